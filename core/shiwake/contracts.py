@@ -1,0 +1,127 @@
+"""What the core expects of each kind of component. Nobody has to inherit from these.
+
+Each protocol holds what is required, and its docstring what is optional. Two rules hold for all:
+
+- A factory that has a parameter called `random_state`, `n_jobs` or `registry` is given the model's.
+- Once fitted, a component may be pickled, and called from several threads at once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from shiwake.batch import Batch
+    from shiwake.tokens import Token
+
+
+@runtime_checkable
+class Tokenizer(Protocol):
+    """Splits a text into tokens.
+
+    Optional:
+        languages: The codes of the languages that it serves. Without it, it serves all.
+        tokenize_batch(texts) -> Tokens: Fills the columns directly, with the same tokens.
+        characters_per_second: Its rough speed. Long work is then spread over processes.
+    """
+
+    def tokenize(self, text: str) -> Iterable[str | Token]:
+        """Give each token as a string, or as a `Token` if it is not a piece of the text."""
+
+
+@runtime_checkable
+class TextNormalizer(Protocol):
+    """Rewrites each text, before its language is decided."""
+
+    def normalize_text(self, text: str) -> str: ...
+
+
+@runtime_checkable
+class TokenNormalizer(Protocol):
+    """Rewrites tokens. It is called once for each distinct token, not for each occurrence.
+
+    Optional:
+        languages: The codes of the languages that it serves. Without it, it serves all.
+    """
+
+    def normalize_token(self, token: str) -> str | None:
+        """Give the token's new form, or None to drop it."""
+
+
+Normalizer = TextNormalizer | TokenNormalizer
+
+
+@runtime_checkable
+class Vectorizer(Protocol):
+    """Turns a batch into one block of features.
+
+    Optional:
+        uses_labels: False if `fit` ignores the labels, so that validation folds may share it.
+        signed: True if features can be negative.
+        incremental: True if `partial_fit(batch, labels)` equals one `fit` on all the batches.
+            New columns go after the old ones.
+    """
+
+    def fit(self, batch: Batch, labels: NDArray[Any]) -> object: ...
+
+    def transform(self, batch: Batch) -> Any:
+        """Give one row for each document: a SciPy sparse matrix, a 2-D array or a `Block`."""
+
+
+@runtime_checkable
+class Classifier(Protocol):
+    """Learns labels, in the manner of scikit-learn.
+
+    It also has `decision_function` or `predict_proba`, with a column for each label in sorted
+    order; for two labels `decision_function` may give one number, positive for the second.
+    The label of a row is the one with the highest score.
+
+    Optional:
+        takes: What it is given. "matrix" (the default) is a float64 CSR matrix with sorted 32-bit
+            indices, or an array if every block is dense. "dense" is always an array. "blocks" is
+            the list of each vectorizer's `Block`. "rows" is the list of normalized texts.
+        needs_nonnegative: True if it cannot learn from negative features.
+        incremental: True if `partial_fit(features, labels)` accepts new labels and new columns
+            at the end, and equals one `fit` on all the rows.
+        A `sample_weight` parameter of `fit` and `partial_fit`.
+    """
+
+    def fit(self, features: Any, labels: NDArray[Any], /) -> object: ...
+
+    def predict(self, features: Any, /) -> Any: ...
+
+
+class Verdict(Enum):
+    """What a language makes of a text."""
+
+    YES = auto()
+    MAYBE = auto()
+    """Nothing tells it from a lookalike, as with kanji alone. The training data decides."""
+    LOOKALIKE = auto()
+    """Another language in the same script, as Chinese is to Japanese."""
+    NO = auto()
+
+
+@runtime_checkable
+class Language(Protocol):
+    """Recognizes the texts of one language."""
+
+    def recognize(self, text: str) -> Verdict: ...
+
+
+@runtime_checkable
+class Stateful(Protocol):
+    """A component that says what a model file keeps of it, beyond its options.
+
+    State is plain data, nested at will: None, numbers, strings, bytes, lists, tuples, sets, dicts,
+    NumPy arrays, SciPy sparse matrices, and whole `TextClassifier`s.
+    """
+
+    def get_state(self) -> dict[str, Any]: ...
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Restore a new component made with the same options. Raise ValueError if it is unsound."""

@@ -1,0 +1,45 @@
+"""Reading and writing files without tracebacks or half-written results."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from shiwake.errors import FileError, MissingFileError, ShiwakeError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def file_errors(action: str, path: StrPath) -> Iterator[None]:
+    """Turn the system's errors into ours: "Cannot read notes.csv: Permission denied"."""
+    try:
+        yield
+    except (ShiwakeError, BrokenPipeError):
+        raise
+    except OSError as error:
+        kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
+        raise kind(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is whole and on the disk."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise FileError(f"Cannot write {path}: it is a folder or a device, not a file.")
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    with file_errors("write", path):
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
