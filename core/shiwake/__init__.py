@@ -38,6 +38,18 @@ from shiwake.errors import (
 )
 from shiwake.files import file_errors
 from shiwake.hookspecs import hookimpl
+from shiwake.reading import (
+    ColumnRequest,
+    Dataset,
+    NotTextError,
+    Reader,
+    Row,
+    Source,
+    counted,
+    listed,
+    option,
+    read,
+)
 from shiwake.registry import Registry, register
 from shiwake.reporting import track, watch_progress
 from shiwake.tokens import Token, Tokens

@@ -1,0 +1,57 @@
+"""What people call their columns. Each tuple goes from the surest names to the least sure."""
+
+import re
+import unicodedata
+
+
+def fold(name: str) -> str:
+    """Drop differences of case, width, spacing and punctuation, and a remark in brackets."""
+    plain = unicodedata.normalize("NFKC", name).casefold().strip()
+    return re.sub(r"[\W_]+|(?<=.)\([^()]*\)$", "", plain.replace(" ", ""), flags=re.S) or plain
+
+
+def _names(names: str) -> frozenset[str]:
+    return frozenset(map(fold, names.split()))
+
+
+PLAIN_TEXT = _names("text texts テキスト")
+MAIN_BODY = _names("body 本文")
+BODY = _names(
+    """
+    content contents message messages description document documents doc article review reviews
+    comment comments sentence sentences utterance question query inquiry enquiry feedback tweet
+    post abstract email_body email_text message_body message_text review_body review_text
+    comment_text tweet_text ticket_text ticket_description full_text body_text
+    内容 文章 文 文書 記事 記事本文 メール本文 メッセージ コメント レビュー レビュー本文 口コミ
+    クチコミ 感想 意見 ご意見 質問 質問内容 質問文 発話 投稿 投稿内容 詳細 説明 自由記述 相談内容
+    問い合わせ お問い合わせ 問合せ お問合せ 問い合わせ内容 お問い合わせ内容 問合せ内容 お問合せ内容
+    問合わせ内容 お問合わせ内容
+    """
+)
+HEADING = _names(
+    """
+    subject title headline summary email_subject ticket_subject review_title
+    件名 タイトル 題名 表題 見出し 概要
+    """
+)
+TEXT = (PLAIN_TEXT, MAIN_BODY | BODY, HEADING)
+
+LABEL = (
+    _names("label labels ラベル 正解ラベル"),
+    _names(
+        """
+        category categories class classes classification target intent topic topics sentiment
+        polarity tag tags genre emotion label_name label_text class_name category_name
+        カテゴリ カテゴリー カテゴリ名 分類 分類名 クラス 正解 タグ ジャンル トピック 意図 感情 極性
+        問い合わせ種別 お問い合わせ種別 問合せ種別 問い合わせ区分 問い合わせ分類
+        """
+    ),
+    _names("type kind ticket_type 種別 種類 区分"),
+)
+
+OWN_OUTPUT = _names("predicted confidence top")
+BOOKKEEPING = re.compile(
+    r"(ticket|user|doc|row|uu)?id|no|number|index|idx|row|(column|unnamed)?\d+|url|file(name)?|path"
+    r"|date(time)?|time(stamp)?|(created|updated)(at)?|.*(番号|日付|日時|日)|\W*|.*[^ -~]id"
+)
+"""Columns that are neither the text nor the label, even when nothing else is left."""

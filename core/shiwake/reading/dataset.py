@@ -1,0 +1,172 @@
+"""`read`, and what it gives."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from shiwake.errors import SettingsError
+from shiwake.files import StrPath
+from shiwake.reading.cells import UnusableValueError, harmonize, label_of, text_of
+from shiwake.reading.columns import ColumnRequest
+from shiwake.reading.decoding import named_encoding
+from shiwake.reading.formats import Row, choose_reader
+from shiwake.reading.source import FOLDER, Source
+from shiwake.reading.wording import counted, listed, option
+from shiwake.registry import Registry, default_registry
+
+
+@dataclass(repr=False)
+class Dataset:
+    """The rows that were kept, in the order of the input.
+
+    Attributes:
+        texts: The text of each row.
+        labels: The label of each row, or a list for each. Empty if labels were not asked for.
+        columns: The names of the input's columns.
+        rows: Each row's own values, unchanged. A row lacks a column that its input did not give it.
+        row_numbers: Where each row is in its file: its first line, or its row of the sheet.
+        notes: Sentences that say what was read, how, and what was left out.
+    """
+
+    texts: list[str] = field(default_factory=list)
+    labels: list[Any] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    row_numbers: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {counted(len(self), 'row')} with columns {self.columns}>"
+
+
+def read(
+    *paths: StrPath,
+    text_column: str | int | Sequence[str | int] | None = None,
+    label_column: str | int | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    label_separator: str | None = None,
+    reader: str | None = None,
+    labelled: bool = True,
+    registry: Registry | None = None,
+) -> Dataset:
+    """Read texts and labels from files, folders, or "-" for standard input.
+
+    Whatever is not given is worked out for each input, and told in the result's `notes`.
+
+    Args:
+        text_column: A name or a position from 1, or several, whose values are joined by a newline.
+        label_column: A name or a position from 1.
+        encoding: That of text files.
+        sheet: The name of a workbook's sheet, or its position from 1.
+        label_separator: What divides several labels in one cell. Without it no cell is split.
+        reader: The name of the format.
+        labelled: If true, rows with no text or no label are left out. If false, no labels are
+            read and every row is kept, so that results line up with the input.
+
+    Raises:
+        DataError: An input is malformed or ambiguous, or has no labelled row where one is needed.
+        FileError: An input cannot be opened.
+    """
+    if not paths or not all(isinstance(path, str | os.PathLike) and path for path in paths):
+        raise SettingsError('Give each file or folder as a path: read("a.csv", "b.csv").')
+    text_columns = [text_column] if isinstance(text_column, str | int) else text_column or ()
+    request = ColumnRequest(tuple(map(str, text_columns)), _name(label_column), labelled)
+    encoding = named_encoding(encoding) if encoding else None
+
+    dataset = Dataset()
+    for path in paths:
+        location = None if os.fspath(path) == "-" else Path(path)
+        source = Source(location, request, encoding, _name(sheet))
+        _Intake(dataset, source, label_separator).run(reader, registry or default_registry())
+    dataset.labels, notes = harmonize(dataset.labels)
+    dataset.notes += notes
+    return dataset
+
+
+def _name(choice: str | int | None) -> str | None:
+    return None if choice is None else str(choice)
+
+
+class _Intake:
+    """Adds the rows of one source to a dataset."""
+
+    def __init__(self, dataset: Dataset, source: Source, separator: str | None) -> None:
+        self.dataset = dataset
+        self.source = source
+        self.separator = separator
+        self.left_out: dict[str, list[int]] = defaultdict(list)
+
+    def run(self, reader_name: str | None, registry: Registry) -> None:
+        source, dataset = self.source, self.dataset
+        reader_name, reader = choose_reader(source, reader_name, registry)
+        rows = list(reader.read(source))
+        columns = list(dict.fromkeys(chain.from_iterable(values for _, values in rows)))
+        dataset.columns = list(dict.fromkeys(dataset.columns + columns))
+
+        before, used = len(dataset), ""
+        if rows:
+            texts, label = source.columns.choose(columns, source.name)
+            self._keep(rows, texts, label, getattr(reader, "labels_as_text", False))
+            used = f": text from {listed(texts)}" + (f", labels from {label!r}" if label else "")
+        kept = len(dataset) - before
+        notes = [*self._encoding_notes(), *source.notes, *self._left_out_notes()]
+        if source.columns.labelled and not kept:
+            raise source.error(" ".join([f"no row has both a text and a label{used}.", *notes]))
+        summary = f"Read {counted(kept, 'row')} from {source.name} ({reader_name}){used}."
+        dataset.notes += [summary, *notes]
+
+    def _keep(self, rows: list[Row], texts: list[str], label: str | None, as_text: bool) -> None:
+        dataset = self.dataset
+        for number, values in rows:
+            parts = []
+            try:
+                for column in texts:
+                    parts.append(text_of(values.get(column)))
+                text = "\n".join(filter(None, parts))
+                if label is not None:
+                    column = label
+                    answer = label_of(values.get(label), self.separator, as_text)
+                    if reason := _reason_to_leave_out(values, text, label, answer):
+                        self.left_out[reason].append(number)
+                        continue
+                    dataset.labels.append(answer)
+            except UnusableValueError as error:
+                raise self.source.error(f"{column!r} {error}.", number) from None
+            dataset.texts.append(text)
+            dataset.rows.append(values)
+            dataset.row_numbers.append(number)
+
+    def _encoding_notes(self) -> list[str]:
+        source = self.source
+        return [
+            f"Decoded {counted(files, 'file') + ' of ' if source.suffix == FOLDER else ''}"
+            f"{source.name} as {codec}."
+            + ("" if source.encoding else f" If that is wrong, give {option('encoding')}.")
+            for codec, files in source.encodings.items()
+            if not codec.startswith("utf-8")
+        ]
+
+    def _left_out_notes(self) -> list[str]:
+        return [
+            f"Left out {counted(len(numbers), 'row')} with {reason} "
+            f"({self.source.unit}{'s' if numbers[1:] else ''} {listed(numbers, 5)})."
+            for reason, numbers in self.left_out.items()
+        ]
+
+
+def _reason_to_leave_out(values: dict[str, Any], text: str, label: str, answer: object) -> str:
+    if not text or text.isspace():
+        return "no text or label" if answer is None else "an empty text"
+    if answer is None:
+        return "an empty label"
+    if values[label] == label and all(value in (name, "") for name, value in values.items()):
+        return "the header repeated"
+    return ""

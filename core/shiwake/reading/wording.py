@@ -1,0 +1,28 @@
+"""Pieces of the sentences in notes and errors."""
+
+from collections.abc import Iterable
+
+LONGEST_NAME = 60
+
+
+def option(name: str) -> str:
+    """Name an option of `read` for both kinds of user: "--sheet (sheet= in Python)"."""
+    return f"--{name.replace('_', '-')} ({name}= in Python)"
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: "1 row", "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 30) -> str:
+    """The first few items, strings in quotes: "'id', 'text' and 3 more"."""
+    items = list(items)
+    shown = [repr(_shortened(item)) for item in items[:most]]
+    if len(items) > most:
+        shown.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def _shortened(item: object) -> object:
+    return f"{item[:LONGEST_NAME]}..." if isinstance(item, str) and item[LONGEST_NAME:] else item

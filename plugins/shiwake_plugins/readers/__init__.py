@@ -1,0 +1,27 @@
+"""Readers for the files that people keep their texts in."""
+
+from collections.abc import Callable
+
+from shiwake import Reader, hookimpl
+from shiwake_plugins.readers.delimited import CsvReader, TsvReader
+from shiwake_plugins.readers.documents import FolderReader, HtmlReader
+from shiwake_plugins.readers.json_files import JsonLinesReader, JsonReader
+from shiwake_plugins.readers.lines import FastTextReader, LinesReader
+from shiwake_plugins.readers.parquet import ParquetReader
+from shiwake_plugins.readers.workbook import XlsxReader
+
+
+@hookimpl
+def shiwake_readers() -> dict[str, Callable[..., Reader]]:
+    return {
+        "csv": CsvReader,
+        "tsv": TsvReader,
+        "xlsx": XlsxReader,
+        "jsonl": JsonLinesReader,
+        "json": JsonReader,
+        "parquet": ParquetReader,
+        "fasttext": FastTextReader,
+        "lines": LinesReader,
+        "html": HtmlReader,
+        "folder": FolderReader,
+    }

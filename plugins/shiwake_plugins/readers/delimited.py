@@ -1,0 +1,165 @@
+"""CSV and TSV."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from shiwake import DataError, Row, Source, listed
+from shiwake_plugins.readers.tables import (
+    CLEAR,
+    HEAD_ROWS,
+    Header,
+    Record,
+    filled_width,
+    find_header,
+    table_rows,
+)
+
+TAB = "\t"
+LARGEST_CELL = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quoted: bool = True
+    spaced: bool = False
+
+    def records(self, source: Source, *, strict: bool = True) -> Iterator[Record]:
+        csv.field_size_limit(LARGEST_CELL)
+        parser = csv.reader(
+            source.lines(),
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+            strict=strict,
+        )
+        start = 1
+        try:
+            for cells in parser:
+                yield start, cells
+                start = parser.line_num + 1
+        except csv.Error as error:
+            raise source.error(
+                "a double quote opens a cell and does not close it"
+                + (f" properly, by line {parser.line_num}" if "after" in str(error) else "")
+                + '. Inside a quoted cell, a quote is written twice ("").',
+                start,
+            ) from error
+
+    def head(self, source: Source) -> list[Record]:
+        return list(islice(self.records(source, strict=False), HEAD_ROWS))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The top of a file, split one way."""
+
+    dialect: Dialect
+    head: list[Record]
+    header: Header | None
+
+    @classmethod
+    def of(cls, source: Source, dialect: Dialect) -> "Layout":
+        head = dialect.head(source)
+        return cls(dialect, head, find_header(head, source))
+
+    @property
+    def regularity(self) -> float:
+        """The share of data rows with as many cells as the first row, if that has several."""
+        start = self.header.number if self.header else 0
+        widths = [len(cells) for number, cells in self.head if number >= start and cells]
+        if len(widths) < 2 or widths[0] < 2:
+            return 0
+        return widths[1:].count(widths[0]) / len(widths[1:])
+
+    @property
+    def rank(self) -> tuple[int, bool, float]:
+        return *(self.header.rank if self.header else (0, False)), self.regularity
+
+
+class CsvReader:
+    """A table with commas, semicolons, tabs or bars between its cells."""
+
+    suffixes: tuple[str, ...] = (".csv",)
+    separators: tuple[str, ...] = (",", TAB, ";", "|")
+
+    def recognize(self, source: Source) -> float:
+        layout = self._layout(source)
+        header = layout.header
+        if header is None:
+            is_table = source.columns.by_number and layout.regularity > 0
+        elif len(header.cells) == 1:
+            is_table = header.number == 1 and header.evidence >= CLEAR
+        else:
+            is_table = header.evidence > CLEAR or layout.regularity > 0.5
+        return 0.5 + 0.1 * (layout.dialect.separator == self.separators[0]) if is_table else 0
+
+    def read(self, source: Source) -> Iterator[Row]:
+        layout = self._layout(source)
+        dialect = _refined(layout, source)
+        if dialect != layout.dialect:
+            layout = Layout.of(source, dialect)
+        records = dialect.records(source)
+        yield from table_rows(
+            _watch_for_merges(records, dialect, source), layout.head, layout.header, source
+        )
+
+    def _layout(self, source: Source) -> Layout:
+        layouts = (Layout.of(source, Dialect(separator)) for separator in self.separators)
+        return max(layouts, key=lambda layout: layout.rank)
+
+
+class TsvReader(CsvReader):
+    """A table with tabs between its cells, such as Excel's Unicode Text."""
+
+    suffixes = (".tsv", ".tab")
+    separators = (TAB, ",", ";", "|")
+
+
+def _refined(layout: Layout, source: Source) -> Dialect:
+    dialect, header = layout.dialect, layout.header
+    if header and len(header.cells) == 1:
+        # One column has no separator, so its commas are text.
+        return Dialect(TAB)
+    if dialect.separator != TAB:
+        spaced = header is not None and all(cell.startswith(" ") for cell in header.cells[1:])
+        return replace(dialect, spaced=spaced)
+    if _quotes_are_text(source, header.number if header else 1):
+        source.notes.append(f"Took the double quotes in {source.name} as part of its texts.")
+        return replace(dialect, quoted=False)
+    return dialect
+
+
+def _quotes_are_text(source: Source, start: int) -> bool:
+    """Many programs write TSV with no quoting. Then each line is a whole row, whatever it holds."""
+    lines = (line for line in islice(source.lines(), start - 1, None) if line.strip())
+    tabs = [line.count(TAB) for line in lines]
+    if len(set(tabs)) != 1:
+        return False
+    with suppress(DataError):
+        records = Dialect(TAB).records(source)
+        return len(tabs) != sum(n >= start and filled_width(cells) > 0 for n, cells in records)
+    # A quoted header shows that quoting was meant, and that this is a fault.
+    return not next(islice(source.lines(), start - 1, None)).startswith('"') or start == 0
+
+
+def _watch_for_merges(
+    records: Iterator[Record], dialect: Dialect, source: Source
+) -> Iterator[Record]:
+    """Two stray quotes make valid CSV out of several rows. Point out cells that look like that."""
+    suspects = []
+    for number, cells in records:
+        if len(cells) > 1 and any("\n" in cell for cell in cells):
+            lines = dialect.separator.join(cells).split("\n")
+            rows = (line.rstrip().split(dialect.separator) for line in lines)
+            if all(len(row) == len(cells) and row[-1][:1].strip() for row in rows):
+                suspects.append(number)
+        yield number, cells
+    if suspects:
+        source.notes.append(
+            f"In {source.name}, a quoted cell holds lines that look like rows of their own. "
+            f"Check for a stray double quote at line {listed(suspects, 5)}."
+        )

@@ -1,0 +1,134 @@
+"""What delimited text and spreadsheets share: finding the header, and naming each row's cells."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from shiwake import DataError, Row, Source, listed, option
+
+Cells = Sequence[Any]
+Record = tuple[int, Cells]
+
+HEAD_ROWS = 50
+"""How far down the header may be."""
+CLEAR = 2
+"""The evidence at which a row is a header wherever it stands."""
+
+
+@dataclass(frozen=True)
+class Header:
+    number: int
+    cells: Cells
+    evidence: int
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        # A title such as "Reviews" is one cell, which a header seldom is.
+        return self.evidence, filled_width(self.cells) > 1
+
+
+def is_empty(cell: object) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def filled_width(cells: Cells) -> int:
+    """The position of the last cell that is not empty."""
+    return next((end for end in range(len(cells), 0, -1) if not is_empty(cells[end - 1])), 0)
+
+
+def find_header(head: Sequence[Record], source: Source) -> Header | None:
+    """The row among a table's first that best names a text column and a label column."""
+    candidates = []
+    widest_above = 0
+    for number, cells in head:
+        evidence, width = source.columns.evidence(cells), filled_width(cells)
+        # Below rows as wide as itself, "question" is more likely a label than a column's name.
+        placed_like_header = evidence and width > widest_above
+        if evidence > CLEAR or (
+            (evidence == CLEAR or placed_like_header) and not _recurs(cells, head, source)
+        ):
+            candidates.append(Header(number, cells, evidence))
+        widest_above = max(widest_above, width)
+    return max(candidates, key=lambda header: header.rank, default=None)
+
+
+def _recurs(cells: Cells, head: Sequence[Record], source: Source) -> bool:
+    """Whether every name in a row is also a value of other rows, as labels are."""
+    others = [other for _, other in head if other != cells]
+    return all(
+        any(cell in other[position : position + 1] for other in others)
+        for position, cell in enumerate(cells)
+        if source.columns.evidence([cell])
+    )
+
+
+def table_rows(
+    records: Iterable[Record], head: Sequence[Record], header: Header | None, source: Source
+) -> Iterator[Row]:
+    """The rows below the header. Blank ones are kept, except at the end."""
+    if not any(filled_width(cells) for _, cells in head):
+        if any(filled_width(cells) for _, cells in records):
+            raise source.error(f"there is no header in its first {HEAD_ROWS} {source.unit}s.")
+        return
+    header = header or _numbered_columns(head, source)
+    if above := [number for number, cells in head if number < header.number and any(cells)]:
+        source.notes.append(
+            f"The header is {source.unit} {header.number}; what is above it, "
+            f"from {source.unit} {above[0]}, was passed over."
+        )
+    names = _unique_names(header.cells)
+    width, padding = len(names), [""] * len(names)
+    first_width = 0
+    blanks: list[Row] = []
+    for number, cells in records:
+        if number <= header.number:
+            continue
+        filled = filled_width(cells)
+        # A lone "" was written on purpose: it is an empty text in a table of one column.
+        if not filled and cells != [""]:
+            blanks.append((number, dict.fromkeys(names, "")))
+            continue
+        if len(cells) != width:
+            # Some programs end the header, or every other row, with a spare separator.
+            first_width = first_width or len(cells)
+            spare = len(cells) == first_width and filled_width(header.cells) <= len(cells)
+            if filled and (filled > width or not spare):
+                raise _ragged(source, number, len(cells), width)
+            cells = [*cells, *padding][:width]
+        first_width = first_width or width
+        yield from blanks
+        blanks.clear()
+        yield number, dict(zip(names, cells, strict=True))
+
+
+def _numbered_columns(head: Sequence[Record], source: Source) -> Header:
+    """Stand in for the header of a table that has none, if the user has said so."""
+    first = max((cells for _, cells in head), key=lambda cells: min(filled_width(cells), 2))
+    if source.columns.by_number:
+        source.notes.append(f"Found no header in {source.name}, so its first row is data.")
+        return Header(0, [str(position + 1) for position in range(len(first))], evidence=0)
+    wanted = listed(source.columns.text) or "a text column"
+    label = f" and {option('label_column')}" if source.columns.labelled else ""
+    raise source.error(
+        f"found no header that names {wanted}. Its first row has {listed(map(str, first))}. "
+        f"Name the columns with {option('text_column')}{label}, "
+        "or give their positions from 1 if there is no header."
+    )
+
+
+def _unique_names(cells: Cells) -> list[str]:
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        name = str(cell).strip() or f"column {position}"
+        while name in names:
+            name += f" ({position})"
+        names[name] = None
+    return list(names)
+
+
+def _ragged(source: Source, number: int, found: int, expected: int) -> DataError:
+    return source.error(
+        f"this row has {found} cell{'' if found == 1 else 's'} where the table has {expected}. "
+        "A cell that holds the separator or a line break must be in double quotes.",
+        number,
+    )
