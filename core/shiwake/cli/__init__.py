@@ -1,0 +1,25 @@
+"""The `shiwake` command. Each subcommand has a file of its own."""
+
+import click
+
+from shiwake.cli.demo import demo
+from shiwake.cli.evaluate import evaluate
+from shiwake.cli.info import info
+from shiwake.cli.plugins import plugins
+from shiwake.cli.predict import predict
+from shiwake.cli.program import Program
+from shiwake.cli.train import train
+
+
+@click.group(
+    "shiwake",
+    cls=Program,
+    commands=[demo, train, predict, evaluate, info, plugins],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="shiwake")
+def main() -> None:
+    """Learn to sort documents into categories, in English, Japanese and other languages.
+
+    To see it work, run `shiwake demo`.
+    """

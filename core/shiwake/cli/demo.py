@@ -1,0 +1,52 @@
+"""`shiwake demo`"""
+
+from pathlib import Path
+
+import click
+
+import shiwake
+from shiwake.cli.options import OUTPUT
+from shiwake.cli.predict import prediction_columns, table_of_texts
+from shiwake.cli.results import Outlet
+from shiwake.cli.terminal import progress, say
+from shiwake.cli.train import report_training
+from shiwake.writing import Table, check_destination, write_table
+
+SAMPLE = Path(__file__).with_name("sample.csv")
+"""Support-desk messages in English and Japanese. They and their labels are model-written."""
+
+NEW_MESSAGES = [
+    "You billed my card twice this month.",
+    "The courier still hasn't brought my parcel.",
+    "I can't sign in with my new password.",
+    "The screen stopped working after a day.",
+    "請求書の金額が間違っています。",
+    "配達が遅れていて、まだ届きません。",
+    "ログイン用のパスワードを変更したいです。",
+    "電源を入れても動かないので修理してください。",
+]
+
+
+@click.command()
+@click.option("--save-sample", type=OUTPUT, help="Also save the sample, as .csv, .jsonl or .xlsx.")
+def demo(save_sample: Path | None) -> None:
+    """Train on a small sample, and classify a few sentences.
+
+    The sample is 200 model-written support-desk messages, in English and Japanese.
+    """
+    data = shiwake.read(SAMPLE)
+    if save_sample:
+        check_destination(save_sample, [SAMPLE])
+        write_table(Table(data.columns, data.rows), save_sample)
+    with progress("Training"):
+        model = shiwake.TextClassifier().fit(data.texts, data.labels)
+        results = model.classify_many(NEW_MESSAGES)
+    say("The sample is model-written support-desk messages, in English and Japanese.")
+    report_training(model, data)
+    say("\nNew messages:")
+    outlet = Outlet("table")
+    outlet.send(table_of_texts(NEW_MESSAGES), prediction_columns(model, results, outlet))
+    if save_sample:
+        say(f"\nSaved the sample. Next: shiwake train {save_sample} -o support.shiwake")
+    else:
+        say("\nTo try `shiwake train` on this sample: shiwake demo --save-sample sample.csv")

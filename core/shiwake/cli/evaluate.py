@@ -1,0 +1,105 @@
+"""`shiwake evaluate`"""
+
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.options import (
+    jobs_option,
+    load_model,
+    model_options,
+    read_data,
+    reading_options,
+    report_options,
+)
+from shiwake.cli.scores import spell_accuracy
+from shiwake.cli.tables import Column, figures, show_section, show_table
+from shiwake.cli.terminal import progress, say
+from shiwake.writing import as_json
+
+
+@click.command()
+@model_options
+@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@report_options
+@jobs_option
+@reading_options
+def evaluate(
+    model_file: Path,
+    trust: Sequence[str],
+    sources: Sequence[str],
+    in_json: bool,
+    in_full: bool,
+    n_jobs: int | None,
+    **reading: Any,
+) -> None:
+    """Score a model on labelled text.
+
+    Use rows that the model did not learn from: on its own training data any model looks good.
+    """
+    model = load_model(model_file, trust, n_jobs)
+    data = read_data(sources, **reading)
+    with progress("Evaluating"):
+        scores = shiwake.evaluate(model, data.texts, data.labels)
+    if in_json:
+        say(as_json(scores, indent=2))
+        return
+    _show_summary(scores, multilabel=model.multilabel_)
+    _show_classes(scores["classes"], in_full=in_full)
+    _show_confusions(scores["confusions"], in_full=in_full)
+    _show_coverage(scores["coverage"])
+
+
+def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
+    rows = [
+        ("Rows", f"{scores['rows']:,}"),
+        ("Exact matches" if multilabel else "Accuracy", spell_accuracy(scores)),
+        ("Baseline", f"{scores['baseline']:.1%} (always giving the commonest answer)"),
+        ("Macro F1", f"{scores['macro_f1']:.3f}"),
+        ("Micro F1", f"{scores['micro_f1']:.3f}"),
+        ("Calibration error", f"{scores['calibration_error']:.3f}"),
+    ]
+    show_table([Column(""), Column("", "wrap")], rows)
+
+
+def _show_classes(classes: Sequence[Mapping[str, Any]], *, in_full: bool) -> None:
+    # A label that the data lacks scores nothing, which shows no weakness.
+    ordered = sorted(classes, key=lambda scores: (not scores["rows"], scores["f1"]))
+    rows = [
+        (
+            scores["label"],
+            *(f"{scores[measure]:.3f}" for measure in ("precision", "recall", "f1")),
+            f"{scores['rows']:,}",
+        )
+        for scores in ordered
+    ]
+    columns = [Column("label", "wrap"), *figures("precision", "recall", "F1", "rows")]
+    show_section("Labels, weakest first", columns, rows, in_full=in_full)
+
+
+def _show_confusions(confusions: Sequence[Mapping[str, Any]], *, in_full: bool) -> None:
+    rows = [*map(itemgetter("label", "predicted", "rows"), confusions)]
+    columns = [Column("label", "wrap"), Column("taken for", "wrap"), *figures("rows")]
+    show_section("Commonest mistakes", columns, rows, in_full=in_full)
+
+
+def _show_coverage(coverage: Sequence[Mapping[str, Any]]) -> None:
+    rows = [
+        (
+            f"{level['precision']:.0%}",
+            f"{level['accepted']:.1%}",
+            _spell_threshold(level["min_confidence"]),
+        )
+        for level in coverage
+    ]
+    columns = figures("precision", "rows accepted", "--min-confidence")
+    show_section("Accepting only the surest rows", columns, rows, in_full=True)
+
+
+def _spell_threshold(confidence: float | None) -> str:
+    # Rounded up, it would turn away some of the rows that it is said to accept.
+    return "out of reach" if confidence is None else f"{int(confidence * 10_000) / 10_000:.4f}"

@@ -1,0 +1,58 @@
+"""`shiwake info`"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from shiwake.cli.components import spell_component
+from shiwake.cli.options import load_model, model_options, report_options
+from shiwake.cli.scores import spell_validation
+from shiwake.cli.tables import Column, figures, show_section, show_table
+from shiwake.cli.terminal import say
+from shiwake.reading import counted
+from shiwake.writing import as_json
+
+
+@click.command()
+@model_options
+@report_options
+def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -> None:
+    """Show what a model is made of, and what it learned."""
+    description = load_model(model_file, trust).describe()
+    if in_json:
+        say(as_json(description, indent=2))
+        return
+    show_table([Column(""), Column("", "wrap")], _pipeline(description))
+    say()
+    validation = spell_validation(description["validation"], multilabel=description["multilabel"])
+    for line in [*description["notes"], *validation]:
+        say(line)
+    _show_labels(description, in_full=in_full)
+
+
+def _pipeline(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    several = ", any number to a row" if description["multilabel"] else ""
+    yield "Rows", f"{description['rows']:,}"
+    yield "Labels", f"{len(description['labels']):,}{several}"
+    yield "Preset", description["preset"]
+    for language, tokenizer in description["tokenizers"].items():
+        yield f"Tokenizer ({language})", spell_component(tokenizer)
+    yield "Normalizers", ", ".join(map(spell_component, description["normalizers"])) or "none"
+    for vectorizer in description["vectorizers"]:
+        features = counted(vectorizer["features"], "feature")
+        yield "Vectorizer", f"{spell_component(vectorizer)}: {features}"
+    yield "Classifier", spell_component(description["classifier"])
+    yield "Confidence", "calibrated" if description["calibrated"] else "not calibrated"
+
+
+def _show_labels(description: Mapping[str, Any], *, in_full: bool) -> None:
+    words = {entry["label"]: ", ".join(entry["words"]) for entry in description["strongest"]}
+    rows = [
+        (entry["label"], f"{entry['rows']:,}", words.get(entry["label"]))
+        for entry in sorted(description["labels"], key=lambda entry: -entry["rows"])
+    ]
+    strongest = Column("strongest words" if words else "", "wrap")
+    columns = [Column("label", "wrap"), *figures("rows"), strongest]
+    show_section("Labels, commonest first", columns, rows, in_full=in_full)

@@ -1,0 +1,87 @@
+"""The options that several commands share, and what is done with them."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+import shiwake
+from shiwake.cli.terminal import note, progress
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+
+
+def typed_text(argument: str) -> str:
+    """Restore UTF-8 that an ASCII locale has handed over as escaped bytes."""
+    return re.sub(
+        r"[\udc80-\udcff]+",
+        lambda run: run[0].encode(errors="surrogateescape").decode(errors="replace"),
+        argument,
+    )
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+reading_options = together(
+    click.option(
+        "--text-column",
+        type=typed_text,
+        multiple=True,
+        metavar="NAME",
+        help="The column of text. Repeat it to join several.",
+    ),
+    click.option("--label-column", type=typed_text, metavar="NAME", help="The column of labels."),
+    click.option(
+        "--label-separator",
+        type=typed_text,
+        metavar="TEXT",
+        help="What stands between several labels in one cell.",
+    ),
+    click.option("--encoding", metavar="NAME", help="Such as cp932. Detected if left out."),
+    click.option("--sheet", type=typed_text, metavar="NAME", help="The sheet of a workbook."),
+    click.option("--reader", metavar="NAME", help="The format of the data, if its name misleads."),
+)
+model_options = together(
+    click.argument("model_file", metavar="MODEL", type=FILE),
+    click.option(
+        "--trust",
+        multiple=True,
+        metavar="TYPE",
+        help="Let the model hold this foreign type. Repeatable.",
+    ),
+)
+report_options = together(
+    click.option("--json", "in_json", is_flag=True, help="Give everything as JSON."),
+    click.option("--all", "in_full", is_flag=True, help="Show long tables in full."),
+)
+jobs_option = click.option(
+    "--jobs", "n_jobs", type=int, metavar="N", help="The most cores to use. All, if left out."
+)
+
+
+def read_data(sources: Sequence[str], **reading: Any) -> shiwake.Dataset:
+    """Read as `reading_options` ask, and pass on what the reader has to say."""
+    with progress("Reading"):
+        data = shiwake.read(*sources, **reading)
+    note(*data.notes)
+    return data
+
+
+def load_model(
+    model_file: Path, trust: Sequence[str], n_jobs: int | None = None
+) -> shiwake.TextClassifier:
+    model = shiwake.load(model_file, trusted=list(trust))
+    model.n_jobs = n_jobs
+    return model

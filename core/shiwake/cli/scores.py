@@ -1,0 +1,24 @@
+"""Puts an evaluation into words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from shiwake.reading import counted
+
+
+def spell_accuracy(scores: Mapping[str, Any]) -> str:
+    low, high = scores["accuracy_interval"]
+    return f"{scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
+
+
+def spell_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
+    """Say how well a model did on the training rows that were held out from it."""
+    if scores is None:
+        return ["There were too few rows to hold any out, so the accuracy is unknown."]
+    measure = "Exact matches" if multilabel else "Accuracy"
+    micro = f", micro F1 {scores['micro_f1']:.3f}" if multilabel else ""
+    return [
+        f"{measure} on {counted(scores['rows'], 'held-out row')}: {spell_accuracy(scores)}.",
+        f"Macro F1 is {scores['macro_f1']:.3f}{micro}. "
+        f"Always giving the commonest answer gets {scores['baseline']:.1%} right.",
+    ]

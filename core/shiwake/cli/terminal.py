@@ -1,0 +1,64 @@
+"""Results to standard output; notes and progress to standard error."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from shiwake.files import file_errors
+from shiwake.reporting import watch_progress
+from shiwake.writing import escape_controls
+
+
+def settle_encodings() -> None:
+    """Pipes and files get UTF-8. A terminal keeps its encoding, with escapes for what it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
+
+
+def emit(text: str) -> None:
+    """Send text to standard output just as it is."""
+    with file_errors("write", "to standard output"):
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+
+def say(line: str = "") -> None:
+    """Show a line of the result."""
+    emit(f"{escape_controls(line)}\n")
+
+
+def note(*lines: str) -> None:
+    """Tell the user something that is no part of the result."""
+    sys.stderr.write("".join(f"{escape_controls(line)}\n" for line in lines))
+
+
+@contextmanager
+def progress(activity: str) -> Iterator[None]:
+    """On a terminal, show one passing line that follows the work inside this block."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    display = Progress(
+        SpinnerColumn("line"),
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = display.add_task(activity, total=None)
+
+    def follow(step: str, done: int, total: int) -> None:
+        # The bar never fills, since rich would take that for the end and stop its clock.
+        description = escape_controls(step) if done < total else activity
+        display.update(task, description=description, completed=done, total=total + 1)
+
+    with display, watch_progress(follow):
+        yield

@@ -1,0 +1,113 @@
+"""`shiwake train`"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.components import parse_component
+from shiwake.cli.options import FILE, OUTPUT, jobs_option, read_data, reading_options
+from shiwake.cli.scores import spell_validation
+from shiwake.cli.terminal import note, progress, say
+from shiwake.errors import DataError
+from shiwake.reading import counted, listed
+from shiwake.writing import check_destination
+
+# With fewer rows than this, one example of each class may well be what was meant.
+ROWS_TO_EXPECT_REPEATS = 50
+NEARLY_ALL = 0.8
+
+_COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
+
+
+@click.command()
+@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
+@click.option("--preset", metavar="NAME", help="A whole pipeline, such as fast or classic.")
+@click.option("--config", type=FILE, help="Settings in TOML. Other options override them.")
+@click.option("--tokenizer", **_COMPONENT, help="What splits text into words.")
+@click.option("--normalizer", "normalizers", **_COMPONENT, multiple=True, help="Repeatable.")
+@click.option("--vectorizer", "vectorizers", **_COMPONENT, multiple=True, help="Repeatable.")
+@click.option("--classifier", **_COMPONENT, help="What learns the labels.")
+@click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out.")
+@click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels.")
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="For random choices.")
+@jobs_option
+@reading_options
+def train(
+    sources: Sequence[str],
+    output: Path,
+    preset: str | None,
+    config: Path | None,
+    tokenizer: object,
+    normalizers: Sequence[object],
+    vectorizers: Sequence[object],
+    classifier: object,
+    language: str | None,
+    class_weight: str | None,
+    seed: int | None,
+    n_jobs: int | None,
+    **reading: Any,
+) -> None:
+    """Learn from labelled text, and save the model.
+
+    DATA is a file, a folder with a folder for each class, or - for standard input.
+
+    `shiwake plugins list` shows the names of components. Their options go in brackets:
+
+    \b
+        --classifier 'svm(C=2, kernel="linear")'
+    """
+    check_destination(output, [*sources, *filter(None, [config])])
+    settings: dict[str, Any] = {
+        "preset": preset,
+        "tokenizer": tokenizer,
+        "normalizers": list(normalizers) or None,
+        "vectorizer": list(vectorizers) or None,
+        "classifier": classifier,
+        "language": language,
+        "class_weight": class_weight,
+        "random_state": seed,
+        "n_jobs": n_jobs,
+    }
+    given = {name: value for name, value in settings.items() if value is not None}
+    if config:
+        model = shiwake.TextClassifier.from_toml(config, **given)
+    else:
+        model = shiwake.TextClassifier(**given)
+    data = read_data(sources, **reading)
+    _check_labels(data.labels)
+    with progress("Training"):
+        model.fit(data.texts, data.labels).save(output)
+    note(*model.describe()["notes"])
+    report_training(model, data)
+    say(f"Saved the model to {output}")
+
+
+def report_training(model: shiwake.TextClassifier, data: shiwake.Dataset) -> None:
+    say(f"Learned {counted(len(model.classes_), 'label')} from {counted(len(data), 'row')}.")
+    for line in spell_validation(model.validation_, multilabel=model.multilabel_):
+        say(line)
+
+
+def _check_labels(labels: Sequence[Any]) -> None:
+    """Refuse labels that are far more likely the wrong column than a task to learn."""
+    rows = [frozenset(label if isinstance(label, list) else [label]) for label in labels]
+    if len(set(rows)) == 1:
+        raise DataError(
+            f"Every row has the same label, {listed(rows[0])}, so there is nothing to tell apart. "
+            "Either the data holds only one class, or another column has the labels: "
+            "name it with --label-column."
+        )
+    uses = Counter(label for row in rows for label in row)
+    lone = [row for row in rows if row and all(uses[label] == 1 for label in row)]
+    if len(rows) >= ROWS_TO_EXPECT_REPEATS and len(lone) >= NEARLY_ALL * len(rows):
+        raise DataError(
+            f"{len(lone):,} of the {len(rows):,} rows have a label of their own, such as "
+            f"{listed(lone[0], 1)}. That column probably holds IDs or free text: "
+            "name the right one with --label-column, or use --label-separator if a cell holds "
+            "several labels."
+        )
