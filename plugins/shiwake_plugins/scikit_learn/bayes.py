@@ -1,0 +1,55 @@
+"""scikit-learn's naive Bayes."""
+
+import numpy as np
+
+from shiwake import Array
+from shiwake_plugins.scikit_learn.base import GivesScores, Options, Training, Weighted
+from shiwake_plugins.scikit_learn.forms import Gaussian, Linear
+from shiwake_plugins.scikit_learn.matrices import dense, slices
+
+
+class MultinomialNB(Weighted, GivesScores):
+    """Multinomial naive Bayes, by scikit-learn."""
+
+    name = "sklearn-multinomial-nb"
+    accepts = "alpha class_prior fit_prior force_alpha"
+    forms = (Linear,)
+    needs_nonnegative = True
+
+    def _learn(self, training: Training, options: Options) -> Linear:
+        from sklearn.naive_bayes import MultinomialNB
+
+        estimator = training.fit(MultinomialNB(**options))
+        return Linear(estimator.feature_log_prob_.T, estimator.class_log_prior_)
+
+
+class GaussianNB(Weighted, GivesScores):
+    """Textbook Gaussian naive Bayes, by scikit-learn."""
+
+    name = "sklearn-gaussian-nb"
+    accepts = "priors var_smoothing"
+    forms = (Gaussian,)
+
+    def _learn(self, training: Training, options: Options) -> Gaussian:
+        from sklearn.naive_bayes import GaussianNB
+
+        # It needs dense input. Features are independent, so it can have a few at a time.
+        features = training.features
+        features = features if isinstance(features, np.ndarray) else features.tocsc()
+        parts = [
+            GaussianNB(**options).fit(dense(features[:, part]), training.labels, training.weights)
+            for part in slices(features.shape[1], features.shape[0])
+        ]
+        means = np.vstack([part.theta_.T for part in parts])
+        variances = np.vstack([part.var_.T - part.epsilon_ for part in parts])
+        # Smoothing follows the largest variance of all, not of each part.
+        variances += max(part.epsilon_ for part in parts)
+        return _export_gaussian(means, variances, parts[0].class_prior_)
+
+
+def _export_gaussian(means: Array, variances: Array, priors: Array) -> Gaussian:
+    if not (variances.all() and priors.all()):
+        raise ValueError("a variance or a prior is zero.")
+    at_zero = -0.5 * (np.log(2 * np.pi * variances) + means**2 / variances).sum(axis=0)
+    square_weights = np.ascontiguousarray(-0.5 / variances)
+    return Gaussian(means / variances, np.log(priors) + at_zero, square_weights)

@@ -1,0 +1,95 @@
+"""The form of one decision tree, a forest or a boosted sequence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from shiwake import Array
+from shiwake_plugins.scikit_learn.forms.base import (
+    Form,
+    check_bias,
+    check_indices,
+    check_matrix,
+    check_numbers,
+    require,
+)
+from shiwake_plugins.scikit_learn.matrices import Matrix, dense
+
+LEAF = -1
+
+
+@dataclass(eq=False)
+class Trees(Form):
+    """The values of the leaves that a row reaches, summed, divided by `divisor`, plus `bias`.
+
+    The nodes of all the trees are numbered in one sequence.
+
+    Attributes:
+        children: Each node's left and right child, which come after it, or `LEAF` twice.
+        features: The feature that each node tests. A row goes right if above the threshold.
+        values: What each node adds to each score. It is sparse, as most leaves name one label.
+    """
+
+    name = "trees"
+    n_features: int
+    roots: Array
+    children: Array
+    features: Array
+    thresholds: Array
+    values: Matrix
+    divisor: float
+    bias: Array
+
+    @property
+    def width(self) -> int:
+        return self.n_features
+
+    @cached_property
+    def _tested(self) -> tuple[Array, Array]:
+        """The features that any node tests, and each node's position among them."""
+        return np.unique(self.features, return_inverse=True)
+
+    @property
+    def _cells_per_row(self) -> int:
+        return max(len(self._tested[0]), len(self.roots), len(self.bias))
+
+    def _score(self, rows: Matrix) -> Array:
+        from scipy.sparse import csr_array
+
+        leaves = self._leaves(rows)
+        offsets = np.arange(0, len(leaves) + 1, len(self.roots), dtype=np.int32)
+        shape = (rows.shape[0], len(self.children))
+        reached = csr_array((np.ones(len(leaves)), leaves, offsets), shape=shape)
+        return np.asarray(dense(reached @ self.values) / self.divisor + self.bias)
+
+    def _leaves(self, rows: Matrix) -> Array:
+        """Walk every row down every tree, all a level at a time."""
+        tested, positions = self._tested
+        # The thresholds were chosen between float32 values.
+        table = dense(rows[:, tested].astype(np.float32))
+        nodes = np.tile(self.roots, len(table))
+        walking = np.flatnonzero(self.children[nodes, 0] != LEAF)
+        while len(walking):
+            here = nodes[walking]
+            goes_right = table[walking // len(self.roots), positions[here]] > self.thresholds[here]
+            nodes[walking] = reached = self.children[here, goes_right.view(np.uint8)]
+            walking = walking[self.children[reached, 0] != LEAF]
+        return nodes
+
+    def check(self, n_labels: int) -> None:
+        check_bias(self.bias, n_labels)
+        check_numbers("children", self.children, None, 2, kind="i")
+        n_nodes = len(self.children)
+        later = (self.children > np.arange(n_nodes)[:, None]) & (self.children < n_nodes)
+        is_leaf = (self.children == LEAF).all(axis=1)
+        # Only ever moving to a later node is what makes every walk end.
+        require((is_leaf | later.all(axis=1)).all(), "a child does not come after its parent")
+        check_indices("roots", self.roots, None, below=n_nodes)
+        require(len(self.roots), "there are no trees")
+        check_numbers("n_features", np.asarray(self.n_features), kind="i")
+        check_indices("features", self.features, n_nodes, below=self.n_features)
+        check_numbers("thresholds", self.thresholds, n_nodes)
+        check_matrix("values", self.values, n_nodes, len(self.bias))
+        check_numbers("divisor", np.asarray(self.divisor))
+        require(self.divisor > 0, "divisor is not positive")
