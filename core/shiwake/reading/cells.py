@@ -28,7 +28,9 @@ def text_of(value: object) -> str:
 
 def label_of(value: object, separator: str | None, as_text: bool) -> Label | list[Label] | None:
     """One label, a list of several, or None if there is none."""
-    if separator and isinstance(value, str):
+    if isinstance(value, str):
+        if not separator:
+            return value.strip() or None
         value = value.split(separator)
     if isinstance(value, list | tuple):
         labels = (_one_label(item, as_text) for item in value)

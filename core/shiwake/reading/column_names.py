@@ -7,7 +7,7 @@ import unicodedata
 def fold(name: str) -> str:
     """Drop differences of case, width, spacing and punctuation, and a remark in brackets."""
     plain = unicodedata.normalize("NFKC", name).casefold().strip()
-    return re.sub(r"[\W_]+|(?<=.)\([^()]*\)$", "", plain.replace(" ", ""), flags=re.S) or plain
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)\([^()]*\)$", "", plain)) or plain
 
 
 def _names(names: str) -> frozenset[str]:

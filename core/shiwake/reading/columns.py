@@ -93,7 +93,7 @@ class _Columns:
         return [*headings, main] if joined else [main]
 
     def only_one_left(self, role: str, taken: Collection[str | None]) -> str:
-        spoken_for = known.OWN_OUTPUT.union(*known.LABEL)
+        spoken_for = known.OWN_OUTPUT.union(*known.TEXT, *known.LABEL)
         left = [
             name
             for name in self.names

@@ -119,18 +119,19 @@ class _Intake:
         kept = len(dataset) - before
         notes = [*self._encoding_notes(), *source.notes, *self._left_out_notes()]
         if source.columns.labelled and not kept:
-            raise source.error(" ".join([f"no row has both a text and a label{used}.", *notes]))
+            problem = f"no row has both a text and a label{used}." if rows else "it has no rows."
+            raise source.error(" ".join([problem, *notes]))
         summary = f"Read {counted(kept, 'row')} from {source.name} ({reader_name}){used}."
         dataset.notes += [summary, *notes]
 
     def _keep(self, rows: list[Row], texts: list[str], label: str | None, as_text: bool) -> None:
         dataset = self.dataset
         for number, values in rows:
-            parts = []
+            text = ""
             try:
                 for column in texts:
-                    parts.append(text_of(values.get(column)))
-                text = "\n".join(filter(None, parts))
+                    part = text_of(values.get(column))
+                    text = f"{text}\n{part}" if text and part else text or part
                 if label is not None:
                     column = label
                     answer = label_of(values.get(label), self.separator, as_text)

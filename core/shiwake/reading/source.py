@@ -73,18 +73,24 @@ class Source:
 
     def text(self) -> str:
         """The whole text, without a byte order mark."""
-        return self.data.decode(self._codec).removeprefix(BYTE_ORDER_MARK)
+        try:
+            return self.data.decode(self._codec).removeprefix(BYTE_ORDER_MARK)
+        except UnicodeError as error:
+            raise self._invalid_bytes(getattr(error, "start", 0)) from error
 
     def lines(self) -> Iterator[str]:
         """The lines with their own endings, from the first each time that it is called."""
-        stream = io.TextIOWrapper(io.BytesIO(self.data), self._codec, newline="")
-        for line in stream:
-            # Files that were joined end to end have a mark in the middle too.
-            yield line.removeprefix(BYTE_ORDER_MARK)
+        try:
+            for line in io.TextIOWrapper(io.BytesIO(self.data), self._codec, newline=""):
+                # Files that were joined end to end have a mark in the middle too.
+                yield line.removeprefix(BYTE_ORDER_MARK)
+        except UnicodeError as error:
+            self.text()  # A stream does not know where the fault is, but this does.
+            raise self._invalid_bytes(0) from error
 
     def part(self, path: Path) -> "Source":
         """A file inside this folder, which shares its options and notes."""
-        return replace(self, path=path)
+        return replace(self, path=path, unit="line")
 
     def error(self, cause: str, number: int | None = None) -> DataError:
         """The error to raise for a fault, at a line or row if its number is given."""
@@ -115,24 +121,22 @@ class Source:
 
     @cached_property
     def _codec(self) -> str:
-        """An encoding in which every byte is valid, so that nothing is ever replaced."""
         codec = self.encoding or detect_encoding(self.data)
         if codec is None:
             raise NotTextError(
                 f"{self.name} is not text. If it is, name its encoding with {option('encoding')}; "
                 f"if not, name its format with {option('reader')}."
             )
-        try:
-            self.data.decode(codec)
-        except UnicodeError as error:
-            before = self.data[: getattr(error, "start", 0)].decode(codec, "replace")
-            raise self.error(
-                f"some bytes are not valid {codec}. Mend them or, if the whole file is in another "
-                f"encoding, name it with {option('encoding')}.",
-                1 + before.count("\n") + before.count("\r") - before.count("\r\n"),
-            ) from error
         self.encodings[codec] += 1
         return codec
+
+    def _invalid_bytes(self, position: int) -> DataError:
+        before = self.data[:position].decode(self._codec, "replace")
+        return self.error(
+            f"some bytes are not valid {self._codec}. Mend them or, if the whole file is in "
+            f"another encoding, name it with {option('encoding')}.",
+            1 + before.count("\n") + before.count("\r") - before.count("\r\n"),
+        )
 
 
 def _standard_input() -> bytes:

@@ -18,6 +18,8 @@ from shiwake_plugins.readers.tables import (
 )
 
 TAB = "\t"
+NO_SEPARATOR = "\udfff"
+"""For a table of one column, whose commas are text. No decoded file holds this character."""
 LARGEST_CELL = 2**31 - 1
 
 
@@ -90,12 +92,16 @@ class CsvReader:
         layout = self._layout(source)
         header = layout.header
         if header is None:
-            is_table = source.columns.by_number and layout.regularity > 0
+            # Prose has commas on every line, but not tabs.
+            tabbed = layout.dialect.separator == TAB and layout.regularity == 1
+            is_table = (tabbed or source.columns.by_number) and layout.regularity > 0
         elif len(header.cells) == 1:
             is_table = header.number == 1 and header.evidence >= CLEAR
         else:
             is_table = header.evidence > CLEAR or layout.regularity > 0.5
-        return 0.5 + 0.1 * (layout.dialect.separator == self.separators[0]) if is_table else 0
+        if not is_table:
+            return 0
+        return 0.4 if layout.dialect.separator == self.separators[0] else 0.3
 
     def read(self, source: Source) -> Iterator[Row]:
         layout = self._layout(source)
@@ -122,8 +128,7 @@ class TsvReader(CsvReader):
 def _refined(layout: Layout, source: Source) -> Dialect:
     dialect, header = layout.dialect, layout.header
     if header and len(header.cells) == 1:
-        # One column has no separator, so its commas are text.
-        return Dialect(TAB)
+        return Dialect(NO_SEPARATOR)
     if dialect.separator != TAB:
         spaced = header is not None and all(cell.startswith(" ") for cell in header.cells[1:])
         return replace(dialect, spaced=spaced)
@@ -143,7 +148,7 @@ def _quotes_are_text(source: Source, start: int) -> bool:
         records = Dialect(TAB).records(source)
         return len(tabs) != sum(n >= start and filled_width(cells) > 0 for n, cells in records)
     # A quoted header shows that quoting was meant, and that this is a fault.
-    return not next(islice(source.lines(), start - 1, None)).startswith('"') or start == 0
+    return not next(islice(source.lines(), start - 1, None)).startswith('"')
 
 
 def _watch_for_merges(
@@ -152,9 +157,8 @@ def _watch_for_merges(
     """Two stray quotes make valid CSV out of several rows. Point out cells that look like that."""
     suspects = []
     for number, cells in records:
-        if len(cells) > 1 and any("\n" in cell for cell in cells):
-            lines = dialect.separator.join(cells).split("\n")
-            rows = (line.rstrip().split(dialect.separator) for line in lines)
+        if len(cells) > 1 and "\n" in (joined := dialect.separator.join(cells)):
+            rows = (line.rstrip().split(dialect.separator) for line in joined.split("\n"))
             if all(len(row) == len(cells) and row[-1][:1].strip() for row in rows):
                 suspects.append(number)
         yield number, cells

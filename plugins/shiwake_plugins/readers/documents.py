@@ -1,6 +1,7 @@
 """Files that are each one document, alone or in a folder for each class."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -57,7 +58,7 @@ class FolderReader:
         source.unit = "file"
         files = list(_walk(source.path, (), ()))
         classes = {parts[0] for parts in files if parts[1:]}
-        passed_over: dict[str, list[str]] = {"in no class's folder": [], "with no text format": []}
+        passed_over: dict[str, list[str]] = defaultdict(list)
         if source.columns.labelled:
             _check_classes(classes, files, source)
             passed_over["in no class's folder"] = [parts[0] for parts in files if not parts[1:]]
@@ -67,7 +68,10 @@ class FolderReader:
             try:
                 text = self._text(source.part(source.path / name))
             except NotTextError:
-                passed_over["with no text format"].append(name)
+                passed_over["of another kind than text"].append(name)
+                continue
+            if source.columns.labelled and not text.strip():
+                passed_over["with an empty text"].append(name)
                 continue
             label = {"label": parts[0] if parts[1:] else ""} if classes else {}
             yield number, {"file": name, **label, "text": text}

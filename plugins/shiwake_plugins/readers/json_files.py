@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
@@ -11,6 +11,7 @@ from shiwake import Row, Source, listed
 
 MOST_NESTING = 100
 TOO_DEEP = f"the JSON is nested more than {MOST_NESTING} deep."
+CONTAINERS = frozenset([dict, list])
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 SPACE = re.compile(r"\s*")
 OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$|"(?:[^"\\]|\\.)*+"\s*[,\]])')
@@ -148,16 +149,16 @@ def _row(value: object, number: int, source: Source) -> Row:
         return number, {"text": value}
     if not isinstance(value, dict):
         raise source.error('each row must be a JSON object, such as {"text": "..."}.', number)
-    level: list[Any] = [value]
+    level: Collection[Any] = value.values()
     for _ in range(MOST_NESTING):
+        if CONTAINERS.isdisjoint(map(type, level)):
+            return number, value
         level = [
             inner
             for outer in level
+            if type(outer) in CONTAINERS
             for inner in (outer.values() if isinstance(outer, dict) else outer)
-            if isinstance(inner, dict | list)
         ]
-        if not level:
-            return number, value
     raise source.error(TOO_DEEP, number)
 
 

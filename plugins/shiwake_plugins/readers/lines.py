@@ -13,11 +13,11 @@ class LinesReader:
     """One text on each line, with no labels."""
 
     def recognize(self, source: Source) -> float:
-        next(source.lines(), None)
+        next(source.lines(), None)  # Whatever can be decoded will do.
         return 0.1
 
     def read(self, source: Source) -> Iterator[Row]:
-        if source.columns.labelled:
+        if source.columns.labelled and any(map(str.strip, source.lines())):
             raise source.error(
                 "found no header and no labels, only lines of text. If it is a table, name its "
                 f"columns, or give their positions from 1, with {option('text_column')} and "
@@ -33,7 +33,7 @@ class FastTextReader:
     def recognize(self, source: Source) -> float:
         lines = list(islice(filter(str.strip, source.lines()), 20))
         labelled = sum(LABEL.search(line) is not None for line in lines)
-        return 0.4 if labelled and 2 * labelled >= len(lines) else 0
+        return 0.5 if labelled and 2 * labelled >= len(lines) else 0
 
     def read(self, source: Source) -> Iterator[Row]:
         for number, line in enumerate(source.lines(), 1):

@@ -29,6 +29,10 @@ class ParquetReader:
             names = file.schema_arrow.names
             if len(set(names)) < len(names):
                 raise ValueError(f"two columns have one name: {listed(names)}")
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            declared = sum(group.total_byte_size + group.num_rows for group in groups)
+            source.limit_unpacking(len(data), declared)
+            # Repeated values are stored once, so the true size shows only as they are read.
             number = unpacked = 0
             for batch in file.iter_batches(1024, use_threads=False):
                 batch.validate(full=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from shiwake import DataError, Row, Source, listed, option
+from shiwake import DataError, Row, Source, counted, listed, option
 
 Cells = Sequence[Any]
 Record = tuple[int, Cells]
@@ -27,13 +27,12 @@ class Header:
         return self.evidence, filled_width(self.cells) > 1
 
 
-def is_empty(cell: object) -> bool:
-    return isinstance(cell, str) and not cell.strip()
-
-
 def filled_width(cells: Cells) -> int:
     """The position of the last cell that is not empty."""
-    return next((end for end in range(len(cells), 0, -1) if not is_empty(cells[end - 1])), 0)
+    end = len(cells)
+    while end and isinstance(cells[end - 1], str) and not cells[end - 1].strip():
+        end -= 1
+    return end
 
 
 def find_header(head: Sequence[Record], source: Source) -> Header | None:
@@ -96,8 +95,9 @@ def table_rows(
                 raise _ragged(source, number, len(cells), width)
             cells = [*cells, *padding][:width]
         first_width = first_width or width
-        yield from blanks
-        blanks.clear()
+        if blanks:
+            yield from blanks
+            blanks.clear()
         yield number, dict(zip(names, cells, strict=True))
 
 
@@ -109,10 +109,12 @@ def _numbered_columns(head: Sequence[Record], source: Source) -> Header:
         return Header(0, [str(position + 1) for position in range(len(first))], evidence=0)
     wanted = listed(source.columns.text) or "a text column"
     label = f" and {option('label_column')}" if source.columns.labelled else ""
+    lines = f" If each line is one text, give 'lines' to {option('reader')}."
     raise source.error(
         f"found no header that names {wanted}. Its first row has {listed(map(str, first))}. "
         f"Name the columns with {option('text_column')}{label}, "
         "or give their positions from 1 if there is no header."
+        + (lines if source.unit == "line" and not source.columns.labelled else "")
     )
 
 
@@ -128,7 +130,7 @@ def _unique_names(cells: Cells) -> list[str]:
 
 def _ragged(source: Source, number: int, found: int, expected: int) -> DataError:
     return source.error(
-        f"this row has {found} cell{'' if found == 1 else 's'} where the table has {expected}. "
+        f"this row has {counted(found, 'cell')} where the table has {expected}. "
         "A cell that holds the separator or a line break must be in double quotes.",
         number,
     )

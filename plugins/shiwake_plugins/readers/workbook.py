@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-MOST_CELLS = 50_000_000
-CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)""")
+MOST_CELLS = 20_000_000
+ADDRESS = re.compile(rb""" r=["']([A-Za-z]*)(\d+)[^<>]*+(?<!/)>""")
+"""That of a row or a cell, unless it is empty and only has a format."""
 STRING_COUNT = re.compile(rb"""uniqueCount\s*=\s*["'](\d+)""")
 
 
@@ -95,7 +96,8 @@ def _check_size(source: Source) -> None:
 
 
 def _extent(sheet: bytes) -> int:
-    addresses = CELL_ADDRESS.findall(sheet)
+    addresses = ADDRESS.findall(sheet)
+    addresses = [(letters, row) for letters, row in addresses if letters] or addresses
     rows = max(map(int, {row for _, row in addresses}), default=0)
     columns = max(map(_column_number, {letters for letters, _ in addresses}), default=0)
     return rows * max(columns, 1)
@@ -136,7 +138,7 @@ def _choose_sheet(book: "CalamineWorkbook", source: Source) -> Sheet:
 
 
 def _load(book: "CalamineWorkbook", name: str, source: Source) -> Sheet:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     grid = [[_value(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards is stored in its top row, but belongs to each row that it covers.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():

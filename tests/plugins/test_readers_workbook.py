@@ -1,0 +1,110 @@
+"""Excel workbooks."""
+
+import zipfile
+from datetime import date, datetime
+
+import pytest
+import xlsxwriter
+
+import shiwake
+
+TABLE = [["text", "label"], ["late", "shipping"]]
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write(change=None, **sheets):
+        path = tmp_path / "book.xlsx"
+        with xlsxwriter.Workbook(path, {"default_date_format": "yyyy-mm-dd hh:mm"}) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for number, row in enumerate(rows):
+                    sheet.write_row(number, 0, row)
+            if change:
+                change(sheet, book)
+        return path
+
+    return write
+
+
+def test_values_are_unchanged_and_labels_are_what_the_sheet_shows(workbook):
+    header = ["id", "when", "本文", "分類"]
+    rows = [
+        ["000007", date(2024, 3, 1), "一行目\r\n二行目", 1],
+        [8, datetime(2024, 3, 1, 9, 30), 404, 1.5],
+        [9, "", "late", "007"],
+        [10, "", "late", False],
+    ]
+    data = shiwake.read(workbook(tickets=[header, *rows]))
+    assert repr([list(row.values()) for row in data.rows]) == repr(rows)
+    assert data.texts[:2] == ["一行目\r\n二行目", "404"]
+    assert data.labels == ["1", "1.5", "007", "FALSE"]
+
+
+def test_rows_keep_their_place_in_the_sheet(workbook):
+    rows = [
+        [],
+        ["", "問い合わせ一覧"],
+        [],
+        ["", "No", "内容"],
+        ["", 1, "遅い"],
+        [],
+        ["", 3, "返金"],
+    ]
+    data = shiwake.read(workbook(tickets=rows), labelled=False)
+    assert (data.texts, data.row_numbers) == (["遅い", "", "返金"], [5, 6, 7])
+
+
+def test_a_label_merged_over_rows_belongs_to_each(workbook):
+    path = workbook(
+        lambda sheet, _: sheet.merge_range("B2:B3", "a"),
+        tickets=[["text", "label"], ["one"], ["two"], ["three", "b"]],
+    )
+    assert shiwake.read(path).labels == ["a", "a", "b"]
+
+
+def test_the_only_visible_sheet_with_a_table_is_read(workbook):
+    sheets = {"cover": [["Description"], ["March"]], "empty": [], "data": TABLE, "old": TABLE}
+    data = shiwake.read(workbook(lambda sheet, _: sheet.hide(), **sheets))
+    assert data.notes[1] == "Read the sheet 'data', and not 'cover', 'empty' and 'old'."
+
+
+def test_two_sheets_with_tables_need_a_choice(workbook):
+    path = workbook(March=TABLE, 四月=[["本文", "分類"], ["遅い", "配送"]])
+    for sheet in None, "May":
+        with pytest.raises(shiwake.DataError, match=r"'March' and '四月'.*--sheet \(sheet="):
+            shiwake.read(path, sheet=sheet)
+    texts = [shiwake.read(path, sheet=sheet).texts for sheet in ["march", "四月", 2]]
+    assert texts == [["late"], ["遅い"], ["遅い"]]
+
+
+def test_a_far_cell_is_refused_unless_it_only_has_a_format(workbook):
+    def far(value):
+        return lambda sheet, book: sheet.write("XFD90000", value, book.add_format({"bold": True}))
+
+    assert shiwake.read(workbook(far(None), data=TABLE)).texts == ["late"]
+    with pytest.raises(shiwake.DataError, match="more than 20,000,000 cells"):
+        shiwake.read(workbook(far("stray"), data=TABLE))
+
+
+def test_a_workbook_that_would_fill_the_memory_is_refused(workbook):
+    path = workbook(data=TABLE)
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/padding.xml", bytes(101_000_000))
+    with pytest.raises(shiwake.DataError, match="unpacks to more than 100 MB"):
+        shiwake.read(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"text,label\n", "not a sound Excel workbook"),
+        (b"PK\x05\x06" + bytes(18), "a zip file, but no .xlsx"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "has a password, or is in the old .xls format"),
+    ],
+    ids=["text", "zip", "xls"],
+)
+def test_what_is_no_workbook_is_refused(tmp_path, content, cause):
+    (tmp_path / "book.xlsx").write_bytes(content)
+    with pytest.raises(shiwake.DataError, match=f"book.xlsx: .*{cause}"):
+        shiwake.read(tmp_path / "book.xlsx")
