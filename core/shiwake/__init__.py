@@ -7,12 +7,16 @@ from shiwake.arrays import (
     Float32s,
     Float64Matrix,
     Float64s,
+    Int32Matrix,
     Int32s,
     Int64s,
+    checked_array,
     code_points,
     offsets_of,
 )
 from shiwake.batch import Batch
+from shiwake.calibration import Assessment
+from shiwake.classifier import TextClassifier
 from shiwake.contracts import (
     Classifier,
     Language,
@@ -36,8 +40,14 @@ from shiwake.errors import (
     ShiwakeError,
     ShiwakeWarning,
 )
+from shiwake.evaluation import evaluate
+from shiwake.features import Block
 from shiwake.files import file_errors
 from shiwake.hookspecs import hookimpl
+from shiwake.kernels import kernel
+from shiwake.metrics import Evaluation
+from shiwake.parallel import count_workers, in_threads, split_runs
+from shiwake.presets import Preset, Survey
 from shiwake.reading import (
     ColumnRequest,
     Dataset,
@@ -52,4 +62,6 @@ from shiwake.reading import (
 )
 from shiwake.registry import Registry, register
 from shiwake.reporting import track, watch_progress
+from shiwake.results import Result
+from shiwake.storage import load
 from shiwake.tokens import Token, Tokens

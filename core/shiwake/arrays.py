@@ -10,6 +10,7 @@ Int32s = np.ndarray[tuple[int], np.dtype[np.int32]]
 Int64s = np.ndarray[tuple[int], np.dtype[np.int64]]
 Float32s = np.ndarray[tuple[int], np.dtype[np.float32]]
 Float64s = np.ndarray[tuple[int], np.dtype[np.float64]]
+Int32Matrix = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 Float32Matrix = np.ndarray[tuple[int, int], np.dtype[np.float32]]
 Float64Matrix = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 Array = NDArray[Any]
@@ -34,3 +35,27 @@ def select_runs(offsets: Array, runs: Array) -> tuple[Array, Int64s]:
 def code_points(text: str) -> Int32s:
     """The characters of a text as numbers, lone surrogates included."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+
+
+def checked_array(
+    array: Any, dtype: type, shape: tuple[int | None, ...], below: int | None = None
+) -> Array:
+    """An array from a model file, made safe for a kernel. Raises ValueError if it is unsound.
+
+    Args:
+        dtype: The type to give it, which must hold every value of its own.
+        shape: None stands for any length.
+        below: If its values are indices, the length of what they index.
+    """
+    if not isinstance(array, np.ndarray) or not np.can_cast(array.dtype, dtype):
+        raise ValueError(f"expected an array of {np.dtype(dtype)}")
+    if array.ndim != len(shape) or any(
+        expected not in (None, actual) for expected, actual in zip(shape, array.shape, strict=True)
+    ):
+        raise ValueError(f"expected an array of shape {shape}, not {array.shape}")
+    checked: Array = np.ascontiguousarray(array, dtype)
+    if checked.dtype.kind == "f" and not np.isfinite(checked).all():
+        raise ValueError("an array holds numbers that are not finite")
+    if below is not None and checked.size and not 0 <= checked.min() <= checked.max() < below:
+        raise ValueError("an array holds indices that are out of range")
+    return checked

@@ -64,6 +64,8 @@ class Vectorizer(Protocol):
         signed: True if features can be negative.
         incremental: True if `partial_fit(batch, labels)` equals one `fit` on all the batches.
             New columns go after the old ones.
+        fixed_width: True if `partial_fit` never adds columns, so that other blocks may follow.
+        feature_names(columns) -> list[str | None]: Readable names, for the strongest words.
     """
 
     def fit(self, batch: Batch, labels: NDArray[Any]) -> object: ...
@@ -87,7 +89,15 @@ class Classifier(Protocol):
         needs_nonnegative: True if it cannot learn from negative features.
         incremental: True if `partial_fit(features, labels)` accepts new labels and new columns
             at the end, and equals one `fit` on all the rows.
-        A `sample_weight` parameter of `fit` and `partial_fit`.
+        multilabel: True if `fit` also takes a row of booleans for each row's labels. Otherwise
+            a copy of it is fitted for each label of multi-label data.
+        logit_scale: Roughly what turns its scores into log odds, when nothing can be calibrated.
+        notes: Sentences on what it chose, which `info` shows.
+        fit_folds(features, labels, folds) -> scores: Does what `fit` does, and also scores each
+            row whose fold is not -1 by a model that has not learned from that fold.
+        familiarity(texts) -> array: If it takes rows, what `Block.familiarity` is for features.
+        linear_weights(column) -> (weights, bias): If it is linear, those of one label's score.
+        A `sample_weight` parameter of the methods that learn.
     """
 
     def fit(self, features: Any, labels: NDArray[Any], /) -> object: ...

@@ -41,7 +41,9 @@ class Entry:
     @property
     def summary(self) -> str:
         factory = getattr(self.factory, "func", self.factory)  # A partial's docstring is no help.
-        return (self.factory.__dict__.get("__doc__") or factory.__doc__ or "").strip().split("\n")[0]
+        return (
+            (self.factory.__dict__.get("__doc__") or factory.__doc__ or "").strip().split("\n")[0]
+        )
 
 
 class Registry:
@@ -96,7 +98,9 @@ class Registry:
         if name in entries:
             return entries[name]
         raise SettingsError(
-            " ".join([f"There is no {kind} called {name!r}.", suggest(name, entries), *self.problems])
+            " ".join(
+                [f"There is no {kind} called {name!r}.", suggest(name, entries), *self.problems]
+            )
         )
 
     def _discover(self) -> None:

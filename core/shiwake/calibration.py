@@ -1,0 +1,230 @@
+"""From a classifier's scores to labels, probabilities and a confidence that can be trusted."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from shiwake.arrays import Array, Float64Matrix, Float64s, Int64s, checked_array
+from shiwake.kernels import kernel
+
+FEWEST_ROWS = 20
+"""With fewer held-out rows than this, a calibration would be noise."""
+FAMILIAR_ENOUGH = 0.5
+"""Below this familiarity, confidence falls in proportion."""
+LARGEST_LOG_ODDS = 30.0
+
+
+class Assessment(NamedTuple):
+    """What a model makes of some rows.
+
+    Attributes:
+        probabilities: A column for each class.
+        best: The column of each row's best label.
+        chosen: The same as `best` or, for multi-label data, a row of booleans.
+        confidence: The chance that the best label is right; 0 if nothing in the text is known.
+    """
+
+    probabilities: Array
+    best: Array
+    chosen: Array
+    confidence: Array
+
+
+@dataclass(frozen=True)
+class SingleLabelCalibration:
+    """A softmax, whose top probability is then corrected by a logistic regression.
+
+    Attributes:
+        scale: What scores are multiplied by in the softmax.
+        correction: Weights of the top label's signs (see `_softmax`) in its log odds.
+        rows: When there was nothing to calibrate on, the number of training rows; else 0.
+    """
+
+    scale: float
+    correction: Array
+    rows: int = 0
+
+    @classmethod
+    def unfitted(cls, scale: float, rows: int) -> "SingleLabelCalibration":
+        return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows)
+
+    def fit(self, scores: Array, truth: Array) -> "SingleLabelCalibration":
+        scale = _fit_scale(scores, truth, self.scale)
+        _, best, _, signs = _softmax(scores, scale, self.correction, np.ones(len(truth)))
+        return SingleLabelCalibration(scale, fit_logistic(signs, best == truth, self.correction))
+
+    def assess(self, scores: Array, familiarity: Array) -> Assessment:
+        probabilities, best, confidence, _ = _softmax(
+            scores, self.scale, self.correction, familiarity
+        )
+        if self.rows:
+            # The rule of succession: a few rows cannot justify certainty.
+            confidence = np.minimum(confidence, (self.rows + 1) / (self.rows + scores.shape[1]))
+        return Assessment(probabilities, best, best, confidence)
+
+
+@dataclass(frozen=True)
+class MultiLabelCalibration:
+    """For each label, a logistic curve and the probability above which the label is given.
+
+    Attributes:
+        curves: For each label, the weights of its score, its best rival's score, and 1.
+        at_least_one: Whether every training row had a label, so that the best is always given.
+    """
+
+    curves: Array
+    thresholds: Array
+    at_least_one: bool
+
+    @classmethod
+    def unfitted(cls, scale: float, truth: Array) -> "MultiLabelCalibration":
+        labels = truth.shape[1]
+        curves = np.tile([scale, 0.0, 0.0], (labels, 1))
+        return cls(curves, np.full(labels, 0.5), bool(truth.any(axis=1).all()))
+
+    def fit(self, scores: Array, truth: Array) -> "MultiLabelCalibration":
+        signs = _rivalry(scores)
+        # Rare labels have little to go on, so each starts from the curve of all together.
+        pooled = fit_logistic(signs.reshape(-1, 3), truth.ravel(), self.curves[0])
+        curves = np.array(
+            [
+                fit_logistic(signs[:, label], truth[:, label], pooled)
+                for label in range(len(truth.T))
+            ]
+        )
+        probabilities = _sigmoid((signs * curves).sum(axis=2))
+        thresholds = np.array([_best_threshold(column) for column in probabilities.T])
+        return MultiLabelCalibration(curves, thresholds, self.at_least_one)
+
+    def assess(self, scores: Array, familiarity: Array) -> Assessment:
+        probabilities = _sigmoid((_rivalry(scores) * self.curves).sum(axis=2))
+        chosen = probabilities >= self.thresholds
+        best = (probabilities + chosen).argmax(axis=1)
+        rows = np.arange(len(best))
+        chosen[rows, best] |= self.at_least_one
+        confidence = probabilities[rows, best] * np.minimum(familiarity / FAMILIAR_ENOUGH, 1)
+        return Assessment(probabilities, best, chosen, confidence)
+
+
+Calibration = SingleLabelCalibration | MultiLabelCalibration
+
+
+def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool) -> Calibration:
+    """A calibration from its saved attributes. Raises ValueError if they are unsound."""
+    if multilabel:
+        curves = checked_array(state["curves"], np.float64, (classes, 3))
+        thresholds = checked_array(state["thresholds"], np.float64, (classes,))
+        return MultiLabelCalibration(curves, thresholds, bool(state["at_least_one"]))
+    if not (0 < state["scale"] < math.inf and state["rows"] >= 0):
+        raise ValueError("the calibration is out of range")
+    correction = checked_array(state["correction"], np.float64, (4,))
+    return SingleLabelCalibration(float(state["scale"]), correction, int(state["rows"]))
+
+
+@kernel()
+def _softmax(
+    scores: Float64Matrix, scale: float, correction: Float64s, familiarity: Float64s
+) -> tuple[Float64Matrix, Int64s, Float64s, Float64Matrix]:
+    """Each row's probabilities, best column, confidence, and the signs that the best is right.
+
+    The signs are the softmax's log odds, those on a logarithmic scale, the top score, and 1.
+    """
+    rows, classes = scores.shape
+    probabilities = np.ones((rows, classes))
+    best = np.zeros(rows, np.int64)
+    confidence = np.empty(rows)
+    signs = np.ones((rows, 4))
+    for row in range(rows):
+        top = best[row] = np.argmax(scores[row])
+        second = -math.inf
+        for label in range(classes):
+            if label != top:
+                second = max(second, scores[row, label])
+        if classes > 1:
+            rest = 0.0
+            for label in range(classes):
+                if label != top:
+                    probabilities[row, label] = math.exp(scale * (scores[row, label] - second))
+                    rest += probabilities[row, label]
+            odds = scale * (scores[row, top] - second) - math.log(rest)
+            signs[row, 0] = odds
+            signs[row, 1] = math.asinh(odds)
+            signs[row, 2] = math.asinh(scale * scores[row, top])
+            odds = 0.0
+            for sign in range(4):
+                odds += correction[sign] * signs[row, sign]
+            # No correction may put the best label behind the second.
+            against = math.exp(-max(odds, 1e-9 - math.log(rest)))
+            for label in range(classes):
+                probabilities[row, label] *= against / (1 + against) / rest
+            probabilities[row, top] = 1 / (1 + against)
+        confidence[row] = probabilities[row, top] * min(familiarity[row] / FAMILIAR_ENOUGH, 1.0)
+    return probabilities, best, confidence, signs
+
+
+def _fit_scale(scores: Array, truth: Array, start: float) -> float:
+    """The scale that makes the true labels likeliest, by Newton's method on its logarithm."""
+    scores = scores - scores.max(axis=1, keepdims=True)
+    # As if one more row had been labelled at random: being always right has its limits.
+    true_total = scores[np.arange(len(truth)), truth].sum() + scores.mean()
+    log_scale = prior = math.log(start)
+    for _ in range(50):
+        scale = math.exp(log_scale)
+        probabilities = np.exp(scale * scores)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        weighted = probabilities * scores
+        means = weighted.sum(axis=1)
+        slope = scale * (means.sum() - true_total) + (log_scale - prior) / 2
+        spread = scale**2 * ((weighted * scores).sum() - (means**2).sum())
+        step = np.clip(slope / (spread + abs(slope) + 0.5), -1, 1)
+        log_scale -= step
+        if abs(step) < 0.01:
+            break
+    return math.exp(log_scale)
+
+
+def fit_logistic(signs: Array, outcomes: Array, prior: Array) -> Array:
+    """Logistic regression by damped Newton steps, held near `prior` where the rows say little."""
+    count = len(outcomes)
+    targets = (outcomes * count + 1) / (count + 2)
+    # The pull of a few typical rows, whatever the units of the signs.
+    stiffness = np.diag((signs**2).mean(axis=0) + 1e-9)
+
+    def loss(weights: Array) -> float:
+        odds, drift = signs @ weights, weights - prior
+        return float((np.logaddexp(0, odds) - targets * odds).sum() + drift @ stiffness @ drift / 2)
+
+    weights, current = prior, loss(prior)
+    for _ in range(50):
+        fitted = _sigmoid(signs @ weights)
+        gradient = signs.T @ (fitted - targets) + stiffness @ (weights - prior)
+        step = np.linalg.solve((signs.T * (fitted * (1 - fitted))) @ signs + stiffness, gradient)
+        if not step @ gradient > 1e-3:
+            break
+        while (lower := loss(weights - step)) > current:
+            step /= 2
+        weights, current = weights - step, lower
+    return weights
+
+
+def _rivalry(scores: Array) -> Array:
+    """For each row and label: its score, the best score of any other label, and 1."""
+    ordered = np.sort(scores, axis=1)
+    top, second = ordered[:, -1:], ordered[:, -2:][:, :1]
+    return np.stack([scores, np.where(scores == top, second, top), np.ones_like(scores)], axis=2)
+
+
+def _best_threshold(probabilities: Array) -> float:
+    """Half the best F1 that these probabilities promise, which is where that F1 is reached.
+
+    Going by the promise and not by the few true rows keeps rare labels' thresholds steady.
+    """
+    hits = np.cumsum(np.sort(probabilities)[::-1])
+    return float((hits / (np.arange(1, len(hits) + 1) + hits[-1])).max())
+
+
+def _sigmoid(odds: Array) -> Array:
+    probabilities: Array = 1 / (1 + np.exp(-np.clip(odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)))
+    return probabilities

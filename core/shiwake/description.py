@@ -1,0 +1,40 @@
+"""What `info` says of a model."""
+
+import json
+from typing import Any
+
+from shiwake.components import Component
+from shiwake.pipeline import Pipeline
+
+
+def describe(pipeline: Pipeline) -> dict[str, Any]:
+    analyzer, learner, labels = pipeline.analyzer, pipeline.learner, pipeline.classes.tolist()
+    return {
+        "preset": pipeline.preset,
+        "rows": pipeline.rows,
+        "multilabel": pipeline.form != "single",
+        "labels": [
+            {"label": label, "rows": rows}
+            for label, rows in zip(labels, pipeline.counts.tolist(), strict=True)
+        ],
+        "tokenizers": {code: _summary(each) for code, each in sorted(analyzer.tokenizers.items())},
+        "normalizers": [_summary(each) for each in analyzer.normalizers],
+        "vectorizers": [
+            _summary(each) | {"features": width}
+            for each, width in zip(learner.vectorizers, learner.widths, strict=True)
+        ],
+        "classifier": _summary(learner.classifier),
+        "calibrated": pipeline.calibrated,
+        "validation": pipeline.validation,
+        "notes": [*pipeline.notes, *learner.classifier.trait("notes", ())],
+        "strongest": [],
+    }
+
+
+def _summary(component: Component) -> dict[str, Any]:
+    options = json.loads(json.dumps(component.options, default=str, skipkeys=True))
+    return {
+        "name": component.name,
+        "options": options,
+        "provider": component.provider or "an object",
+    }

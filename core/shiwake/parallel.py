@@ -1,0 +1,84 @@
+"""Spreading work over threads and processes. No result depends on how it was spread."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from shiwake.arrays import Array, offsets_of
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+@cache
+def _cores() -> int:
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """None and -1 mean every core, -2 all but one, and so on."""
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    return max(1, _cores() + 1 + (n_jobs or -1))
+
+
+def split_runs(offsets: Array, size: int) -> list[tuple[int, int]]:
+    """Group consecutive runs into `(first, end)` ranges that cover about `size` positions each."""
+    runs = len(offsets) - 1
+    total = int(offsets[-1])
+    if total <= size:
+        return [(0, runs)]
+    marks = np.linspace(0, total, -(-total // size), endpoint=False)[1:]
+    return list(pairwise(sorted({0, *np.searchsorted(offsets, marks).tolist(), runs})))
+
+
+def split_texts(texts: list[str], size: int) -> list[list[str]]:
+    """Group consecutive texts into slices of about `size` characters."""
+    if len(texts) < 2:
+        return [texts]
+    offsets = offsets_of([len(text) + 1 for text in texts])
+    return [texts[first:end] for first, end in split_runs(offsets, size)]
+
+
+def in_threads(
+    function: Callable[[T], R], items: Iterable[T], count: int, n_jobs: int | None
+) -> Iterable[R]:
+    """Map a function that releases the GIL over `count` items, drawing only a few of them ahead."""
+    if count < 2 or count_workers(n_jobs) < 2:
+        return map(function, items)
+    return _in_pool(function, items, count_workers(n_jobs))
+
+
+def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+    # joblib polls for results, which costs more than many of these tasks do.
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(workers)
+    pending: deque[Future[R]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterable[R]:
+    """Map a function over items in joblib's workers."""
+    workers = min(len(items), count_workers(n_jobs))
+    if workers < 2:
+        return map(function, items)
+    import joblib
+
+    run = joblib.Parallel(workers, return_as="generator", batch_size=1)
+    results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
+    return results

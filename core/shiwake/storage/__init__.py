@@ -1,0 +1,41 @@
+"""Model files: one zip of a JSON manifest and plain arrays. See docs/model-files.md."""
+
+from collections.abc import Iterable
+
+from shiwake.classifier import TextClassifier
+from shiwake.errors import ModelFileError, ShiwakeError
+from shiwake.files import StrPath
+from shiwake.registry import Registry
+from shiwake.storage.archive import read_archive, write_archive
+from shiwake.storage.decoding import Decoder
+from shiwake.storage.encoding import Encoder
+
+
+def save(model: TextClassifier, path: StrPath) -> None:
+    model.pipeline_  # noqa: B018 - Raises if there is nothing to save.
+    encoder = Encoder(model._workshop())
+    write_archive(path, encoder.encode(model), encoder.members)
+
+
+def load(
+    path: StrPath, *, trusted: Iterable[str] = (), registry: Registry | None = None
+) -> TextClassifier:
+    """Read a saved model. No code that the file brings is run.
+
+    Args:
+        trusted: The full names of types that a foreign scikit-learn estimator may consist of.
+        registry: Where the model's components are looked up.
+    """
+    tree, members = read_archive(path)
+    decoder = Decoder(members, registry, {trusted} if isinstance(trusted, str) else set(trusted))
+    try:
+        model = decoder.decode(tree)
+        if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
+            raise ValueError("it holds no fitted model")
+    except ShiwakeError:
+        raise
+    except Exception as error:
+        # The manifest can be wrong in any way, and each has the same meaning for the user.
+        cause = f"{type(error).__name__}: {error}"
+        raise ModelFileError(f"{path} is damaged, or was altered ({cause}).") from error
+    return model

@@ -1,0 +1,174 @@
+"""From a model to a tree that JSON can hold, with its arrays set aside.
+
+What JSON lacks is written as an object with a "$" key that names its kind.
+"""
+
+import io
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from shiwake.classifier import TextClassifier
+from shiwake.components import Component, Workshop
+from shiwake.contracts import Stateful
+from shiwake.errors import ModelFileError
+from shiwake.pipeline import Pipeline
+from shiwake.registry import HOOKS
+
+
+class UnsavableError(ModelFileError):
+    """A value is not plain data."""
+
+
+class Encoder:
+    def __init__(self, workshop: Workshop) -> None:
+        self.workshop = workshop
+        self.members: dict[str, bytes] = {}
+
+    def encode(self, value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, list | tuple | set | frozenset | Mapping):
+            return self._collection(value)
+        if isinstance(value, np.ndarray):
+            return self._array(value)
+        if isinstance(value, bytes):
+            return {"$": "bytes", "file": self._set_aside(value, "bin")}
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, TextClassifier):
+            return self._model(value)
+        if hasattr(value, "tocsr"):
+            rows = value.tocsr()
+            parts = self.encode([rows.data, rows.indices, rows.indptr])
+            return {"$": "sparse", "parts": parts, "shape": self.encode(list(rows.shape))}
+        return self._object(value)
+
+    def _collection(self, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            if "$" not in value and all(isinstance(key, str) for key in value):
+                return {key: self.encode(item) for key, item in value.items()}
+            return {"$": "dict", "items": self.encode([list(pair) for pair in value.items()])}
+        if isinstance(value, set | frozenset):
+            return {"$": "set", "items": self.encode(sorted(value, key=repr))}
+        items = [item if type(item) is str else self.encode(item) for item in value]
+        return items if isinstance(value, list) else {"$": "tuple", "items": items}
+
+    def _array(self, array: Any) -> Any:
+        if array.dtype.hasobject:
+            items = self.encode(array.ravel().tolist())
+            return {"$": "objects", "items": items, "shape": list(array.shape)}
+        buffer = io.BytesIO()
+        np.save(buffer, array, allow_pickle=False)
+        return {"$": "array", "file": self._set_aside(buffer.getvalue(), "npy")}
+
+    def _set_aside(self, data: bytes, suffix: str) -> str:
+        name = f"{len(self.members)}.{suffix}"
+        self.members[name] = data
+        return name
+
+    def _model(self, model: TextClassifier) -> Any:
+        settings = model.get_params(deep=False)
+        # These two describe the process and the machine, not the model.
+        del settings["registry"], settings["n_jobs"]
+        pipeline = self._pipeline(model.pipeline_) if model.__sklearn_is_fitted__() else None
+        return {"$": "model", "pipeline": pipeline, "settings": self.encode(settings)}
+
+    def _pipeline(self, pipeline: Pipeline) -> Any:
+        analyzer, learner, router = pipeline.analyzer, pipeline.learner, pipeline.analyzer.router
+        tokenizers = list(dict.fromkeys(analyzer.tokenizers.values()))
+        return {
+            "preset": pipeline.preset,
+            "notes": pipeline.notes,
+            "form": pipeline.form,
+            "labels": pipeline.classes.tolist(),
+            "counts": pipeline.counts.tolist(),
+            "rows": pipeline.rows,
+            "normalizers": [self._component(each) for each in analyzer.normalizers],
+            "languages": {code: self._component(each) for code, each in router.languages.items()},
+            "fallback": router.fallback,
+            "doubted": router.doubted,
+            "tokenizers": [self._component(each) for each in tokenizers],
+            "routes": {code: tokenizers.index(each) for code, each in analyzer.tokenizers.items()},
+            "vectorizers": [self._component(each) for each in learner.vectorizers],
+            "widths": self.encode(learner.widths),
+            "classifier": self._component(learner.classifier, fitted=not learner.per_label),
+            "per_label": [
+                each if isinstance(each, bool) else self._component(each)
+                for each in learner.per_label
+            ],
+            "calibration": self.encode(vars(pipeline.calibration)),
+            "calibrated": pipeline.calibrated,
+            "validation": pipeline.validation,
+        }
+
+    def _component(self, component: Component, *, fitted: bool = True) -> Any:
+        instance = component.instance
+        record = {
+            "kind": component.kind,
+            "name": component.name,
+            "provider": component.provider,
+            "installed": component.installed,
+            "options": self.encode(component.options),
+        }
+        if _is_scikit_learn(instance) and not isinstance(instance, Stateful):
+            return record | {"estimator": self._estimator(instance)}
+        if component.provider is None:
+            raise UnsavableError(
+                f"The {component} was given as an object, so a file cannot say how to make it "
+                "again. Offer it from a plugin (see shiwake.register), and give it by name."
+            )
+        if not fitted:
+            return record
+        if isinstance(instance, Stateful):
+            return record | {"state": self.encode(instance.get_state())}
+        if hasattr(instance, "fit"):
+            return record | {"attributes": self._attributes(component)}
+        return record
+
+    def _attributes(self, component: Component) -> Any:
+        """The state of a component that learns, but does not say what it learned."""
+        fresh = vars(
+            self.workshop.make(component.kind, (component.name, component.options)).instance
+        )
+        attributes = {}
+        for name, value in sorted(vars(component.instance).items()):
+            if name in fresh and _same(value, fresh[name]):
+                continue
+            try:
+                attributes[name] = self.encode(value)
+            except UnsavableError as error:
+                raise ModelFileError(
+                    f"The {component} cannot be saved: its attribute {name!r} is not plain data. "
+                    "It needs the methods get_state and set_state."
+                ) from error
+        return attributes
+
+    def _object(self, value: Any) -> Any:
+        for kind in HOOKS:
+            if (component := self.workshop.identify(kind, value)).provider:
+                return {"$": "component", **self._component(component, fitted=False)}
+        if _is_scikit_learn(value):
+            return self._estimator(value)
+        raise UnsavableError(f"A model file cannot hold an object of type {type(value).__name__}.")
+
+    def _estimator(self, estimator: Any) -> Any:
+        from shiwake.storage.foreign import dump_estimator
+
+        return {"$": "estimator", "file": self._set_aside(dump_estimator(estimator), "skops")}
+
+
+def _is_scikit_learn(value: Any) -> bool:
+    return hasattr(value, "__sklearn_clone__") and not isinstance(value, type)
+
+
+def _same(first: Any, second: Any) -> bool:
+    """Whether two values are plainly equal. Arrays are never asked."""
+    try:
+        return first is second or (type(first) is type(second) and (first == second) is True)
+    except ValueError:  # They hold arrays.
+        return False

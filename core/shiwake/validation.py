@@ -1,0 +1,85 @@
+"""Scores for training rows, from models that did not learn from them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from shiwake.arrays import Array
+from shiwake.batch import Batch
+from shiwake.blueprint import Blueprint
+from shiwake.labels import Targets
+from shiwake.learner import Learner, as_columns, teach
+from shiwake.reporting import track
+
+FOLDS = 5
+ENOUGH_HELD_OUT = 2_000
+NEVER = -1
+
+
+def assign_folds(texts: Sequence[str], targets: Targets, random_state: int | None) -> Array:
+    """The fold in which each row is held out, or `NEVER`.
+
+    Each class is spread evenly, identical texts stay together, and no fold holds out the whole of
+    a class. Only as many folds are used as it takes to hold out enough rows.
+    """
+    first_rows: dict[str, int] = {}
+    leaders = np.fromiter(map(first_rows.setdefault, texts, range(len(texts))), np.int64)
+    order = np.random.default_rng(random_state).permutation(list(first_rows.values()))
+    strata = _rarest_labels(targets) if targets.multilabel else targets.truth
+    order = order[np.argsort(strata[order], kind="stable")]
+    folds = np.empty(len(texts), np.int64)
+    folds[order] = np.arange(len(order)) % FOLDS
+    counts = targets.counts()
+    for fold in range(FOLDS):
+        rows = np.flatnonzero(folds[leaders] == fold)
+        held_out = targets.take(rows)
+        whole = held_out.counts() == counts
+        needed = held_out.truth[:, whole].any(1) if targets.multilabel else whole[held_out.truth]
+        folds[leaders[rows[needed]]] = NEVER
+    folds = folds[leaders]
+    folds[folds * len(texts) >= ENOUGH_HELD_OUT * FOLDS] = NEVER
+    used = np.unique(folds[folds != NEVER])
+    return np.where(folds == NEVER, NEVER, np.searchsorted(used, folds))
+
+
+def fit_with_folds(
+    learner: Learner,
+    blueprint: Blueprint,
+    batch: Batch,
+    targets: Targets,
+    weights: Array | None,
+    folds: Array,
+) -> Array:
+    """Fit the learner on every row, and give the scores of the held-out rows, in their order."""
+    if _validates_itself(learner, targets):
+        features = learner.learn_features(batch, targets)
+        scores = teach(learner.classifier, "fit_folds", features, targets.labels, folds, weights)
+        return as_columns(scores)
+    held_out_folds = folds[folds != NEVER]
+    scores = np.empty((len(held_out_folds), len(targets.classes)))
+    rounds = [NEVER, *range(folds.max() + 1)]
+    for fold in track(rounds, "Training", len(rounds)):
+        if fold == NEVER:
+            learner.fit(batch, targets, weights, blueprint.classifier)
+            continue
+        kept = np.flatnonzero(folds != fold)
+        kept_weights = None if weights is None else weights[kept]
+        trial = blueprint.learner()
+        trial.fit(batch.take(kept), targets.take(kept), kept_weights, blueprint.classifier)
+        scored = trial.score(batch.take(np.flatnonzero(folds == fold)), targets.classes)
+        scores[held_out_folds == fold] = as_columns(scored.output)
+    return scores
+
+
+def _validates_itself(learner: Learner, targets: Targets) -> bool:
+    return (
+        hasattr(learner.classifier.instance, "fit_folds")
+        and (learner.classifier.trait("multilabel", False) or not targets.multilabel)
+        and not any(each.trait("uses_labels", True) for each in learner.vectorizers)
+    )
+
+
+def _rarest_labels(targets: Targets) -> Array:
+    by_rarity = np.argsort(targets.counts(), kind="stable")
+    rarest: Array = targets.truth[:, by_rarity].argmax(axis=1)
+    return rarest

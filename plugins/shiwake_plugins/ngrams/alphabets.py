@@ -1,0 +1,69 @@
+"""What n-grams are made of: tokens or characters, as numbers.
+
+Each alphabet encodes a batch as the symbols of every row, end to end, and the rows' offsets.
+"""
+
+import zlib
+from itertools import compress, repeat
+
+import numpy as np
+
+import shiwake
+from shiwake import Int32s, Int64s
+from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
+
+_PADDING = f" {chr(BARRIER)} "
+
+
+class Vocabulary:
+    """Tokens, numbered from 1 in the order that they were learned."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self.numbers = dict(zip(words, range(1, len(words) + 1), strict=True))
+
+    def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
+        tokens = batch.tokens
+        if learn:
+            occurs = np.zeros(len(tokens.distinct), bool)
+            occurs[tokens.ids] = True
+            for word in compress(tokens.distinct, occurs.tolist()):
+                if word not in self.numbers:
+                    self.words.append(word)
+                    self.numbers[word] = len(self.words)
+        numbers = np.fromiter(map(self.numbers.get, tokens.distinct, repeat(UNSEEN)), np.int32)
+        return numbers.take(tokens.ids), tokens.offsets
+
+    def decode(self, symbols: list[int]) -> str:
+        return " ".join(self.words[symbol - 1] for symbol in symbols if symbol > 0)
+
+
+class HashedWords:
+    """Tokens, each standing as its checksum, so that nothing has to be remembered."""
+
+    def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
+        spellings = (word.encode("utf-8", "surrogatepass") for word in batch.tokens.distinct)
+        checksums = np.fromiter(map(zlib.crc32, spellings), np.int64)
+        numbers = (checksums % (2**31 - 1) + 1).astype(np.int32)
+        return numbers.take(batch.tokens.ids), batch.tokens.offsets
+
+
+class Characters:
+    """The characters of the normalized text, with any run of white space as one space.
+
+    Args:
+        within_words: Whether each word stands alone, with a space on either side.
+    """
+
+    def __init__(self, within_words: bool) -> None:
+        self.within_words = within_words
+
+    def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
+        if self.within_words:
+            texts = [_PADDING.join(["", *text.split(), ""])[2:-2] for text in batch.texts]
+        else:
+            texts = [" ".join(text.split()) for text in batch.texts]
+        return shiwake.code_points("".join(texts)), shiwake.offsets_of(list(map(len, texts)))
+
+    def decode(self, symbols: list[int]) -> str:
+        return "".join(chr(symbol) for symbol in symbols if symbol > 0)

@@ -1,0 +1,254 @@
+"""The vectorizers, which differ in what they remember and in how they weight counts."""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+import shiwake
+from shiwake import Block, Int32s, Int64s
+from shiwake_plugins.ngrams import kernels
+from shiwake_plugins.ngrams.alphabets import Characters, HashedWords, Vocabulary
+from shiwake_plugins.ngrams.trie import Trie
+
+ANALYZERS = ("word", "char", "char_wb")
+LONGEST_NGRAM = 10
+SLICE_SYMBOLS = 2_500_000
+
+_NO_IDF = np.empty(0, np.float32)
+
+
+class Ngrams:
+    """Counts n-grams. A subclass supplies the alphabet, the columns and the weighting."""
+
+    uses_labels = False
+    alphabet: Any
+    usual_share = 1.0
+    """The share of a new text's n-grams that is expected to be known."""
+
+    def __init__(
+        self, ngram_range: Sequence[int], analyzer: str, edges: bool, n_jobs: int | None
+    ) -> None:
+        if analyzer not in ANALYZERS:
+            raise ValueError(f"analyzer must be one of {', '.join(ANALYZERS)}, not {analyzer!r}.")
+        match ngram_range:
+            case [int(shortest), int(longest)] if 1 <= shortest <= longest <= LONGEST_NGRAM:
+                self.shape = shortest, longest, bool(edges)
+            case _:
+                raise ValueError(
+                    f"ngram_range must be the shortest and the longest, from 1 to "
+                    f"{LONGEST_NGRAM}, such as (1, 2), not {ngram_range!r}."
+                )
+        self.ngram_range, self.analyzer, self.edges = ngram_range, analyzer, edges
+        self.n_jobs = n_jobs
+        if analyzer != "word":
+            self.alphabet = Characters(within_words=analyzer == "char_wb")
+
+    def transform(self, batch: shiwake.Batch) -> Block:
+        symbols, offsets = self.alphabet.encode(batch)
+        if len(symbols) <= SLICE_SYMBOLS:
+            return self._block(symbols, offsets)
+        slices = [offsets[a : b + 1] for a, b in shiwake.split_runs(offsets, SLICE_SYMBOLS)]
+        blocks = shiwake.in_threads(
+            lambda some: self._block(symbols, some), slices, len(slices), self.n_jobs
+        )
+        return Block.stack(list(blocks))
+
+    def _block(self, symbols: Int32s, offsets: Int64s) -> Block:
+        slots, nodes, width = self._columns()
+        counts, columns, ends, familiarity, unknown = kernels.count(
+            symbols, offsets, *self.shape, slots, nodes, width, self.usual_share
+        )
+        block = Block(counts, columns, ends, width, familiarity)
+        self._weigh(block, unknown)
+        return block
+
+    def _columns(self) -> tuple[Int32s, shiwake.Int32Matrix, int]:
+        raise NotImplementedError
+
+    def _weigh(self, block: Block, unknown: Int64s) -> None:
+        """Change the counts in place. `unknown` is the number of each row's uncounted n-grams."""
+
+
+class Count(Ngrams):
+    """How often each n-gram occurs.
+
+    Args:
+        ngram_range: The lengths of the shortest and the longest n-grams.
+        analyzer: "word" for tokens, "char" for characters, "char_wb" for those within words.
+        min_df: The fewest documents that a feature must be in or, if a float, the least share.
+        max_features: Keep only this many: those in the most documents.
+        edges: Whether n-grams also mark the start and the end of the text.
+    """
+
+    def __init__(
+        self,
+        ngram_range: Sequence[int] = (1, 1),
+        analyzer: str = "word",
+        min_df: float = 1,
+        max_features: int | None = None,
+        edges: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(ngram_range, analyzer, edges, n_jobs)
+        if not (min_df >= 1 if isinstance(min_df, int) else 0 < min_df <= 1):
+            raise ValueError(f"min_df must be a count from 1, or a share up to 1.0, not {min_df}.")
+        if max_features is not None and not (isinstance(max_features, int) and max_features > 0):
+            raise ValueError(f"max_features must be a whole number from 1, not {max_features!r}.")
+        self.min_df, self.max_features = min_df, max_features
+        self._forget()
+
+    @property
+    def incremental(self) -> bool:
+        return self.min_df == 1 and isinstance(self.min_df, int) and self.max_features is None
+
+    def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
+        self._forget()
+        return self.partial_fit(batch)
+
+    def partial_fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
+        self.trie.learn(*self.alphabet.encode(batch, learn=True), self.shape)
+        documents = self.trie.documents.copy()
+        least = self.min_df if isinstance(self.min_df, int) else self.min_df * self.trie.rows
+        features = documents >= least
+        if self.max_features is not None:
+            features[np.argsort(-documents, kind="stable")[self.max_features :]] = False
+        # Good and Turing's estimate: what would still be known had its own document been left out.
+        kept = documents[features]
+        known = kept.sum(where=kept > max(least, 1))
+        self.usual_share = float(known / max(documents.sum(), 1))
+        self.trie.keep(features)
+        return self
+
+    def feature_names(self, columns: Iterable[int]) -> list[str]:
+        return [self.alphabet.decode(self.trie.spell(column, self.shape[1])) for column in columns]
+
+    def get_state(self) -> dict[str, Any]:
+        state = self.trie.get_state() | {"usual_share": self.usual_share}
+        if self.analyzer == "word":
+            # Words that min_df or max_features dropped stay out of the file.
+            symbols = state["symbols"]
+            used, places = np.unique(symbols[symbols > 0], return_inverse=True)
+            symbols[symbols > 0] = places + 1
+            state["words"] = [self.alphabet.words[symbol - 1] for symbol in used.tolist()]
+        return state
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.trie.set_state(state)
+        self.usual_share = float(state["usual_share"])
+        last_symbol = sys.maxunicode
+        if self.analyzer == "word":
+            self.alphabet = Vocabulary(list(map(str, state["words"])))
+            last_symbol = len(self.alphabet.words)
+        if self.trie.symbols.max(initial=0) > last_symbol or not 0 <= self.usual_share <= 1:
+            raise ValueError("the vocabulary is out of range")
+
+    def _forget(self) -> None:
+        self.trie = Trie()
+        if self.analyzer == "word":
+            self.alphabet = Vocabulary([])
+
+    def _columns(self) -> tuple[Int32s, shiwake.Int32Matrix, int]:
+        return self.trie.slots, self.trie.nodes, self.trie.width
+
+
+class OneHot(Count):
+    """Whether each n-gram occurs. Its options are those of `count`."""
+
+    def _weigh(self, block: Block, unknown: Int64s) -> None:
+        block.values[:] = 1
+
+
+class Tfidf(Count):
+    """TF-IDF of n-grams, in rows of unit length.
+
+    Args:
+        sublinear_tf: Whether a count `n` stands as `1 + log(n)`.
+        count_unknown: Whether n-grams that are not features add to a row's length, so that a text
+            with little that is known has weak features.
+    """
+
+    incremental = False
+
+    def __init__(
+        self,
+        ngram_range: Sequence[int] = (1, 1),
+        analyzer: str = "word",
+        min_df: float = 1,
+        max_features: int | None = None,
+        edges: bool = False,
+        sublinear_tf: bool = False,
+        count_unknown: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(ngram_range, analyzer, min_df, max_features, edges, n_jobs)
+        self.sublinear_tf, self.count_unknown = bool(sublinear_tf), bool(count_unknown)
+
+    def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
+        super().fit(batch)
+        self._derive_idf()
+        return self
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        super().set_state(state)
+        self._derive_idf()
+
+    def _derive_idf(self) -> None:
+        documents = self.trie.documents[: self.trie.width]
+        self.idf = (1 + np.log((1 + self.trie.rows) / (1 + documents))).astype(np.float32)
+        self.unknown_idf = (1 + math.log((1 + self.trie.rows) / 2)) * self.count_unknown
+
+    def _weigh(self, block: Block, unknown: Int64s) -> None:
+        rows = block.values, block.columns, block.offsets
+        kernels.weigh(*rows, self.idf, self.sublinear_tf, unknown, self.unknown_idf)
+
+
+class Hashing(Ngrams):
+    """Counts of n-grams hashed into a fixed number of columns, with no vocabulary.
+
+    Args:
+        n_features: The number of columns.
+        normalize: Whether rows have unit length.
+        sublinear_tf: Whether, in such rows, a count `n` stands as `1 + log(n)`.
+    """
+
+    incremental = fixed_width = True
+
+    def __init__(
+        self,
+        ngram_range: Sequence[int] = (1, 1),
+        analyzer: str = "word",
+        n_features: int = 2**18,
+        edges: bool = False,
+        normalize: bool = True,
+        sublinear_tf: bool = False,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(ngram_range, analyzer, edges, n_jobs)
+        if not (isinstance(n_features, int) and 1 <= n_features <= 2**26):
+            raise ValueError(f"n_features must be from 1 to {2**26:,}, not {n_features!r}.")
+        self.n_features = n_features
+        self.normalize, self.sublinear_tf = bool(normalize), bool(sublinear_tf)
+        if analyzer == "word":
+            self.alphabet = HashedWords()
+
+    def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
+        return self
+
+    partial_fit = fit
+
+    def get_state(self) -> dict[str, Any]:
+        return {}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """It learns nothing."""
+
+    def _columns(self) -> tuple[Int32s, shiwake.Int32Matrix, int]:
+        return np.empty(0, np.int32), np.empty((0, 4), np.int32), self.n_features
+
+    def _weigh(self, block: Block, unknown: Int64s) -> None:
+        if self.normalize:
+            rows = block.values, block.columns, block.offsets
+            kernels.weigh(*rows, _NO_IDF, self.sublinear_tf, unknown, 0.0)

@@ -1,0 +1,20 @@
+"""The textbook pipelines, on naive Bayes."""
+
+from dataclasses import replace
+
+import shiwake
+
+
+def classic(survey: shiwake.Survey) -> shiwake.Preset:
+    """NLTK or Janome, stop words, stems or base forms, TF-IDF and multinomial naive Bayes."""
+    return shiwake.Preset(
+        tokenizer={"en": "nltk", "ja": "janome", "und": "words"},
+        normalizers=["nfkc", "lowercase", "stopwords", "snowball"],
+        vectorizer="tfidf",
+        classifier="multinomial-nb",
+    )
+
+
+def incremental(survey: shiwake.Survey) -> shiwake.Preset:
+    """As classic, on counts of words, so that it can go on learning one document at a time."""
+    return replace(classic(survey), vectorizer="count")
