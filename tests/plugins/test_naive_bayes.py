@@ -260,7 +260,7 @@ def test_predicting_needs_a_fit_of_the_same_width():
         {"documents": None},
         {"sums": np.ones((2, 2, 2))},
         {"sums": np.ones(2)},
-        {"sums": np.ones((1, 2, 2), int)},
+        {"sums": np.ones((1, 2, 2), complex)},
         {"sums": np.full((1, 2, 2), np.nan)},
         {"sums": -np.ones((1, 2, 2))},
     ],
@@ -269,3 +269,18 @@ def test_unsound_state_is_refused(damage):
     state = make("multinomial-nb").fit(np.eye(2), [0, 1]).get_state()
     with pytest.raises(ValueError, match="naive Bayes"):
         make("multinomial-nb").set_state(state | damage)
+
+
+def test_gaussian_defaults_suit_stems_and_tfidf(corpus):
+    model = shiwake.TextClassifier("classic", classifier="gaussian-nb", validate=False)
+    assert model.fit(*corpus("imdb-4k")).score(*corpus("imdb-4k", "test")) >= 0.81
+
+
+@each_variant
+def test_a_saved_model_gives_the_same_scores(name, tmp_path):
+    texts = ["late parcel", "wrong invoice"]
+    model = shiwake.TextClassifier(classifier=name).fit(texts, ["delivery", "billing"])
+    model.save(tmp_path / "model")
+    loaded = shiwake.load(tmp_path / "model")
+    assert loaded.predict(["parcel", "invoice"]).tolist() == ["delivery", "billing"]
+    assert_array_equal(loaded.decision_function(texts), model.decision_function(texts))

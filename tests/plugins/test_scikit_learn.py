@@ -20,13 +20,18 @@ REGISTRY = shiwake.Registry()
 SEED = {"random_state": 0}
 FEW = {"n_estimators": 8}
 
+
+def logistic_regression(C=10, solver="lbfgs", **options):
+    estimator = linear_model.LogisticRegression(max_iter=1000, solver=solver, **SEED, **options)
+    strength = {"alpha": 1 / C} if "alpha" in estimator.get_params() else {"C": C}
+    return estimator.set_params(**strength)
+
+
 # Each classifier's estimator, with the defaults that the manual gives.
 ESTIMATORS = {
     "sklearn-multinomial-nb": naive_bayes.MultinomialNB,
     "sklearn-gaussian-nb": naive_bayes.GaussianNB,
-    "logistic-regression": functools.partial(
-        linear_model.LogisticRegression, C=10, max_iter=1000, **SEED
-    ),
+    "logistic-regression": logistic_regression,
     "linear-svm": functools.partial(svm.LinearSVC, max_iter=10_000, **SEED),
     "svm": svm.SVC,
     "knn": functools.partial(neighbors.KNeighborsClassifier, metric="cosine", weights="distance"),
@@ -376,7 +381,7 @@ def damaged(array):
         yield array[..., None]
         yield array.astype(complex)
         yield array * np.nan if array.dtype.kind == "f" else array + 10**6
-        yield array.astype(int) if array.dtype.kind == "f" else array - 10**6
+        yield array.astype(object) if array.dtype.kind == "f" else array - 10**6
 
 
 @pytest.mark.parametrize("name", ["linear-svm", "sklearn-gaussian-nb", "svm", "knn", "bagging"])
@@ -400,3 +405,14 @@ def test_a_tree_that_could_loop_is_refused(children):
     state["arrays"]["children"][0] = children
     with pytest.raises(ValueError, match="after its parent"):
         restored("decision-tree", state)
+
+
+@each_classifier
+def test_a_saved_model_classifies_text_as_before(name, tmp_path):
+    texts = [f"{topic} number{n}" for topic in ("parcel", "invoice", "login") for n in range(8)]
+    labels = [text.split()[0].upper() for text in texts]
+    model = shiwake.TextClassifier(classifier=(name, QUICK[name])).fit(texts, labels)
+    model.save(tmp_path / "model")
+    loaded = shiwake.load(tmp_path / "model")
+    assert loaded.predict(texts).tolist() == labels
+    assert_array_equal(loaded.predict_proba(texts), model.predict_proba(texts))

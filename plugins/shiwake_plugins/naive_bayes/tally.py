@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, DataError
+from shiwake import Array, DataError, checked_array
 
 
 class Tally:
@@ -77,18 +77,13 @@ class Tally:
     @classmethod
     def from_state(cls, state: dict[str, Any], powers: int) -> Self:
         try:
-            labels, documents, sums = state["labels"], state["documents"], state["sums"]
-            sound = (
-                labels == sorted(set(labels))
-                and documents.shape == (len(labels),)
-                and sums.shape == (powers, sums.shape[1], len(labels))
-                and all(a.dtype == np.float64 and np.isfinite(a).all() for a in (documents, sums))
-                and documents.min() >= 0
-            )
-        except (AttributeError, LookupError, TypeError) as error:
-            raise ValueError(f"The naive Bayes totals are incomplete: {error!r}.") from error
-        if not sound:
-            raise ValueError("The naive Bayes totals are not finite, or do not match the labels.")
+            labels = state["labels"]
+            documents = checked_array(state["documents"], np.float64, (len(labels),))
+            sums = checked_array(state["sums"], np.float64, (powers, None, len(labels)))
+            if labels != sorted(set(labels)) or documents.min() < 0:
+                raise ValueError("the labels are out of order, or one has a negative weight")
+        except (KeyError, TypeError, ValueError) as error:
+            raise ValueError(f"The naive Bayes totals are unsound: {error}.") from error
         label_type = object if isinstance(labels[0], str) else None
         # The arrays of a file may be read-only, and these go on being added to.
         return cls(np.array(labels, label_type), documents.copy(), sums.copy())

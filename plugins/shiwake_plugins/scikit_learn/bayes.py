@@ -51,5 +51,4 @@ def _export_gaussian(means: Array, variances: Array, priors: Array) -> Gaussian:
     if not (variances.all() and priors.all()):
         raise ValueError("a variance or a prior is zero.")
     at_zero = -0.5 * (np.log(2 * np.pi * variances) + means**2 / variances).sum(axis=0)
-    square_weights = np.ascontiguousarray(-0.5 / variances)
-    return Gaussian(means / variances, np.log(priors) + at_zero, square_weights)
+    return Gaussian(means / variances, np.log(priors) + at_zero, -0.5 / variances)

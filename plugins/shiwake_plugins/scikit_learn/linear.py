@@ -8,7 +8,7 @@ from shiwake_plugins.scikit_learn.base import GivesScores, Options, Training, We
 from shiwake_plugins.scikit_learn.forms import Linear
 from shiwake_plugins.scikit_learn.matrices import dense
 
-_SHARED_OPTIONS = "C class_weight dual fit_intercept intercept_scaling max_iter tol verbose"
+_SHARED_OPTIONS = "C class_weight fit_intercept max_iter tol verbose"
 
 
 class LogisticRegression(Weighted, GivesScores):
@@ -16,20 +16,26 @@ class LogisticRegression(Weighted, GivesScores):
 
     name = "logistic-regression"
     accepts = f"{_SHARED_OPTIONS} l1_ratio solver"
-    defaults: ClassVar = {"C": 10.0, "max_iter": 1000}
+    defaults: ClassVar = {"C": 10.0, "max_iter": 1000, "solver": "lbfgs"}
     forms = (Linear,)
 
     def _learn(self, training: Training, options: Options) -> Linear:
         from sklearn.linear_model import LogisticRegression
 
-        return export(training.fit(LogisticRegression(random_state=self.random_state, **options)))
+        estimator = LogisticRegression(random_state=self.random_state)
+        if "alpha" in estimator.get_params():
+            # From 1.10 on, scikit-learn takes the reciprocal and warns about C.
+            if not (strength := options.pop("C")) > 0:
+                raise ValueError("the 'C' parameter must be above 0.")
+            options["alpha"] = 1 / strength
+        return export(training.fit(estimator.set_params(**options)))
 
 
 class LinearSVM(Weighted, GivesScores):
     """A linear support vector machine, by scikit-learn."""
 
     name = "linear-svm"
-    accepts = f"{_SHARED_OPTIONS} loss multi_class penalty"
+    accepts = f"{_SHARED_OPTIONS} dual intercept_scaling loss multi_class penalty"
     defaults: ClassVar = {"max_iter": 10_000}
     forms = (Linear,)
 

@@ -29,7 +29,7 @@ class SVM(Weighted, GivesScores):
         return Kernel(
             examples=transposed(estimator.support_vectors_),
             counts=estimator.n_support_,
-            coefficients=transposed(dense(estimator.dual_coef_)),
+            coefficients=dense(estimator.dual_coef_).T,
             intercepts=estimator.intercept_,
             kernel=estimator.kernel,
             gamma=_gamma(estimator.gamma, training.features),

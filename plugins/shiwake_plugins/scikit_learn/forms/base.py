@@ -1,12 +1,13 @@
 """What every form does, and the checks that keep a damaged file from being used."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
 
-from shiwake import Array, DataError
+from shiwake import Array, DataError, checked_array
 from shiwake_plugins.scikit_learn.matrices import Matrix, slices
 
 
@@ -31,7 +32,7 @@ class Form(ABC):
 
     @abstractmethod
     def check(self, n_labels: int) -> None:
-        """Raise ValueError unless the fields agree with each other and with the labels."""
+        """Give the arrays their standard layout. Raise ValueError if the fields are unsound."""
 
     def scores(self, rows: Matrix) -> Array:
         """A column for each label, or for two labels perhaps one number that favours the second."""
@@ -50,34 +51,23 @@ def require(condition: object, problem: str) -> None:
         raise ValueError(problem)
 
 
-def check_numbers(name: str, array: Any, *shape: int | None, kind: str = "f") -> None:
-    """Require finite floats, or integers for the kind "i". None in the shape is any length."""
-    require(isinstance(array, np.ndarray) and array.dtype.kind == kind, f"{name} has a wrong type")
-    _check_shape(name, array, shape)
-    require(np.isfinite(array).all(), f"{name} is not finite")
-
-
-def check_indices(name: str, array: Any, length: int | None, *, below: int) -> None:
-    check_numbers(name, array, length, kind="i")
-    require(((array >= 0) & (array < below)).all(), f"{name} is out of range")
-
-
-def check_matrix(name: str, matrix: Matrix, *shape: int | None) -> None:
+def checked_matrix(matrix: Matrix, shape: tuple[int | None, int]) -> Matrix:
     if getattr(matrix, "format", None) != "csr":
-        check_numbers(name, matrix, *shape)
-        return
-    _check_shape(name, matrix, shape)
-    check_numbers(name, matrix.data, None)
+        return checked_array(matrix, np.float64, shape)
+    require(shape in (matrix.shape, (None, matrix.shape[1])), "a matrix has the wrong shape")
+    checked_array(matrix.data, np.float64, (None,))
     # SciPy's products trust these, and would read outside the arrays.
-    require((np.diff(matrix.indptr) >= 0).all(), f"{name} has rows out of order")
+    require((np.diff(matrix.indptr) >= 0).all(), "a matrix has its rows out of order")
     matrix.check_format(full_check=True)
+    return matrix
 
 
-def check_bias(bias: Any, n_labels: int) -> None:
-    check_numbers("bias", bias, None)
-    require(len(bias) == n_labels or (len(bias), n_labels) == (1, 2), "bias has a wrong shape")
+def checked_bias(bias: Array, n_labels: int) -> Array:
+    bias = checked_array(bias, np.float64, (None,))
+    require(len(bias) == n_labels or (len(bias), n_labels) == (1, 2), "the labels do not match")
+    return bias
 
 
-def _check_shape(name: str, array: Any, shape: tuple[int | None, ...]) -> None:
-    agree = (wanted in (None, found) for wanted, found in zip(shape, array.shape, strict=True))
-    require(array.ndim == len(shape) and all(agree), f"{name} has a wrong shape")
+def check_number(name: str, number: float, kind: type, least: float = -math.inf) -> None:
+    sound = isinstance(number, kind) and math.isfinite(number) and number >= least
+    require(sound, f"{name} cannot be {number!r}")

@@ -6,14 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from shiwake import Array, offsets_of
-from shiwake_plugins.scikit_learn.forms.base import (
-    Form,
-    check_indices,
-    check_matrix,
-    check_numbers,
-    require,
-)
+from shiwake import Array, checked_array, offsets_of
+from shiwake_plugins.scikit_learn.forms.base import Form, check_number, checked_matrix, require
 from shiwake_plugins.scikit_learn.matrices import Matrix, dense, squared_lengths
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")
@@ -76,11 +70,11 @@ class Neighbours(Examples):
         return np.asarray(1 - self._products(rows) / np.where(lengths, lengths, 1))
 
     def check(self, n_labels: int) -> None:
-        check_indices("labels", self.labels, None, below=n_labels)
+        self.labels = checked_array(self.labels, np.int32, (None,), below=n_labels)
         require(len(np.unique(self.labels)) == n_labels, "a label has no example")
-        check_matrix("examples", self.examples, None, len(self.labels))
-        check_numbers("n_neighbours", np.asarray(self.n_neighbours), kind="i")
-        require(1 <= self.n_neighbours <= len(self.labels), "n_neighbours is out of range")
+        self.examples = checked_matrix(self.examples, (None, len(self.labels)))
+        check_number("n_neighbours", self.n_neighbours, int, least=1)
+        require(self.n_neighbours <= len(self.labels), "there are more neighbours than examples")
 
 
 @dataclass(eq=False)
@@ -147,13 +141,13 @@ class Kernel(Examples):
         return scores
 
     def check(self, n_labels: int) -> None:
-        check_numbers("coefficients", self.coefficients, None, n_labels - 1)
-        n_examples = len(self.coefficients)
-        check_matrix("examples", self.examples, None, n_examples)
-        check_indices("counts", self.counts, n_labels, below=n_examples + 1)
-        require(self.counts.sum() == n_examples, "counts do not add up to the examples")
-        check_numbers("intercepts", self.intercepts, n_labels * (n_labels - 1) // 2)
+        self.coefficients = checked_array(self.coefficients, np.float64, (None, n_labels - 1))
+        n_examples, n_duels = len(self.coefficients), n_labels * (n_labels - 1) // 2
+        self.examples = checked_matrix(self.examples, (None, n_examples))
+        self.counts = checked_array(self.counts, np.int32, (n_labels,), below=n_examples + 1)
+        require(self.counts.sum() == n_examples, "the counts do not add up to the examples")
+        self.intercepts = checked_array(self.intercepts, np.float64, (n_duels,))
         require(self.kernel in KERNELS, "the kernel is unknown")
-        check_numbers("gamma or coef0", np.array([self.gamma, self.coef0]), 2)
-        check_numbers("degree", np.asarray(self.degree), kind="i")
-        require(min(self.gamma, self.degree) >= 0, "gamma or degree is negative")
+        check_number("gamma", self.gamma, float, least=0)
+        check_number("coef0", self.coef0, float)
+        check_number("degree", self.degree, int, least=0)

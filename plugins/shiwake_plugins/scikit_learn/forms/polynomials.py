@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shiwake import Array
-from shiwake_plugins.scikit_learn.forms.base import Form, check_bias, check_numbers
+from shiwake import Array, checked_array
+from shiwake_plugins.scikit_learn.forms.base import Form, checked_bias
 from shiwake_plugins.scikit_learn.matrices import Matrix, squared
 
 
@@ -16,10 +16,6 @@ class Linear(Form):
     name = "linear"
     weights: Array
     bias: Array
-
-    def __post_init__(self) -> None:
-        # SciPy would copy any other layout for each product.
-        self.weights = np.ascontiguousarray(self.weights)
 
     @property
     def width(self) -> int:
@@ -33,8 +29,8 @@ class Linear(Form):
         return np.asarray(rows @ self.weights + self.bias)
 
     def check(self, n_labels: int) -> None:
-        check_bias(self.bias, n_labels)
-        check_numbers("weights", self.weights, None, len(self.bias))
+        self.bias = checked_bias(self.bias, n_labels)
+        self.weights = checked_array(self.weights, np.float64, (None, len(self.bias)))
 
     def column(self, column: int) -> tuple[Array, float]:
         """The weights and bias of one label's score. One score d for two labels means (-d, d)."""
@@ -54,4 +50,4 @@ class Gaussian(Linear):
 
     def check(self, n_labels: int) -> None:
         super().check(n_labels)
-        check_numbers("square_weights", self.square_weights, self.width, n_labels)
+        self.square_weights = checked_array(self.square_weights, np.float64, self.weights.shape)

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from shiwake import Array
+from shiwake import Array, checked_array
 from shiwake_plugins.scikit_learn.forms.base import (
     Form,
-    check_bias,
-    check_indices,
-    check_matrix,
-    check_numbers,
+    check_number,
+    checked_bias,
+    checked_matrix,
     require,
 )
 from shiwake_plugins.scikit_learn.matrices import Matrix, dense
@@ -78,18 +77,17 @@ class Trees(Form):
         return nodes
 
     def check(self, n_labels: int) -> None:
-        check_bias(self.bias, n_labels)
-        check_numbers("children", self.children, None, 2, kind="i")
+        check_number("n_features", self.n_features, int, least=1)
+        check_number("divisor", self.divisor, float, least=np.finfo(float).tiny)
+        self.bias = checked_bias(self.bias, n_labels)
+        self.children = checked_array(self.children, np.int32, (None, 2))
         n_nodes = len(self.children)
         later = (self.children > np.arange(n_nodes)[:, None]) & (self.children < n_nodes)
         is_leaf = (self.children == LEAF).all(axis=1)
         # Only ever moving to a later node is what makes every walk end.
         require((is_leaf | later.all(axis=1)).all(), "a child does not come after its parent")
-        check_indices("roots", self.roots, None, below=n_nodes)
+        self.roots = checked_array(self.roots, np.int32, (None,), below=n_nodes)
         require(len(self.roots), "there are no trees")
-        check_numbers("n_features", np.asarray(self.n_features), kind="i")
-        check_indices("features", self.features, n_nodes, below=self.n_features)
-        check_numbers("thresholds", self.thresholds, n_nodes)
-        check_matrix("values", self.values, n_nodes, len(self.bias))
-        check_numbers("divisor", np.asarray(self.divisor))
-        require(self.divisor > 0, "divisor is not positive")
+        self.features = checked_array(self.features, np.int32, (n_nodes,), below=self.n_features)
+        self.thresholds = checked_array(self.thresholds, np.float64, (n_nodes,))
+        self.values = checked_matrix(self.values, (n_nodes, len(self.bias)))
