@@ -1,0 +1,37 @@
+"""The ways to describe a member of an ensemble, each reduced to `TextClassifier` settings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import shiwake
+
+Member: TypeAlias = "str | Mapping[str, Any] | shiwake.TextClassifier"
+Settings = dict[str, Any]
+
+
+def settings_of(members: Sequence[Member]) -> list[Settings]:
+    """What each member asks for. The ensemble supplies what it leaves out, such as the seed."""
+    if not (isinstance(members, list | tuple) and members):
+        raise shiwake.SettingsError(f"members must be a list of one or more, not {members!r}.")
+    defaults = shiwake.TextClassifier().get_params(deep=False)
+    return [_settings_of(member, defaults) for member in members]
+
+
+def _settings_of(member: Member, defaults: Settings) -> Settings:
+    if isinstance(member, str):
+        return {"preset": member}
+    if isinstance(member, shiwake.TextClassifier):
+        given = member.get_params(deep=False)
+        return {name: value for name, value in given.items() if value != defaults[name]}
+    if not isinstance(member, Mapping):
+        raise shiwake.SettingsError(
+            f"A member is a preset's name, a dict of settings or a TextClassifier, not {member!r}."
+        )
+    for name in member:
+        if name not in defaults:
+            raise shiwake.SettingsError(
+                f"A member has no setting {name!r}. The settings are: {', '.join(defaults)}."
+            )
+    return dict(member)
