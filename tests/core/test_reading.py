@@ -103,6 +103,11 @@ def test_labels_are_trimmed_and_lookalikes_pointed_out(read):
     assert data.notes[-1].endswith("'Spam' and 'spam'; 'ﾊﾑ' and 'ハム'.")
 
 
+def test_marks_stored_apart_do_not_make_another_label(read):
+    data = read("text,label\na,バグ\nb,ハ\u3099ク\u3099\nc,大\ufa10\n")
+    assert data.labels == ["バグ", "バグ", "大\ufa10"]
+
+
 @pytest.mark.parametrize(
     ("given", "expected"),
     [

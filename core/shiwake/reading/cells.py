@@ -30,7 +30,7 @@ def label_of(value: object, separator: str | None, as_text: bool) -> Label | lis
     """One label, a list of several, or None if there is none."""
     if isinstance(value, str):
         if not separator:
-            return value.strip() or None
+            return _tidied(value)
         value = value.split(separator)
     if isinstance(value, list | tuple):
         labels = (_one_label(item, as_text) for item in value)
@@ -42,7 +42,15 @@ def label_of(value: object, separator: str | None, as_text: bool) -> Label | lis
 def _one_label(value: object, as_text: bool) -> Label | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)  # One gap in a column makes pandas write its integers as floats.
-    return value if isinstance(value, int) and not as_text else text_of(value).strip() or None
+    return value if isinstance(value, int) and not as_text else _tidied(text_of(value))
+
+
+def _tidied(label: str) -> str | None:
+    """Trim a label, and join the accents and voicing marks that macOS stores apart."""
+    label = label.strip()
+    composed = unicodedata.normalize("NFC", label)
+    # At the same length NFC has only swapped a kanji's variant, which a name must keep.
+    return (composed if len(composed) < len(label) else label) or None
 
 
 def harmonize(labels: list[Any]) -> tuple[list[Any], list[str]]:
