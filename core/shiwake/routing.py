@@ -29,7 +29,8 @@ class Router:
         self.doubted = []
         for code, language in self.languages.items():
             verdicts = Counter(map(language.instance.recognize, sample))
-            if verdicts[Verdict.LOOKALIKE] > verdicts[Verdict.YES]:
+            # A stray lookalike among many texts that could be either proves nothing.
+            if verdicts[Verdict.LOOKALIKE] > verdicts[Verdict.YES] + verdicts[Verdict.MAYBE] / 10:
                 self.doubted.append(code)
 
     def route(self, text: str) -> str:
