@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from shiwake.cli.terminal import note, settle_encodings
+from shiwake.cli.terminal import note, settle_streams
 from shiwake.errors import ShiwakeError, ShiwakeWarning
 
 _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
@@ -22,7 +22,7 @@ class Program(click.Group):
     """
 
     def invoke(self, ctx: click.Context) -> Any:
-        settle_encodings()
+        settle_streams()
         try:
             with _plain_warnings(), _unwinding_when_terminated():
                 return super().invoke(ctx)

@@ -23,6 +23,7 @@ from shiwake.writing import (
 )
 
 OWN_COLUMNS_ON_SCREEN = 4
+WIDEST_LINE = 30
 
 result_options = together(
     click.option("-o", "--output", type=OUTPUT, help="Write a .csv, .jsonl or .xlsx file."),
@@ -68,10 +69,17 @@ class Outlet:
 
 def _show(table: Table, own: Sequence[str]) -> None:
     """Show the added columns whole, beside those of the user's own that say the most."""
-    fullest = sorted(own, key=lambda name: -sum(len(as_text(row.get(name))) for row in table.rows))
-    hidden = fullest[OWN_COLUMNS_ON_SCREEN:]
+    widths = {
+        name: max((len(as_text(row.get(name))) for row in table.rows), default=0)
+        for name in table.columns
+    }
+    hidden = sorted(own, key=lambda name: -widths[name])[OWN_COLUMNS_ON_SCREEN:]
     shown = [name for name in table.columns if name not in hidden]
+    columns = [
+        Column(name, "cut" if name in own else "wrap" if widths[name] > WIDEST_LINE else "keep")
+        for name in shown
+    ]
     _, *rows = Table(shown, table.rows).grid()
-    show_table([Column(name, "cut" if name in own else "keep") for name in shown], rows)
+    show_table(columns, rows)
     if hidden:
         note(f"This table leaves out {listed(hidden, 5)}. The other formats have every column.")

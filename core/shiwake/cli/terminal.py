@@ -1,17 +1,23 @@
 """Results to standard output; notes and progress to standard error."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
+from shiwake.errors import FileError
 from shiwake.files import file_errors
 from shiwake.reporting import watch_progress
 from shiwake.writing import escape_controls
 
 
-def settle_encodings() -> None:
+def settle_streams() -> None:
     """Pipes and files get UTF-8. A terminal keeps its encoding, with escapes for what it lacks."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The shell closed it, as `2>&-` does.
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115 (it lasts until exit)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -20,9 +26,14 @@ def settle_encodings() -> None:
 
 def emit(text: str) -> None:
     """Send text to standard output just as it is."""
-    with file_errors("write", "to standard output"):
-        sys.stdout.write(text)
-        sys.stdout.flush()
+    try:
+        with file_errors("write", "to standard output"):
+            sys.stdout.write(text)
+            sys.stdout.flush()
+    except FileError:
+        with suppress(OSError):
+            sys.stdout.close()  # Or Python would try again as it exits, and complain again.
+        raise
 
 
 def say(line: str = "") -> None:

@@ -61,6 +61,8 @@ def train(
     \b
         --classifier 'svm(C=2, kernel="linear")'
     """
+    if output == Path("-"):
+        raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
     check_destination(output, [*sources, *filter(None, [config])])
     settings: dict[str, Any] = {
         "preset": preset,

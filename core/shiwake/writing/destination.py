@@ -1,7 +1,7 @@
 """Checks a place for output before the work that fills it begins."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,26 +22,31 @@ def check_destination(path: Path, sources: Iterable[StrPath]) -> None:
         sources: The files and folders that the command reads; "-" is standard input.
     """
     with file_errors("write", path):
-        if path.exists():
-            # Files are known by identity, since links and letter case give one file many names.
-            real = path.resolve()
-            at_risk = set(_identities([real, *real.parents]))
-            for source in sources:
-                if not at_risk.isdisjoint(_identities(_contents(source))):
-                    raise FileError(
-                        f"Cannot write {path}: that would overwrite what is being read from "
-                        f"{'standard input' if source == '-' else source}. Choose another name."
-                    )
+        for source in sources:
+            if path.exists() and _identity(path) in _files_of(source):
+                raise FileError(
+                    f"Cannot write {path}: that would overwrite what is being read from "
+                    f"{'standard input' if source == '-' else source}. Choose another name."
+                )
         with suppress(_Rehearsal), atomic_write(path):
             raise _Rehearsal
 
 
-def _contents(source: StrPath) -> Iterable[Path | int]:
-    return [_STANDARD_INPUT] if source == "-" else [Path(source), *Path(source).rglob("*")]
+def _files_of(source: StrPath) -> set[tuple[int, int]]:
+    """The identities of a source and of all that it holds, through any links."""
+    found = set()
+    pending: list[Path | int] = [_STANDARD_INPUT if source == "-" else Path(source)]
+    while pending:
+        file = pending.pop()
+        with suppress(OSError):  # What cannot be read is for the reader to report.
+            if (identity := _identity(file)) not in found:
+                found.add(identity)
+                if isinstance(file, Path) and file.is_dir():
+                    pending += file.iterdir()
+    return found
 
 
-def _identities(files: Iterable[Path | int]) -> Iterator[tuple[int, int]]:
-    for file in files:
-        with suppress(OSError):  # A missing source is for its reader to report.
-            status = os.stat(file)  # noqa: PTH116 (a descriptor has no Path)
-            yield status.st_dev, status.st_ino
+def _identity(file: Path | int) -> tuple[int, int]:
+    """What stays the same under all the names that links and letter case give a file."""
+    status = os.stat(file)  # noqa: PTH116 (a descriptor has no Path)
+    return status.st_dev, status.st_ino

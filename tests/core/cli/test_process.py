@@ -1,0 +1,141 @@
+"""What only a real process shows: locales, pipes, terminals and signals."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import shiwake
+
+SHIWAKE = [sys.executable, "-m", "shiwake"]
+PREDICT = [*SHIWAKE, "predict", "model.shiwake"]
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+FORGOT = "パスワードを忘れました"
+
+# Runs the command line with a tokenizer that reports its process, and then never finishes.
+STALLING = """
+import os, threading, shiwake, shiwake.cli
+
+class Stall:
+    def tokenize(self, text):
+        os.write(1, b"%d\\n" % os.getpid())
+        threading.Event().wait()
+
+class Plugin:
+    @shiwake.hookimpl
+    def shiwake_tokenizers(self):
+        return {"stall": Stall}
+
+shiwake.register(Plugin)
+shiwake.cli.main()
+"""
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def on_a_terminal(command):
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm", "PYTHONUTF8": "1"}
+    screen = b""
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment):
+        os.close(theirs)
+        with suppress(OSError):  # Linux ends a terminal's output with an error.
+            while chunk := os.read(ours, 65536):
+                screen += chunk
+    os.close(ours)
+    return screen.decode()
+
+
+def test_help_loads_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "shiwake", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "click" in loaded
+    assert loaded.isdisjoint({"janome", "nltk", "numba", "rich", "scipy", "sklearn", "xlsxwriter"})
+
+
+@pytest.mark.parametrize(
+    "locale",
+    [{"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}, {"PYTHONIOENCODING": "cp932"}],
+)
+def test_japanese_goes_in_and_out_as_utf8_whatever_the_locale(locale):
+    command = [*PREDICT, "--text", FORGOT.encode()]
+    result = subprocess.run(command, env={**os.environ, **locale}, capture_output=True, check=True)
+    row = json.loads(result.stdout.decode())
+    assert (row["text"], row["predicted"]) == (FORGOT, "account")
+
+
+def test_a_closed_pipe_ends_quietly():
+    with subprocess.Popen([*PREDICT, "--text", "parcel"], **PIPES) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 1
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_one_message():
+    environment = {**os.environ, "PYTHONUNBUFFERED": ""}
+    with Path("/dev/full").open("wb") as full:
+        result = subprocess.run(
+            [*PREDICT, "--text", "parcel"], stdout=full, stderr=subprocess.PIPE, env=environment
+        )
+    assert result.stderr == b"Error: Cannot write to standard output: No space left on device.\n"
+    assert result.returncode == 1
+
+
+def test_closed_streams_do_not_stop_the_work():
+    command = [*PREDICT, "sample.csv", "-o", "out.jsonl"]
+    subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *command], check=True)
+    assert len(Path("out.jsonl").read_bytes().splitlines()) == 200
+
+
+def test_a_file_on_standard_input_is_not_overwritten():
+    with Path("sample.csv").open("rb") as data:
+        result = subprocess.run([*PREDICT, "-o", "sample.csv"], stdin=data, **PIPES)
+    assert b"being read from standard input" in result.stderr
+
+
+def test_a_terminal_gets_progress_and_a_table():
+    screen = on_a_terminal([*PREDICT, "--text", FORGOT])
+    assert "Classifying" in screen
+    assert f"{FORGOT}  account" in screen
+
+
+def test_control_codes_in_csv_never_reach_a_terminal():
+    screen = on_a_terminal([*PREDICT, "--format=csv", "--text", "parcel \x1b[31m\x07"])
+    assert r"parcel \u001b[31m\u0007,delivery" in screen
+
+
+def test_predict_does_not_wait_for_a_keyboard():
+    assert "Give a FILE to classify, or --text." in on_a_terminal(PREDICT)
+
+
+@pytest.mark.parametrize(
+    ("send", "number", "message"),
+    [(os.killpg, signal.SIGINT, ["Interrupted."]), (os.kill, signal.SIGTERM, [])],
+)
+def test_a_signal_stops_the_workers_and_leaves_no_file(folder, write_csv, send, number, message):
+    rows = [(f"{row} " + "word " * 200, row % 2) for row in range(4000)]
+    write_csv("large.csv", [("text", "label"), *rows])
+    before = set(folder.iterdir())
+    arguments = ["large.csv", "-o", "new.shiwake", "--tokenizer=stall", "--jobs=2"]
+    command = [sys.executable, "-c", STALLING, "train", *arguments]
+    with subprocess.Popen(command, **PIPES, text=True, start_new_session=True) as process:
+        try:
+            workers = {int(process.stdout.readline()) for _ in range(2)}
+            send(process.pid, number)
+            # The pipes close only when every process that holds them has ended.
+            _, errors = process.communicate(timeout=60)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    assert process.pid not in workers
+    assert process.returncode == 128 + number
+    assert errors.splitlines() == [*shiwake.read("large.csv").notes, *message]
+    assert set(folder.iterdir()) == before
