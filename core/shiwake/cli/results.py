@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from shiwake.cli.options import OUTPUT, together
-from shiwake.cli.tables import Column, show_table
+from shiwake.cli.tables import Column, draw_table
 from shiwake.cli.terminal import emit, note, progress
 from shiwake.files import StrPath
 from shiwake.reading import counted, listed
@@ -80,6 +80,8 @@ def _show(table: Table, own: Sequence[str]) -> None:
         for name in shown
     ]
     _, *rows = Table(shown, table.rows).grid()
-    show_table(columns, rows)
+    with progress("Laying out the table"):
+        drawing = draw_table(columns, rows)
+    emit(drawing)
     if hidden:
         note(f"This table leaves out {listed(hidden, 5)}. The other formats have every column.")

@@ -25,6 +25,10 @@ def figures(*headings: str) -> list[Column]:
 
 
 def show_table(columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> None:
+    emit(draw_table(columns, rows))
+
+
+def draw_table(columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> str:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -48,7 +52,7 @@ def show_table(columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> N
         table.add_row(*map(cell, row, columns))
     with console.capture() as drawn:
         console.print(table)
-    emit("".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines()))
+    return "".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
 
 
 def show_section(
