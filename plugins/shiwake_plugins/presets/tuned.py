@@ -1,14 +1,105 @@
+"""The presets that need no tuning: their features follow from what the texts measure."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
 import shiwake
+
+JANOME_LIMIT = 500_000
+"""Past this many characters of Japanese, Janome takes long and adds nothing to characters."""
+LONG_TEXT = 400
+"""From this many characters on average, texts have enough words to do without characters."""
+LARGE_CORPUS = 2_000_000
+"""From this many characters in all, n-grams that are in only one text are left out."""
+SAMPLE_TEXTS, SAMPLE_CHARACTERS = 200, 50
+
+_KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
+_WORDS = ("words", {"punctuation": True, "pairs": False})
+_JANOME = ("janome", {"parts_of_speech": "all"})
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The measurements that the choices go by.
+
+    Attributes:
+        wide: The share of texts in scripts where a character is a syllable or a word.
+        kana_characters: Roughly how many characters are in texts that have kana.
+    """
+
+    characters: int
+    length: float
+    wide: float
+    kana_characters: float
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> "Corpus":
+        characters = sum(map(len, texts))
+        sample = [text for text in texts[:: 1 + len(texts) // SAMPLE_TEXTS] if text]
+        wide = [text for text in sample if _is_wide(text)]
+        kana = sum(len(text) for text in wide if _KANA.search(text))
+        return cls(
+            characters,
+            characters / max(len(texts), 1),
+            len(wide) / max(len(sample), 1),
+            characters * kana / max(sum(map(len, sample)), 1),
+        )
 
 
 def default(survey: shiwake.Survey) -> shiwake.Preset:
     """The most accurate model that needs no download and no tuning."""
-    return shiwake.Preset(
-        tokenizer={"ja": "janome", "und": "words"},
-        normalizers=["nfkc", "lowercase"],
-        vectorizer="tfidf",
-        classifier="linear-svm",
+    corpus = Corpus.of(survey.texts)
+    preset = _without_morphology(survey, corpus)
+    if "tokenizer" in survey.chosen or corpus.kana_characters <= JANOME_LIMIT:
+        return replace(preset, tokenizer={"ja": _JANOME, **preset.tokenizer})
+    note = (
+        f"Janome was left out: past {JANOME_LIMIT:,} characters of Japanese it takes long, and "
+        "characters do as well. Name the tokenizer janome to use it anyway."
     )
+    return replace(preset, notes=[*preset.notes, note])
 
 
-fast = default
+def fast(survey: shiwake.Survey) -> shiwake.Preset:
+    """As default, without morphological analysis."""
+    return _without_morphology(survey, Corpus.of(survey.texts))
+
+
+def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
+    normalizers = ["nfkc", "lowercase"]
+    if survey.classifier not in (None, "nbsvm"):
+        # Wide features would slow other classifiers down, and suit few of them.
+        return shiwake.Preset({"und": "words"}, normalizers, "tfidf", "nbsvm")
+    blocks, note = _features(corpus, survey.classes)
+    notes = [] if "vectorizer" in survey.chosen else [note]
+    return shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
+
+
+def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
+    large = corpus.characters >= LARGE_CORPUS
+
+    def block(shortest: int, longest: int, **options: Any) -> Any:
+        weighting = {"sublinear_tf": True, "count_unknown": True, "min_df": 1 + large}
+        return "tfidf", {"ngram_range": (shortest, longest), **weighting, **options}
+
+    measured = f"The texts have {corpus.length:,.0f} characters on average"
+    if large and corpus.length >= LONG_TEXT:
+        # With few labels there are rows enough to learn phrases, which carry opinion and tone.
+        longest = 3 if classes <= 3 and corpus.wide < 0.5 else 2
+        note = f"{measured}, so the features are tokens and runs of up to {longest} of them."
+        return [block(1, 1, min_df=1), block(1, longest)], note
+    shortest, longest = 1 if corpus.wide > 0.1 else 2, 3 if corpus.wide > 0.9 else 5
+    analyzer = "char" if corpus.wide > 0.9 else "char_wb"
+    note = f"{measured}, so the features are tokens, pairs, and {shortest} to {longest} characters."
+    characters = block(shortest, longest, analyzer=analyzer, edges=analyzer == "char")
+    return [block(1, 2, edges=True), characters], note
+
+
+def _is_wide(text: str) -> bool:
+    if text.isascii():
+        return False
+    sample = text[:: 1 + len(text) // SAMPLE_CHARACTERS]
+    widths = [unicodedata.east_asian_width(letter) for letter in sample if letter.isalpha()]
+    return widths.count("W") + widths.count("H") > len(widths) / 5

@@ -1,0 +1,65 @@
+"""How much each member's score counts, learned from rows that the members did not see."""
+
+import numpy as np
+
+from shiwake import Array
+
+MEMBERS = ("SVM", "naive-Bayes-weighted SVM", "naive Bayes")
+USUAL_SHARES = np.array([1.5, 1.5, 3.0, 0.0])
+"""Of each member, then of the log prior. The blend's scores are then roughly log odds."""
+RIVALS = 8
+
+# The members' shares are drawn towards the usual proportions, and only weakly to the usual size.
+_STIFFNESS = np.diag([1.0, 1.0, 1.0, 4.0]) - 0.3 * np.outer([1, 1, 1, 0], [1, 1, 1, 0])
+
+
+def learn_shares(scores: Array, truth: Array, row_weights: Array, *, multilabel: bool) -> Array:
+    """The shares under which the true labels are likeliest. No member's can be negative.
+
+    Args:
+        scores: Rows by labels by members.
+        truth: Rows by labels.
+    """
+    if multilabel:
+        # Each label is a contest of its own, against 0.
+        deficits = (scores * np.where(truth, -1, 1)[..., None]).reshape(-1, 1, scores.shape[2])
+        row_weights = np.repeat(row_weights, truth.shape[1])
+    else:
+        deficits = _deficits(scores, truth)
+    # The unknowns are the logarithm of each member's factor on its usual share, and the prior's.
+    unknowns = np.zeros(len(USUAL_SHARES))
+    for _ in range(20):
+        shares = _shares(unknowns)
+        slopes = np.append(shares[:-1], 1)
+        gradient, curvature = _derivatives(deficits, shares, row_weights)
+        step = np.linalg.solve(
+            curvature * np.outer(slopes, slopes) + _STIFFNESS,
+            gradient * slopes + _STIFFNESS @ unknowns,
+        )
+        unknowns -= step / max(1, np.abs(step).max())
+        if np.abs(step * slopes).max() < 0.02 * shares.max():
+            break
+    return _shares(unknowns)
+
+
+def _shares(unknowns: Array) -> Array:
+    return np.append(USUAL_SHARES[:-1] * np.exp(unknowns[:-1]), unknowns[-1])
+
+
+def _deficits(scores: Array, truth: Array) -> Array:
+    """By how much each row's closest rivals beat its true label, for each member."""
+    rivals = min(RIVALS, truth.shape[1] - 1)
+    weakness = np.where(truth, np.inf, -(scores @ USUAL_SHARES))
+    closest = np.argpartition(weakness, rivals - 1, axis=1)[:, :rivals]
+    deficits: Array = np.take_along_axis(scores, closest[..., None], 1) - scores[truth][:, None]
+    return deficits
+
+
+def _derivatives(deficits: Array, shares: Array, row_weights: Array) -> tuple[Array, Array]:
+    """The gradient and the Hessian of the softmax loss, with respect to the shares."""
+    flat = deficits.reshape(-1, len(shares))
+    odds = np.exp(np.minimum(flat @ shares, 50)).reshape(deficits.shape[:2])
+    chances = odds / (1 + odds.sum(axis=1, keepdims=True))
+    means = np.einsum("ir,irm->im", chances, deficits)
+    squares = (flat.T * (chances * row_weights[:, None]).ravel()) @ flat
+    return row_weights @ means, squares - (means.T * row_weights) @ means

@@ -1,0 +1,103 @@
+"""The `nbsvm` classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from shiwake import Array, Block
+from shiwake_plugins.nbsvm.blending import MEMBERS, USUAL_SHARES, learn_shares
+from shiwake_plugins.nbsvm.weights import Weights
+
+
+class Nbsvm:
+    """Linear SVMs, with and without naive Bayes weighting, blended with naive Bayes by validation.
+
+    Args:
+        C: The cost of a mistake. Lower gives a smoother model.
+        shares: Fixed shares for the SVM, the weighted SVM and naive Bayes, instead of learned ones.
+        tol: The solver stops when a pass over the rows gains less than this share.
+    """
+
+    takes = "blocks"
+    multilabel = True
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        shares: tuple[float, float, float] | None = None,
+        tol: float = 0.01,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        if not (0 < C < np.inf and tol > 0):
+            raise ValueError(f"C and tol must be above 0, not {C} and {tol}.")
+        if shares is not None and not (len(shares) == 3 and min(shares) >= 0 < max(shares)):
+            raise ValueError(f"shares must be three numbers from 0, not all 0, not {shares}.")
+        self.C, self.shares, self.tol = C, shares, tol
+        self.random_state, self.n_jobs = random_state, n_jobs
+        self.notes: list[str] = []
+
+    def fit(self, blocks: list[Block], labels: Array, sample_weight: Array | None = None) -> Self:
+        self.fit_folds(blocks, labels, np.full(len(labels), -1), sample_weight)
+        return self
+
+    def fit_folds(
+        self, blocks: list[Block], labels: Array, folds: Array, sample_weight: Array | None = None
+    ) -> Array:
+        # These load Numba and SciPy, which a model that only predicts may never need.
+        from shiwake_plugins.nbsvm.members import Problem
+        from shiwake_plugins.nbsvm.training import fit_blend, score_folds, side_by_side
+
+        multilabel = labels.ndim == 2
+        self.classes_, truth = _one_row_for_each_label(labels)
+        row_weights = np.ones(len(labels)) if sample_weight is None else sample_weight
+        row_weights = (row_weights / row_weights[row_weights > 0].mean()).astype(np.float32)
+        features = side_by_side(blocks)
+        problem = Problem(features, truth, row_weights, self.C, self.tol, self.random_state)
+        scores, held_out = score_folds(problem, folds, self.n_jobs), folds >= 0
+        shares = USUAL_SHARES if self.shares is None else np.array([*self.shares, 0.0])
+        if self.shares is None and held_out.any():
+            evidence = scores, truth.T[held_out], row_weights[held_out]
+            shares = learn_shares(*evidence, multilabel=multilabel)
+            self.notes = [_describe(scores, shares)]
+        self.binary = len(truth) == 2 and not multilabel
+        self.weights = fit_blend(problem, shares, binary=self.binary, n_jobs=self.n_jobs)
+        blended: Array = scores @ shares
+        return blended[:, 1] - blended[:, 0] if self.binary else blended
+
+    def decision_function(self, blocks: list[Block]) -> Array:
+        scores = self.weights.score(blocks)
+        return scores[:, 0] if self.binary else scores
+
+    def predict(self, blocks: list[Block]) -> Array:
+        """The best label of each row."""
+        scores = self.decision_function(blocks)
+        return self.classes_.take(scores > 0 if self.binary else scores.argmax(axis=1))
+
+    def linear_weights(self, column: int) -> tuple[Array, float]:
+        sign, output = (2 * column - 1, 0) if self.binary else (1, column)
+        return sign * self.weights.of(output), sign * float(self.weights.biases[output])
+
+    def get_state(self) -> dict[str, Any]:
+        return {"classes": self.classes_.tolist(), "notes": self.notes, **self.weights.to_state()}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.classes_ = np.array(state["classes"], object)
+        self.notes = list(map(str, state["notes"]))
+        self.weights = Weights.from_state(state)
+        self.binary = (len(self.classes_), len(self.weights.biases)) == (2, 1)
+
+
+def _one_row_for_each_label(labels: Array) -> tuple[Array, Array]:
+    """The classes, and for each a row of booleans that says which rows have it."""
+    if labels.ndim == 2:
+        return np.arange(labels.shape[1]), labels.T.astype(bool, order="C")
+    classes = np.array(sorted(set(labels.tolist())), labels.dtype)
+    return classes, np.searchsorted(classes, labels) == np.arange(len(classes))[:, None]
+
+
+def _describe(scores: Array, shares: Array) -> str:
+    """Each member's say: its share, times how far apart it sets the labels."""
+    says = (scores.std(axis=1).mean(axis=0) * shares)[: len(MEMBERS)] + 1e-12
+    parts = [f"{name} {say:.0%}" for name, say in zip(MEMBERS, says / says.sum(), strict=True)]
+    return f"Validation weighed the classifier's members: {', '.join(parts)}."

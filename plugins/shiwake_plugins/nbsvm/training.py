@@ -1,0 +1,94 @@
+"""Fitting the members in each fold, weighing them, and fitting their blend to every row."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+import shiwake
+from shiwake import Array, Block
+from shiwake_plugins.nbsvm.blending import USUAL_SHARES
+from shiwake_plugins.nbsvm.members import PACK, Problem, Sample
+from shiwake_plugins.nbsvm.weights import Weights
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+NEGLIGIBLE = 0.002
+"""A weight is dropped if a typical occurrence of its feature moves the log odds by less."""
+
+
+def side_by_side(blocks: list[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    joined = sparse.hstack([_as_matrix(block) for block in blocks], format="csr")
+    parts = joined.data, joined.indices.astype(np.int32, copy=False), joined.indptr.astype(np.int64)
+    return Block(*parts, joined.shape[1], blocks[0].familiarity)
+
+
+def score_folds(problem: Problem, folds: Array, n_jobs: int | None) -> Array:
+    """The members' scores for the held-out rows: rows by labels by members."""
+    held_out_folds = folds[folds >= 0]
+    matrix, packs = _as_matrix(problem.features), _packs(problem)
+    scores = np.empty((len(held_out_folds), len(problem.truth), len(USUAL_SHARES)), np.float32)
+
+    def tasks() -> Iterator[tuple[int, Sample, Any, range]]:
+        for fold in range(folds.max() + 1):
+            sample = Sample(problem, np.flatnonzero(folds != fold))
+            held_out = matrix[np.flatnonzero(folds == fold)]
+            yield from ((fold, sample, held_out, labels) for labels in packs)
+
+    def run(task: tuple[int, Sample, Any, range]) -> None:
+        fold, sample, held_out, labels = task
+        some = sample.fit(labels).score(held_out)
+        some[..., 2] += (held_out @ sample.background)[:, None]
+        scores[held_out_folds == fold, labels.start : labels.stop] = some
+
+    _run_all(run, tasks(), len(packs) * (folds.max() + 1), "Validating", n_jobs)
+    return scores
+
+
+def fit_blend(problem: Problem, shares: Array, *, binary: bool, n_jobs: int | None) -> Weights:
+    sample, packs = Sample(problem, np.arange(len(problem.features))), _packs(problem)
+    typical = np.sqrt(sample.energy / np.maximum(sample.presence, 1e-9))
+
+    def pruned(weights: Array) -> Any:
+        kept = np.abs(weights) * typical >= NEGLIGIBLE
+        places = np.flatnonzero(kept)
+        offsets = shiwake.offsets_of(np.count_nonzero(kept, axis=1))
+        columns = places - np.repeat(np.arange(len(kept)) * kept.shape[1], np.diff(offsets))
+        return sparse.csr_matrix((weights.take(places), columns, offsets), shape=weights.shape)
+
+    def run(labels: range) -> tuple[Any, Array]:
+        weights, biases = sample.fit(labels).blend(shares)
+        if binary:
+            weights, biases = np.diff(weights, axis=0), np.diff(biases)
+        return pruned(weights), biases
+
+    parts, biases = zip(*_run_all(run, packs, len(packs), "Training", n_jobs), strict=True)
+    common = [] if binary else [pruned(float(shares[2]) * sample.background[None])]
+    by_feature = sparse.vstack([*parts, *common], format="csr").tocsc()
+    return Weights(
+        by_feature.data,
+        by_feature.indices.astype(np.int32, copy=False),
+        by_feature.indptr.astype(np.int64),
+        np.concatenate(biases),
+    )
+
+
+def _packs(problem: Problem) -> list[range]:
+    labels = range(len(problem.truth))
+    return [labels[first : first + PACK] for first in labels[::PACK]]
+
+
+def _run_all(
+    function: Callable[[T], R], tasks: Iterable[T], count: int, activity: str, n_jobs: int | None
+) -> list[R]:
+    return list(shiwake.track(shiwake.in_threads(function, tasks, count, n_jobs), activity, count))
+
+
+def _as_matrix(block: Block) -> Any:
+    """A view of the block, with none of the copying that `Block.to_matrix` does."""
+    parts = block.values, block.columns, block.offsets
+    return sparse.csr_matrix(parts, shape=(len(block), block.width))

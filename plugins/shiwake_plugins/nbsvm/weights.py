@@ -1,0 +1,84 @@
+"""A fitted linear model, kept sparse so that a thousand labels fit in memory."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import shiwake
+from shiwake import Array, Block, Float32s, Float64Matrix, Float64s, Int32s, Int64s
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Each feature's weights, as compressed rows.
+
+    Attributes:
+        outputs: Which score each value adds to. One past the last means every score.
+        biases: One for each score.
+    """
+
+    values: Float32s
+    outputs: Int32s
+    offsets: Int64s
+    biases: Float64s
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Weights":
+        biases = shiwake.checked_array(state["biases"], np.float64, (None,))
+        values = shiwake.checked_array(state["values"], np.float32, (None,))
+        outputs = shiwake.checked_array(state["outputs"], np.int32, values.shape, len(biases) + 1)
+        lengths = shiwake.checked_array(state["lengths"], np.int64, (None,), len(biases) + 2)
+        if lengths.sum() != len(values):
+            raise ValueError("the weights do not match their features")
+        return cls(values, outputs, shiwake.offsets_of(lengths), biases)
+
+    def to_state(self) -> dict[str, Any]:
+        small = np.min_scalar_type(len(self.biases) + 1)
+        return {
+            "values": self.values,
+            "outputs": self.outputs.astype(small),
+            "lengths": np.diff(self.offsets).astype(small),
+            "biases": self.biases,
+        }
+
+    def score(self, blocks: list[Block]) -> Array:
+        if sum([block.width for block in blocks]) != len(self.offsets) - 1:
+            raise shiwake.DataError("These are not the features that the classifier learned from.")
+        scores = np.empty((len(blocks[0]), len(self.biases)))
+        scores[:] = self.biases
+        first = 0
+        for block in blocks:
+            rows = block.values, block.columns, block.offsets
+            _add_scores(*rows, self.values, self.outputs, self.offsets[first:], scores)
+            first += block.width
+        return scores
+
+    def of(self, output: int) -> Array:
+        """Every feature's weight in one score."""
+        places = np.flatnonzero((self.outputs == output) | (self.outputs == len(self.biases)))
+        features = np.searchsorted(self.offsets, places, side="right") - 1
+        return np.bincount(features, self.values[places], len(self.offsets) - 1)
+
+
+@shiwake.kernel(writes=["scores"])
+def _add_scores(
+    values: Float32s,
+    columns: Int32s,
+    offsets: Int64s,
+    weights: Float32s,
+    outputs: Int32s,
+    weight_offsets: Int64s,
+    scores: Float64Matrix,
+) -> None:
+    rows, width = scores.shape
+    sums = np.zeros(width + 1)
+    for row in range(rows):
+        for place in range(offsets[row], offsets[row + 1]):
+            value, column = np.float64(values[place]), columns[place]
+            for weight in range(weight_offsets[column], weight_offsets[column + 1]):
+                sums[outputs[weight]] += value * weights[weight]
+        for output in range(width):
+            scores[row, output] += sums[output] + sums[width]
+            sums[output] = 0
+        sums[width] = 0
