@@ -41,6 +41,7 @@ from shiwake.errors import (
     ShiwakeWarning,
 )
 from shiwake.evaluation import evaluate
+from shiwake.explaining import Explanation, Span
 from shiwake.features import Block
 from shiwake.files import file_errors
 from shiwake.hookspecs import hookimpl
@@ -77,6 +78,7 @@ __all__ = [
     "DataError",
     "Dataset",
     "Evaluation",
+    "Explanation",
     "FileError",
     "Float32Matrix",
     "Float32s",
@@ -102,6 +104,7 @@ __all__ = [
     "ShiwakeError",
     "ShiwakeWarning",
     "Source",
+    "Span",
     "Stateful",
     "Survey",
     "TextClassifier",

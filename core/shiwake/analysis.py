@@ -1,5 +1,6 @@
 """The first half of the pipeline: from texts to a batch of normalized tokens."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -87,6 +88,19 @@ class Analyzer:
             self.router.fit(texts)
         return Batch(self._tokens(texts, n_jobs, {} if memo is None else memo), texts, raw_texts)
 
+    def locate_tokens(self, text: str) -> list[tuple[int, int]]:
+        """Where in a normalized text each of its tokens stands."""
+        if not self.tokenizers:
+            return []
+        route, ranges, done = self.routes[self.router.route(text)], [], 0
+        for token in route.tokenizer.instance.tokenize(text):
+            if not isinstance(token, Token):
+                token = _find(token, text, done)
+            done = token.end
+            if route.normalize(token.text):
+                ranges.append((token.start, token.end))
+        return ranges
+
     def _tokens(self, texts: list[str], n_jobs: int | None, memo: Memo) -> Tokens:
         if not self.tokenizers:
             return Tokens.from_lists(() for _ in texts)
@@ -102,6 +116,13 @@ class Analyzer:
             for code, its_rows in rows.items()
         ]
         return Tokens.concatenate(parts).take(np.argsort(np.concatenate(list(rows.values()))))
+
+
+def _find(token: str, text: str, done: int) -> Token:
+    """A token's next place: after the last token, or overlapping it. Nowhere if it is not found."""
+    pattern = re.compile(re.escape(token), re.IGNORECASE)
+    match = pattern.search(text, done) or pattern.search(text, max(done - len(token), 0))
+    return Token(token, *(match.span() if match else (done, done)))
 
 
 def _follow(route: Route, texts: list[str], n_jobs: int | None, memo: Memo) -> Tokens:

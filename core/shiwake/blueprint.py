@@ -1,11 +1,11 @@
 """Resolving the user's settings and a preset into the parts of a pipeline."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from shiwake.analysis import Analyzer
-from shiwake.components import Component, Spec, Workshop, list_specs
+from shiwake.components import Component, Spec, Workshop, list_specs, split_spec
 from shiwake.errors import SettingsError
 from shiwake.learner import Learner
 from shiwake.presets import Preset, Survey, overlay
@@ -19,6 +19,7 @@ class Blueprint:
     preset_name: str
     survey: Survey
     workshop: Workshop
+    max_features: Sequence[int | None] = ()
 
     @cached_property
     def preset(self) -> Preset:
@@ -41,6 +42,10 @@ class Blueprint:
         specs = overlay(self.survey.chosen.get("vectorizer"), self.preset.vectorizer)
         if not specs:
             raise SettingsError(f"The {classifier} needs at least one vectorizer.")
+        for place, most in enumerate(self.max_features):
+            if most:
+                name, options = split_spec(specs[place])
+                specs[place] = name, options | {"max_features": most}
         return Learner([self.workshop.make("vectorizer", spec) for spec in specs], classifier)
 
     def analyzer(self, learner: Learner) -> Analyzer:

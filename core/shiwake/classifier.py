@@ -1,6 +1,8 @@
 """The model that users hold."""
 
+import io
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +13,14 @@ from shiwake.description import describe
 from shiwake.errors import DataError, NotFittedError, SettingsError
 from shiwake.estimator import Estimator
 from shiwake.evaluation import align_labels
-from shiwake.files import StrPath
+from shiwake.explaining import Explanation, explain
+from shiwake.files import StrPath, atomic_write
 from shiwake.inputs import check_text, check_texts, check_weights
 from shiwake.labels import Targets, in_form
 from shiwake.metrics import Evaluation, is_right
 from shiwake.pipeline import Pipeline
 from shiwake.results import Result, results_of
+from shiwake.shrinking import parse_size, shrink
 
 
 class TextClassifier(Estimator):
@@ -33,6 +37,7 @@ class TextClassifier(Estimator):
         classifier: One, which may be any scikit-learn estimator.
         language: The code of every text's language. By default each text's is worked out.
         class_weight: "balanced", or a weight for each label.
+        max_size: The most that the saved model may take: bytes, or text such as "2MB".
         validate: Whether `fit` holds rows out, to measure the model and to calibrate it.
         n_jobs: The most cores to use. By default all are used where that pays.
         random_state: The seed of everything random.
@@ -50,8 +55,19 @@ class TextClassifier(Estimator):
             raise DataError(f"Learning needs at least two labels, but every row has {found}.")
         weights = targets.weigh(self.class_weight, check_weights(sample_weight, len(texts)))
         blueprint = self._blueprint(texts, len(targets.classes))
+        limit = None if self.max_size is None else parse_size(self.max_size)
         pipeline = Pipeline.untrained(blueprint, targets, weighted=weights is not None)
-        pipeline.fit(blueprint, texts, targets, weights, validate=self.validate)
+        batch = pipeline.analyze_for_training(texts, self.n_jobs)
+        pipeline.fit(blueprint, batch, targets, weights, validate=self.validate)
+
+        def retrain(max_features: list[int | None]) -> int:
+            smaller = replace(blueprint, max_features=max_features)
+            pipeline.learner = smaller.learner()
+            pipeline.fit(smaller, batch, targets, weights, validate=self.validate)
+            return self._file_size(pipeline)
+
+        if limit is not None:
+            shrink(pipeline.learner, self._file_size(pipeline), limit, retrain)
         self._pipeline = pipeline
         return self
 
@@ -59,8 +75,8 @@ class TextClassifier(Estimator):
         """Learn from more rows, with new words and labels, as if all had come at once."""
         texts = check_texts(texts)
         targets = Targets.of(labels, len(texts))
-        if self.class_weight is not None:
-            raise SettingsError("class_weight needs all the rows at once. Use sample_weight.")
+        if self.class_weight is not None or self.max_size is not None:
+            raise SettingsError("class_weight and max_size need all the rows at once, and so fit.")
         weights = check_weights(sample_weight, len(texts))
         pipeline = self._pipeline or Pipeline.untrained(
             self._blueprint(texts, len(targets.classes)), targets, weighted=False
@@ -116,15 +132,26 @@ class TextClassifier(Estimator):
         [tokens] = analyzer.analyze([check_text(text)])
         return tokens
 
-    def describe(self) -> dict[str, Any]:
-        """The whole resolved pipeline and what it learned, as data that JSON can hold."""
-        return describe(self.pipeline_)
+    def explain(self, text: str, label: Any = None) -> Explanation:
+        """The parts of a text that speak for and against its best label, or the one named."""
+        return explain(self.pipeline_, check_text(text), label, self.n_jobs)
+
+    def describe(self, words: int = 10) -> dict[str, Any]:
+        """The whole resolved pipeline and each label's strongest `words`, as plain data."""
+        return describe(self.pipeline_, words)
 
     def save(self, path: StrPath) -> None:
         """Write the model to one file, which replaces any old one only when it is whole."""
         from shiwake.storage import save
 
-        save(self, path)
+        with atomic_write(path) as file:
+            save(self, self.pipeline_, file)
+
+    def _file_size(self, pipeline: Pipeline) -> int:
+        from shiwake.storage import save
+
+        save(self, pipeline, file := io.BytesIO())
+        return file.tell()
 
     @property
     def pipeline_(self) -> Pipeline:

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -50,7 +50,7 @@ class Component:
 
 @dataclass(frozen=True)
 class Workshop:
-    """Makes components from a registry, and supplies the model's seed and jobs to those that ask."""
+    """Makes components from a registry, giving the model's seed and jobs to those that ask."""
 
     registry: Registry
     random_state: int | None = 0
@@ -88,12 +88,12 @@ class Workshop:
 
     def identify(self, kind: str, instance: Any) -> Component:
         """Find the name and options of an object, if its class is registered."""
-        component = Component(kind, type(instance).__name__, instance)
         for entry in self.registry.entries(kind).values():
             if entry.factory is type(instance) and (options := options_of(instance)) is not None:
-                known = {"provider": entry.provider, "installed": entry.installed}
-                return replace(component, name=entry.name, options=options, **known)  # type: ignore[arg-type]
-        return component
+                return Component(
+                    kind, entry.name, instance, options, entry.provider, entry.installed
+                )
+        return Component(kind, type(instance).__name__, instance)
 
 
 def is_pair(spec: Spec) -> bool:
@@ -133,7 +133,8 @@ def options_of(instance: Any) -> dict[str, Any] | None:
     if hasattr(instance, "get_params"):
         options = instance.get_params(deep=False)
         return {name: value for name, value in options.items() if name != "registry"}
-    names = [name for name in parameters_of(type(instance))[0] if name != "registry"]
+    factory: Callable[..., Any] = type(instance)
+    names = [name for name in parameters_of(factory)[0] if name != "registry"]
     if not all(hasattr(instance, name) for name in names):
         return None
     return {name: getattr(instance, name) for name in names}
@@ -142,4 +143,10 @@ def options_of(instance: Any) -> dict[str, Any] | None:
 def _unfitted_copy(instance: Any, options: dict[str, Any]) -> Any:
     clone = getattr(instance, "__sklearn_clone__", None)
     duplicate = clone() if clone and not isinstance(instance, type) else copy.deepcopy(instance)
-    return duplicate.set_params(**options) if options else duplicate
+    if options and hasattr(duplicate, "set_params"):
+        return duplicate.set_params(**options)
+    for name, value in options.items():
+        if not hasattr(duplicate, name):
+            raise SettingsError(f"{type(instance).__name__} has no option {name!r}.")
+        setattr(duplicate, name, value)
+    return duplicate

@@ -65,7 +65,10 @@ class Vectorizer(Protocol):
         incremental: True if `partial_fit(batch, labels)` equals one `fit` on all the batches.
             New columns go after the old ones.
         fixed_width: True if `partial_fit` never adds columns, so that other blocks may follow.
-        feature_names(columns) -> list[str | None]: Readable names, for the strongest words.
+        locate(batch) -> (columns, places, in_tokens): For a batch of one, each feature's column
+            beside each place that it covers: a token's number if `in_tokens`, else a character's.
+        strongest(weights, count) -> [(word, strength)]: Its most telling features, readably.
+        max_features: An option that `max_size` may lower.
     """
 
     def fit(self, batch: Batch, labels: NDArray[Any]) -> object: ...
@@ -97,6 +100,7 @@ class Classifier(Protocol):
             row whose fold is not -1 by a model that has not learned from that fold.
         familiarity(texts) -> array: If it takes rows, what `Block.familiarity` is for features.
         linear_weights(column) -> (weights, bias): If it is linear, those of one label's score.
+            One number `d` for two labels stands for the scores `-d / 2` and `d / 2`.
         A `sample_weight` parameter of the methods that learn.
     """
 

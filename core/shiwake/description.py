@@ -4,10 +4,11 @@ import json
 from typing import Any
 
 from shiwake.components import Component
+from shiwake.explaining import strongest_words
 from shiwake.pipeline import Pipeline
 
 
-def describe(pipeline: Pipeline) -> dict[str, Any]:
+def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
     analyzer, learner, labels = pipeline.analyzer, pipeline.learner, pipeline.classes.tolist()
     return {
         "preset": pipeline.preset,
@@ -27,7 +28,10 @@ def describe(pipeline: Pipeline) -> dict[str, Any]:
         "calibrated": pipeline.calibrated,
         "validation": pipeline.validation,
         "notes": [*pipeline.notes, *learner.classifier.trait("notes", ())],
-        "strongest": [],
+        "strongest": [
+            {"label": label, "words": its_words}
+            for label, its_words in strongest_words(pipeline, words).items()
+        ],
     }
 
 

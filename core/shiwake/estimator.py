@@ -31,6 +31,7 @@ class Estimator:
         classifier: Spec = None,
         language: str | None = None,
         class_weight: ClassWeight = None,
+        max_size: int | str | None = None,
         validate: bool = True,
         n_jobs: int | None = None,
         random_state: int | None = 0,
@@ -43,6 +44,7 @@ class Estimator:
         self.classifier = classifier
         self.language = language
         self.class_weight = class_weight
+        self.max_size = max_size
         self.validate = validate
         self.n_jobs = n_jobs
         self.random_state = random_state

@@ -4,6 +4,7 @@ Hooks only register. Each returns `{name: factory}`, and a component's options a
 keyword arguments. The first line of a factory's docstring is shown by `shiwake plugins list`.
 """
 
+# mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping

@@ -1,6 +1,7 @@
 """Checks on the texts and row weights that callers pass."""
 
-from collections.abc import Iterable, Mapping, Set
+import random
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,11 @@ def check_weights(sample_weight: Any, rows: int) -> Array | None:
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
         raise DataError("The weights in sample_weight must be finite, not negative, and not all 0.")
     return weights
+
+
+def sample(texts: Sequence[str], size: int) -> list[str]:
+    """The same random texts each time. Every nth would miss a language that takes turns."""
+    return random.Random(0).sample(list(texts), min(size, len(texts)))
 
 
 def is_missing(value: object) -> bool:

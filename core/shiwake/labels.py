@@ -82,7 +82,7 @@ class Targets:
     def counts(self) -> Array:
         """The number of rows in each class."""
         if self.multilabel:
-            return np.count_nonzero(self.truth, axis=0)
+            return np.asarray(self.truth.sum(axis=0))
         return np.bincount(self.truth, minlength=len(self.classes))
 
     def indicator(self) -> Array:

@@ -111,6 +111,17 @@ class Learner:
             output = _output(self.classifier, features, len(batch), classes)
         return Scored(output, self._familiarity(batch, blocks))
 
+    def linear_weights(self, column: int, rival: int | None = None) -> Any:
+        """Each feature's weight in a label's score, less that in a rival's. None if not linear."""
+        classifier = self.classifier
+        if self.per_label:
+            if isinstance(own := self.per_label[column], bool):
+                return np.zeros(sum(self.widths))
+            classifier, column, rival = own, 1, 0
+        if not (weights_of := classifier.trait("linear_weights", None)):
+            return None
+        return weights_of(column)[0] - (0 if rival is None else weights_of(rival)[0])
+
     def _familiarity(self, batch: Batch, blocks: list[Block]) -> Array:
         written = np.array([bool(text) and not text.isspace() for text in batch.texts], np.float64)
         if blocks:

@@ -6,6 +6,7 @@ import numpy as np
 
 from shiwake.analysis import SLICE_CHARACTERS, Analyzer, Memo
 from shiwake.arrays import Array
+from shiwake.batch import Batch
 from shiwake.blueprint import Blueprint
 from shiwake.calibration import (
     FEWEST_ROWS,
@@ -60,24 +61,27 @@ class Pipeline:
             _uncalibrated(learner, targets, len(targets.truth)),
         )
 
+    def analyze_for_training(self, texts: list[str], n_jobs: int | None) -> Batch:
+        # A model that may go on learning must route as it would have, one document at a time.
+        learn_routing = self.learner.obstacle_to_partial_fit is not None
+        return self.analyzer.analyze(texts, n_jobs, learn=learn_routing)
+
     def fit(
         self,
         blueprint: Blueprint,
-        texts: list[str],
+        batch: Batch,
         targets: Targets,
         weights: Array | None,
         *,
         validate: bool,
     ) -> None:
-        # A model that may go on learning must route as it would have, one document at a time.
-        learn_routing = self.learner.obstacle_to_partial_fit is not None
-        batch = self.analyzer.analyze(texts, blueprint.workshop.n_jobs, learn=learn_routing)
-        folds = np.full(len(texts), NEVER)
+        folds = np.full(len(batch), NEVER)
         if validate:
             folds = assign_folds(batch.texts, targets, blueprint.workshop.random_state)
         scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
-        self.counts, self.rows = targets.counts(), len(texts)
+        self.counts, self.rows = targets.counts(), len(batch)
         truth = targets.truth[folds != NEVER]
+        self.calibration = _uncalibrated(self.learner, targets, self.rows)
         if len(truth) >= FEWEST_ROWS:
             self.calibration, self.calibrated = self.calibration.fit(scores, truth), True
         if len(truth):

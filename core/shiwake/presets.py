@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shiwake.components import Spec, list_specs, split_spec
+from shiwake.inputs import sample
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Survey:
     classes: int = 0
     language: str | None = None
     chosen: Mapping[str, Spec] = field(default_factory=dict)
+
+    def sample(self, size: int) -> list[str]:
+        """Up to `size` of the texts, at random but the same each time."""
+        return sample(self.texts, size)
 
     @property
     def classifier(self) -> Any:

@@ -1,6 +1,5 @@
 """Finds plugins, and keeps the components that they offer by kind and name."""
 
-import inspect
 import threading
 import warnings
 from collections.abc import Callable, Iterable
@@ -135,9 +134,8 @@ class Registry:
         for name in sorted(vars(manager.hook).keys() - HOOKS.values()):
             self._report(f"{provider} has an unknown hook, {name}. {suggest(name, HOOKS.values())}")
         for hook in HOOKS.values():
-            if inspect.isroutine(getattr(plugin, hook, None)):
-                if not getattr(manager.hook, hook).get_hookimpls():
-                    self._report(f"{provider} has {hook} without @shiwake.hookimpl above it.")
+            if hasattr(plugin, hook) and not getattr(manager.hook, hook).get_hookimpls():
+                self._report(f"{provider} has {hook} without @shiwake.hookimpl above it.")
 
     def _report(self, problem: str) -> None:
         if problem not in self.problems:

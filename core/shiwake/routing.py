@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from shiwake.components import Component
 from shiwake.contracts import Verdict
+from shiwake.inputs import sample
 
 UNDETERMINED = "und"
 SAMPLE_SIZE = 2_000
@@ -25,10 +26,10 @@ class Router:
     doubted: list[str] = field(default_factory=list)
 
     def fit(self, texts: list[str]) -> None:
-        sample = texts[:: 1 + len(texts) // SAMPLE_SIZE]
+        some = sample(texts, SAMPLE_SIZE)
         self.doubted = []
         for code, language in self.languages.items():
-            verdicts = Counter(map(language.instance.recognize, sample))
+            verdicts = Counter(map(language.instance.recognize, some))
             # A stray lookalike among many texts that could be either proves nothing.
             if verdicts[Verdict.LOOKALIKE] > verdicts[Verdict.YES] + verdicts[Verdict.MAYBE] / 10:
                 self.doubted.append(code)

@@ -290,7 +290,8 @@ def test_linear_weights_give_the_scores(name, n_labels):
     rows, _ = sample(n_labels, seed=1)
     model = fitted(name, n_labels)
     expected = model.decision_function(rows)
-    for column, wanted in enumerate(expected.T if expected.ndim == 2 else [-expected, expected]):
+    columns = expected.T if expected.ndim == 2 else [-expected / 2, expected / 2]
+    for column, wanted in enumerate(columns):
         weights, bias = model.linear_weights(column)
         assert_allclose(rows @ weights + bias, wanted, atol=1e-12)
 

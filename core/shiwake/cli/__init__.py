@@ -4,6 +4,7 @@ import click
 
 from shiwake.cli.demo import demo
 from shiwake.cli.evaluate import evaluate
+from shiwake.cli.explain import explain
 from shiwake.cli.info import info
 from shiwake.cli.plugins import plugins
 from shiwake.cli.predict import predict
@@ -14,7 +15,7 @@ from shiwake.cli.train import train
 @click.group(
     "shiwake",
     cls=Program,
-    commands=[demo, train, predict, evaluate, info, plugins],
+    commands=[demo, train, predict, explain, evaluate, info, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="shiwake")

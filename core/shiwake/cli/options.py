@@ -1,6 +1,7 @@
 """The options that several commands share, and what is done with them."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -62,6 +63,17 @@ model_options = together(
         help="Let the model hold this foreign type. Repeatable.",
     ),
 )
+text_options = together(
+    click.argument("source", metavar="[FILE]", required=False),
+    click.option(
+        "--text",
+        "texts",
+        type=typed_text,
+        multiple=True,
+        metavar="TEXT",
+        help="Take this text instead of a file. Repeatable.",
+    ),
+)
 report_options = together(
     click.option("--json", "in_json", is_flag=True, help="Give everything as JSON."),
     click.option("--all", "in_full", is_flag=True, help="Show long tables in full."),
@@ -69,6 +81,15 @@ report_options = together(
 jobs_option = click.option(
     "--jobs", "n_jobs", type=int, metavar="N", help="The most cores to use. All, if left out."
 )
+
+
+def sources_of(source: str | None, texts: Sequence[str]) -> list[str]:
+    """What `text_options` ask to be read: nothing, if the texts were typed."""
+    if texts and source:
+        raise click.UsageError("Give a FILE or --text, not both.")
+    if not texts and not source and sys.stdin.isatty():
+        raise click.UsageError("Give a FILE to classify, or --text.")
+    return [] if texts else [source or "-"]
 
 
 def read_data(sources: Sequence[str], **reading: Any) -> shiwake.Dataset:

@@ -1,6 +1,5 @@
 """`shiwake predict`"""
 
-import sys
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -15,7 +14,8 @@ from shiwake.cli.options import (
     model_options,
     read_data,
     reading_options,
-    typed_text,
+    sources_of,
+    text_options,
 )
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.terminal import note, progress
@@ -25,15 +25,7 @@ from shiwake.writing import Table
 
 @click.command()
 @model_options
-@click.argument("source", metavar="[FILE]", required=False)
-@click.option(
-    "--text",
-    "texts",
-    type=typed_text,
-    multiple=True,
-    metavar="TEXT",
-    help="Classify this text instead of a file. Repeatable.",
-)
+@text_options
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="Add the K best labels.")
 @click.option(
     "--min-confidence",
@@ -61,11 +53,7 @@ def predict(
     Gives every row of FILE, or of standard input, in order and with two more columns:
     predicted and confidence.
     """
-    if texts and source:
-        raise click.UsageError("Give a FILE or --text, not both.")
-    if not texts and not source and sys.stdin.isatty():
-        raise click.UsageError("Give a FILE to classify, or --text.")
-    sources = [] if texts else [source or "-"]
+    sources = sources_of(source, texts)
     outlet = Outlet.choose(output, format_name, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
     if texts:

@@ -34,6 +34,7 @@ _COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
 @click.option("--classifier", **_COMPONENT, help="What learns the labels.")
 @click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out.")
 @click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels.")
+@click.option("--max-size", metavar="SIZE", help="The most that the file may take, such as 2MB.")
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="For random choices.")
 @jobs_option
 @reading_options
@@ -48,6 +49,7 @@ def train(
     classifier: object,
     language: str | None,
     class_weight: str | None,
+    max_size: str | None,
     seed: int | None,
     n_jobs: int | None,
     **reading: Any,
@@ -72,6 +74,7 @@ def train(
         "classifier": classifier,
         "language": language,
         "class_weight": class_weight,
+        "max_size": max_size,
         "random_state": seed,
         "n_jobs": n_jobs,
     }
@@ -84,7 +87,7 @@ def train(
     _check_labels(data.labels)
     with progress("Training"):
         model.fit(data.texts, data.labels).save(output)
-    note(*model.describe()["notes"])
+    note(*model.describe(words=0)["notes"])
     report_training(model, data)
     say(f"Saved the model to {output}")
 

@@ -1,20 +1,22 @@
 """Model files: one zip of a JSON manifest and plain arrays. See docs/model-files.md."""
 
 from collections.abc import Iterable
+from typing import BinaryIO
 
 from shiwake.classifier import TextClassifier
 from shiwake.errors import ModelFileError, ShiwakeError
 from shiwake.files import StrPath
+from shiwake.pipeline import Pipeline
 from shiwake.registry import Registry
 from shiwake.storage.archive import read_archive, write_archive
 from shiwake.storage.decoding import Decoder
 from shiwake.storage.encoding import Encoder
 
 
-def save(model: TextClassifier, path: StrPath) -> None:
-    model.pipeline_  # noqa: B018 - Raises if there is nothing to save.
+def save(model: TextClassifier, pipeline: Pipeline, file: BinaryIO) -> None:
+    """Write a model's settings, with the pipeline that they gave."""
     encoder = Encoder(model._workshop())
-    write_archive(path, encoder.encode(model), encoder.members)
+    write_archive(file, encoder.model(model, pipeline), encoder.members)
 
 
 def load(

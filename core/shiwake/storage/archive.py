@@ -4,10 +4,10 @@ import json
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from shiwake.errors import ModelFileError
-from shiwake.files import StrPath, atomic_write, file_errors
+from shiwake.files import StrPath, file_errors
 
 FORMAT = "shiwake"
 VERSION = 1
@@ -15,10 +15,10 @@ MANIFEST = "manifest.json"
 UNPACKED_LIMIT = 16 * 2**30
 
 
-def write_archive(path: StrPath, tree: Any, members: Mapping[str, bytes]) -> None:
+def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> None:
     manifest = {"format": FORMAT, "version": VERSION, "model": tree}
     text = json.dumps(manifest, ensure_ascii=False, separators=(",", ":"))
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         for name, data in {MANIFEST: text.encode("utf-8", "surrogatepass"), **members}.items():
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -41,7 +41,7 @@ class Encoder:
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, TextClassifier):
-            return self._model(value)
+            return self.model(value, value._pipeline)
         if hasattr(value, "tocsr"):
             rows = value.tocsr()
             parts = self.encode([rows.data, rows.indices, rows.indptr])
@@ -71,12 +71,12 @@ class Encoder:
         self.members[name] = data
         return name
 
-    def _model(self, model: TextClassifier) -> Any:
+    def model(self, model: TextClassifier, pipeline: Pipeline | None) -> Any:
         settings = model.get_params(deep=False)
         # These two describe the process and the machine, not the model.
         del settings["registry"], settings["n_jobs"]
-        pipeline = self._pipeline(model.pipeline_) if model.__sklearn_is_fitted__() else None
-        return {"$": "model", "pipeline": pipeline, "settings": self.encode(settings)}
+        learned = pipeline and self._pipeline(pipeline)
+        return {"$": "model", "pipeline": learned, "settings": self.encode(settings)}
 
     def _pipeline(self, pipeline: Pipeline) -> Any:
         analyzer, learner, router = pipeline.analyzer, pipeline.learner, pipeline.analyzer.router

@@ -75,8 +75,8 @@ class Nbsvm:
         return self.classes_.take(scores > 0 if self.binary else scores.argmax(axis=1))
 
     def linear_weights(self, column: int) -> tuple[Array, float]:
-        sign, output = (2 * column - 1, 0) if self.binary else (1, column)
-        return sign * self.weights.of(output), sign * float(self.weights.biases[output])
+        factor, output = (column - 0.5, 0) if self.binary else (1, column)
+        return factor * self.weights.of(output), factor * float(self.weights.biases[output])
 
     def get_state(self) -> dict[str, Any]:
         return {"classes": self.classes_.tolist(), "notes": self.notes, **self.weights.to_state()}

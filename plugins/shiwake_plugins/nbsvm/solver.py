@@ -31,7 +31,8 @@ def solve(
 ) -> tuple[Array, Array]:
     """The weights (features by lanes) and the biases that some rows give.
 
-    A lane whose signs are 0 is idle. It stops once a sweep gains less than `tolerance` as a share of the objective.
+    A lane whose signs are 0 is idle. It stops once a sweep gains less than `tolerance`, as a
+    share of the objective.
     """
     weights, bias = np.zeros_like(emphasis), np.zeros(LANES, np.float32)
     duals, curvatures = np.zeros_like(signs), np.zeros_like(signs)

@@ -3,16 +3,20 @@
 Each alphabet encodes a batch as the symbols of every row, end to end, and the rows' offsets.
 """
 
+import re
 import zlib
 from itertools import compress, repeat
 
 import numpy as np
 
 import shiwake
-from shiwake import Int32s, Int64s
+from shiwake import Array, Int32s, Int64s
 from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
 
 _PADDING = f" {chr(BARRIER)} "
+_UNSPACED = re.compile("[ぁ-鿿]")
+_ONE_SCRIPT = re.compile("[一-鿿]+|[ァ-ヺ][ァ-ー]+")
+_PARTICLE = re.compile("[ぁ-ゖ]{1,2}|[ァ-ー]")
 
 
 class Vocabulary:
@@ -34,8 +38,19 @@ class Vocabulary:
         numbers = np.fromiter(map(self.numbers.get, tokens.distinct, repeat(UNSEEN)), np.int32)
         return numbers.take(tokens.ids), tokens.offsets
 
-    def decode(self, symbols: list[int]) -> str:
-        return " ".join(self.words[symbol - 1] for symbol in symbols if symbol > 0)
+    def read(self, symbols: list[int]) -> str | None:
+        """An n-gram as a person would write it, if it is made of words."""
+        words = [self.words[symbol - 1] for symbol in symbols if symbol > 0]
+        if not all(any(map(str.isalnum, word)) for word in words):
+            return None
+        joined = "".join(words)
+        if not _UNSPACED.search(joined):
+            return " ".join(words)
+        # Base forms do not join up into text, and particles say nothing by themselves.
+        spelt_out = len(joined) == len(words) and _ONE_SCRIPT.fullmatch(joined)
+        return (
+            joined if spelt_out or (len(words) == 1 and not _PARTICLE.fullmatch(joined)) else None
+        )
 
 
 class HashedWords:
@@ -65,5 +80,14 @@ class Characters:
             texts = [" ".join(text.split()) for text in batch.texts]
         return shiwake.code_points("".join(texts)), shiwake.offsets_of(list(map(len, texts)))
 
-    def decode(self, symbols: list[int]) -> str:
-        return "".join(chr(symbol) for symbol in symbols if symbol > 0)
+    def places(self, text: str) -> Array:
+        """Where each of a text's symbols is in it. A space stands with a neighbouring letter."""
+        places: list[int] = []
+        for start, end in (word.span() for word in re.finditer(r"\S+", text)):
+            last = end - 1
+            places += (
+                [start, *range(start, end), last, last]
+                if self.within_words
+                else [*range(start, end), last]
+            )
+        return np.array(places[:-1], np.int64)

@@ -184,7 +184,7 @@ def weigh(
     for row in range(len(offsets) - 1):
         squares = unknown[row] * unknown_idf**2
         for place in range(offsets[row], offsets[row + 1]):
-            value = np.float64(counts[place])
+            value: float = np.float64(counts[place])
             if sublinear and value > 1:
                 value = 1 + math.log(value)
             if len(idf):

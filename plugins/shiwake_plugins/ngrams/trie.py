@@ -53,7 +53,7 @@ class Trie:
         if self.width == self.size:
             return
         needed, parents = features.copy(), self.nodes[: self.size, PARENT]
-        reached = np.flatnonzero(features)
+        reached: Array = np.flatnonzero(features)
         while reached.size:
             reached = parents[reached]
             reached = reached[(reached != ROOT) & ~needed[reached]]

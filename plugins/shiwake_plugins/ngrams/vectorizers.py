@@ -2,15 +2,17 @@
 
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 import shiwake
-from shiwake import Block, Int32s, Int64s
+from shiwake import Array, Block, Int32s, Int64s
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import Characters, HashedWords, Vocabulary
+from shiwake_plugins.ngrams.kernels import EDGE
 from shiwake_plugins.ngrams.trie import Trie
 
 ANALYZERS = ("word", "char", "char_wb")
@@ -55,6 +57,25 @@ class Ngrams:
             lambda some: self._block(symbols, some), slices, len(slices), self.n_jobs
         )
         return Block.stack(list(blocks))
+
+    def locate(self, batch: shiwake.Batch) -> tuple[Array, Array, bool]:
+        symbols, _ = self.alphabet.encode(batch)
+        in_tokens = self.analyzer == "word"
+        places = np.arange(len(symbols)) if in_tokens else self.alphabet.places(batch.texts[0])
+        shortest, longest, edges = self.shape
+        if edges and len(symbols):
+            symbols, places = np.pad(symbols, 1, constant_values=EDGE), np.pad(places, 1, "edge")
+        columns, covered = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+        for n in range(shortest, min(longest, len(symbols)) + 1):
+            # Counted as a row of its own, each window is one feature or none.
+            windows = sliding_window_view(symbols, n)
+            offsets = np.arange(len(windows) + 1) * n
+            _, found, ends, *_ = kernels.count(
+                windows.flatten(), offsets, n, n, False, *self._columns(), 1.0
+            )
+            columns.append(np.repeat(found, n))
+            covered.append(sliding_window_view(places, n)[np.diff(ends) > 0].ravel())
+        return np.concatenate(columns), np.concatenate(covered), in_tokens
 
     def _block(self, symbols: Int32s, offsets: Int64s) -> Block:
         slots, nodes, width = self._columns()
@@ -109,7 +130,8 @@ class Count(Ngrams):
         return self.partial_fit(batch)
 
     def partial_fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
-        self.trie.learn(*self.alphabet.encode(batch, learn=True), self.shape)
+        symbols, offsets = self.alphabet.encode(batch, learn=True)
+        self.trie.learn(symbols, offsets, self.shape)
         documents = self.trie.documents.copy()
         least = self.min_df if isinstance(self.min_df, int) else self.min_df * self.trie.rows
         features = documents >= least
@@ -122,11 +144,22 @@ class Count(Ngrams):
         self.trie.keep(features)
         return self
 
-    def feature_names(self, columns: Iterable[int]) -> list[str]:
-        return [self.alphabet.decode(self.trie.spell(column, self.shape[1])) for column in columns]
+    def strongest(self, weights: Array, count: int) -> list[tuple[str, float]]:
+        if self.analyzer != "word":
+            return []
+        # A great weight on a word seen once says less than a fair one on a word seen often.
+        strengths = weights * np.log1p(self.trie.documents[: self.trie.width])
+        best = np.flatnonzero(strengths > 0)
+        if len(best) > count:
+            best = best[np.argpartition(-strengths[best], count)[:count]]
+        words = [
+            self.alphabet.read(self.trie.spell(column, self.shape[1])) for column in best.tolist()
+        ]
+        return [pair for pair in zip(words, strengths[best], strict=True) if pair[0]]
 
     def get_state(self) -> dict[str, Any]:
-        state = self.trie.get_state() | {"usual_share": self.usual_share}
+        state = self.trie.get_state()
+        state["usual_share"] = self.usual_share
         if self.analyzer == "word":
             # Words that min_df or max_features dropped stay out of the file.
             symbols = state["symbols"]

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -36,9 +35,10 @@ class Corpus:
     kana_characters: float
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Corpus":
+    def of(cls, survey: shiwake.Survey) -> "Corpus":
+        texts = survey.texts
         characters = sum(map(len, texts))
-        sample = [text for text in texts[:: 1 + len(texts) // SAMPLE_TEXTS] if text]
+        sample = [text for text in survey.sample(SAMPLE_TEXTS) if text]
         wide = [text for text in sample if _is_wide(text)]
         kana = sum(len(text) for text in wide if _KANA.search(text))
         return cls(
@@ -51,7 +51,7 @@ class Corpus:
 
 def default(survey: shiwake.Survey) -> shiwake.Preset:
     """The most accurate model that needs no download and no tuning."""
-    corpus = Corpus.of(survey.texts)
+    corpus = Corpus.of(survey)
     preset = _without_morphology(survey, corpus)
     if "tokenizer" in survey.chosen or corpus.kana_characters <= JANOME_LIMIT:
         return replace(preset, tokenizer={"ja": _JANOME, **preset.tokenizer})
@@ -64,7 +64,7 @@ def default(survey: shiwake.Survey) -> shiwake.Preset:
 
 def fast(survey: shiwake.Survey) -> shiwake.Preset:
     """As default, without morphological analysis."""
-    return _without_morphology(survey, Corpus.of(survey.texts))
+    return _without_morphology(survey, Corpus.of(survey))
 
 
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:

@@ -10,7 +10,7 @@ import shiwake
 NOT_LOOKED_UP, SPACE, LETTER, MARK, UNSPACED, SYMBOL = range(6)
 
 KINDS: shiwake.Bytes = np.zeros(sys.maxunicode + 1, np.uint8)
-"""The kind of each code point. Filling it all would take longer than most jobs, so see `look_up`."""
+"""The kind of each code point, filled on demand: all of it would take longer than most jobs."""
 
 # The scripts written without spaces between words, as their characters' names begin.
 _UNSPACED_NAMES = (

@@ -33,9 +33,9 @@ class Linear(Form):
         self.weights = checked_array(self.weights, np.float64, (None, len(self.bias)))
 
     def column(self, column: int) -> tuple[Array, float]:
-        """The weights and bias of one label's score. One score d for two labels means (-d, d)."""
-        sign, column = ((-1, 1)[column], 0) if len(self.bias) == 1 else (1, column)
-        return sign * self.weights[:, column], sign * float(self.bias[column])
+        """The weights and bias of one label's score. One score for two is their difference."""
+        factor, column = (column - 0.5, 0) if len(self.bias) == 1 else (1, column)
+        return factor * self.weights[:, column], factor * float(self.bias[column])
 
 
 @dataclass(eq=False)

@@ -1,0 +1,86 @@
+"""`shiwake explain`"""
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.options import (
+    load_model,
+    model_options,
+    read_data,
+    reading_options,
+    sources_of,
+    text_options,
+    typed_text,
+)
+from shiwake.cli.terminal import emit, say
+from shiwake.writing import as_json, escape_controls
+
+SPANS_LISTED = 5
+FAINT, STRONG = 0.1, 0.5
+
+
+@click.command()
+@model_options
+@text_options
+@click.option("--label", type=typed_text, metavar="NAME", help="Explain this, not the best label.")
+@click.option("--json", "in_json", is_flag=True, help="Give a line of JSON for each text.")
+@reading_options
+def explain(
+    model_file: Path,
+    trust: Sequence[str],
+    source: str | None,
+    texts: Sequence[str],
+    label: str | None,
+    in_json: bool,
+    **reading: Any,
+) -> None:
+    """Show which words speak for and against each text's label.
+
+    On a terminal, blue speaks for the label and red against it.
+    """
+    sources = sources_of(source, texts)
+    model = load_model(model_file, trust)
+    for number, text in enumerate(texts or read_data(sources, labelled=False, **reading).texts):
+        explanation = model.explain(text, label)
+        if in_json:
+            spans = [span._asdict() for span in explanation.spans]
+            say(as_json(asdict(explanation) | {"spans": spans}))
+            continue
+        if number:
+            say()
+        _show(explanation)
+
+
+def _show(explanation: shiwake.Explanation) -> None:
+    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    pieces = (_painted(piece, strength * in_colour) for piece, strength in explanation.pieces())
+    emit("".join(pieces) + "\n")
+    if explanation.label is None:
+        say("  No label: nothing in this text was seen in training.")
+        return
+    rival = "" if explanation.rival is None else f" rather than {explanation.rival}"
+    say(f"  {explanation.label}{rival}, with confidence {explanation.confidence:.2f}")
+    for heading, sign in (("for:    ", 1), ("against:", -1)):
+        spans = sorted(explanation.spans, key=lambda span: -sign * span.weight)[:SPANS_LISTED]
+        reasons = [
+            f"{' '.join(explanation.text[start:end].split())} {weight:+.2f}"
+            for start, end, weight in spans
+            if sign * weight >= 0.005
+        ]
+        if reasons:
+            say(f"  {heading} {', '.join(reasons)}")
+
+
+def _painted(piece: str, strength: float) -> str:
+    piece = escape_controls(piece)
+    if abs(strength) < FAINT:
+        return piece
+    colour = "bright_blue" if strength > 0 else "bright_red"
+    return click.style(piece, fg=colour, reverse=abs(strength) >= STRONG or None)

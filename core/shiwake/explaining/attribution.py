@@ -1,0 +1,129 @@
+"""Sharing a label's score out among the parts of a text."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from shiwake.arrays import Array, offsets_of
+from shiwake.batch import Batch
+from shiwake.errors import DataError
+from shiwake.explaining.alignment import trace
+from shiwake.explaining.explanation import Explanation, Span
+from shiwake.learner import as_columns
+from shiwake.pipeline import Pipeline
+from shiwake.registry import suggest
+
+MOST_OMISSIONS = 200
+"""A model that is not linear is rerun for each span, so a long text's spans are made wider."""
+
+# Where tokens do not say: a word, a short run of one Japanese script, or any other character.
+_WORD = re.compile(r"[^\W\u2e80-\uffff]+|[ァ-ー]+|[ぁ-ゖ]{1,3}|[一-鿿]{1,2}|\S")
+
+Range = tuple[int, int]
+
+
+def explain(pipeline: Pipeline, text: str, label: Any, n_jobs: int | None) -> Explanation:
+    batch = pipeline.analyzer.analyze([text])
+    output, familiarity = pipeline.learner.score(batch, pipeline.classes)
+    [scores] = as_columns(output)
+    assessment = pipeline.calibration.assess(scores[None], familiarity)
+    if label is None and not assessment.confidence[0]:
+        return Explanation(text, None, None, 0.0, 0.0, 0.0, [], exact=True)
+    column = int(assessment.best[0]) if label is None else _column_of(label, pipeline.classes)
+    rival = None
+    if pipeline.form == "single" and len(scores) > 1:
+        rival = int(np.where(np.arange(len(scores)) == column, -np.inf, scores).argmax())
+
+    def lead(scores: Array) -> Array:
+        return scores[..., column] - (0 if rival is None else scores[..., rival])
+
+    tokens = pipeline.analyzer.locate_tokens(batch.texts[0])
+    parts = _parts(batch.texts[0], tokens)
+    origins = trace(text, pipeline.analyzer.text_normalizers)
+    weights = pipeline.learner.linear_weights(column, rival)
+    exact = weights is not None and all(
+        hasattr(each.instance, "locate") for each in pipeline.learner.vectorizers
+    )
+    if weights is not None and exact:
+        totals = np.append(0, _character_shares(pipeline, batch, tokens, weights).cumsum())
+        spans = _in_original(parts, [totals[end] - totals[start] for start, end in parts], origins)
+    else:
+        ranges = _widened(_in_original(parts, [0.0] * len(parts), origins))
+        omissions = [f"{text[:start]} {text[end:]}" for start, end in ranges]
+        losses = lead(scores) - lead(as_columns(pipeline.score(omissions, n_jobs).output))
+        spans = [Span(*place, loss) for place, loss in zip(ranges, losses.tolist(), strict=True)]
+    spans = [span for span in spans if abs(span.weight) > 1e-12]
+    confidence = assessment.confidence[0]
+    if column != assessment.best[0]:
+        confidence = assessment.probabilities[0, column]
+    return Explanation(
+        text,
+        pipeline.classes.item(column),
+        None if rival is None else pipeline.classes.item(rival),
+        float(confidence),
+        float(lead(scores)),
+        float(lead(scores)) - sum(span.weight for span in spans),
+        spans,
+        exact,
+    )
+
+
+def _column_of(label: Any, classes: Array) -> int:
+    names = list(map(str, classes.tolist()))
+    if str(label) not in names:
+        raise DataError(f"The model has no label {label!r}. {suggest(str(label), names)}")
+    return names.index(str(label))
+
+
+def _parts(text: str, tokens: list[Range]) -> list[Range]:
+    """Ranges that cover all but white space, and that no token starts or ends within."""
+    covered = np.zeros(len(text), bool)
+    for start, end in tokens:
+        covered[start:end] = True
+    rest = "".join(" " if taken else each for each, taken in zip(text, covered, strict=True))
+    ranges = [*tokens, *(word.span() for word in _WORD.finditer(rest))]
+    cuts = sorted({place for each in ranges for place in each})
+    return [(start, end) for start, end in pairwise(cuts) if covered[start] or rest[start].strip()]
+
+
+def _character_shares(
+    pipeline: Pipeline, batch: Batch, tokens: list[Range], weights: Array
+) -> Array:
+    """Each feature's term of the score, spread evenly over the places where it occurs."""
+    learner = pipeline.learner
+    by_token, by_character = np.zeros(len(tokens)), np.zeros(len(batch.texts[0]))
+    blocks = zip(
+        learner.vectorizers, learner.blocks(batch), offsets_of(learner.widths), strict=False
+    )
+    for vectorizer, block, first in blocks:
+        terms = np.zeros(block.width)
+        terms[block.columns] = block.values * weights[first + block.columns]
+        columns, places, in_tokens = vectorizer.instance.locate(batch)
+        shares = terms[columns] / np.bincount(columns)[columns]
+        np.add.at(by_token if in_tokens else by_character, places, shares)
+    for (start, end), share in zip(tokens, by_token, strict=True):
+        by_character[start:end] += share / max(end - start, 1)
+    return by_character
+
+
+def _in_original(parts: list[Range], weights: Sequence[float], origins: Array) -> list[Span]:
+    """Parts of the normalized text as spans of the original. Those that then overlap are one."""
+    spans: list[Span] = []
+    for (first, last), weight in zip(parts, weights, strict=True):
+        start, end = int(origins[first, 0]), int(origins[last - 1, 1])
+        while spans and start < spans[-1].end:
+            earlier = spans.pop()
+            start, end = min(start, earlier.start), max(end, earlier.end)
+            weight += earlier.weight
+        if start < end:
+            spans.append(Span(start, end, float(weight)))
+    return spans
+
+
+def _widened(spans: list[Span]) -> list[Range]:
+    size = max(1, -(-len(spans) // MOST_OMISSIONS))
+    groups = (spans[first : first + size] for first in range(0, len(spans), size))
+    return [(group[0].start, group[-1].end) for group in groups]

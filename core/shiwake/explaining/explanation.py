@@ -1,0 +1,70 @@
+"""An explanation, and how it is shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from typing import Any, NamedTuple
+
+
+class Span(NamedTuple):
+    """`text[start:end]` of the original text. A positive weight speaks for the label."""
+
+    start: int
+    end: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The reasons for one label. The spans' weights and `bias` add up to `score`.
+
+    Attributes:
+        label: The label explained, or None if nothing in the text is known.
+        rival: The best other label. None for a multi-label model, where labels do not compete.
+        score: By how much the classifier's score for `label` exceeds that for `rival`.
+        bias: The part of the score that no span accounts for.
+        spans: In the order of the text. They do not overlap.
+        exact: True if the model is linear, so that each weight is its span's very share.
+            Otherwise it is what the score loses when the span is left out.
+    """
+
+    text: str
+    label: Any
+    rival: Any
+    confidence: float
+    score: float
+    bias: float
+    spans: list[Span]
+    exact: bool
+
+    def pieces(self) -> Iterator[tuple[str, float]]:
+        """The whole text in pieces, each with its strength from -1 (against) to 1 (for)."""
+        strongest = max((abs(span.weight) for span in self.spans), default=1)
+        done = 0
+        for start, end, weight in self.spans:
+            if start > done:
+                yield self.text[done:start], 0.0
+            yield self.text[start:end], weight / strongest
+            done = end
+        if done < len(self.text):
+            yield self.text[done:], 0.0
+
+    def _repr_html_(self) -> str:
+        verdict = "No label" if self.label is None else f"<b>{escape(str(self.label))}</b>"
+        if self.rival is not None:
+            verdict += f" rather than {escape(str(self.rival))}"
+        marked = "".join(_marked(*piece) for piece in self.pieces())
+        # Those two classes keep a notebook from reading dollar signs as mathematics.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p>{verdict}, with confidence {self.confidence:.2f}</p>"
+            f'<p style="white-space: pre-wrap">{marked}</p></div>'
+        )
+
+
+def _marked(piece: str, strength: float) -> str:
+    if not strength:
+        return escape(piece)
+    colour = "0, 114, 255" if strength > 0 else "255, 110, 0"
+    style = f"background: rgba({colour}, {abs(strength) * 0.55:.2f})"
+    return f'<span style="{style}" title="{strength:+.2f}">{escape(piece)}</span>'

@@ -1,0 +1,46 @@
+"""The words that speak most for each label."""
+
+from typing import Any
+
+import numpy as np
+
+from shiwake.arrays import offsets_of
+from shiwake.pipeline import Pipeline
+
+
+def strongest_words(pipeline: Pipeline, count: int) -> dict[Any, list[str]]:
+    """By label. It is empty unless the model is linear and a vectorizer can name its features."""
+    learner, labels = pipeline.learner, pipeline.classes.tolist()
+    starts = offsets_of(learner.widths)
+    readable = [
+        (vectorizer.instance, slice(starts[place], starts[place + 1]))
+        for place, vectorizer in enumerate(learner.vectorizers)
+        if hasattr(vectorizer.instance, "strongest")
+    ]
+    if not (count and readable) or learner.linear_weights(0) is None:
+        return {}
+    # What every label gains from a word is no reason for any of them.
+    shared = np.zeros(starts[-1])
+    for column in range(len(labels) if pipeline.form == "single" else 0):
+        shared += learner.linear_weights(column)
+    shared /= len(labels)
+    strongest = {}
+    for column, label in enumerate(labels):
+        weights = learner.linear_weights(column) - shared
+        found = [
+            pair for each, block in readable for pair in each.strongest(weights[block], 10 * count)
+        ]
+        strongest[label] = _without_repeats(found)[:count]
+    return strongest
+
+
+def _without_repeats(found: list[tuple[str, float]]) -> list[str]:
+    """Strongest first, passing over any that holds a stronger one or is part of one."""
+    ranked = [word for word, _ in sorted(found, key=lambda pair: -pair[1])]
+    words: list[str] = []
+    for word in ranked:
+        if len(word) == 1 and not word.isascii():  # A lone kanji reads better in its word.
+            word = next((other for other in ranked if word in other and other != word), word)
+        if not any(word in other or other in word for other in words):
+            words.append(word)
+    return words
