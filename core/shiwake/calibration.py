@@ -13,7 +13,11 @@ FEWEST_ROWS = 20
 """With fewer held-out rows than this, a calibration would be noise."""
 FAMILIAR_ENOUGH = 0.5
 """Below this familiarity, confidence falls in proportion."""
-LARGEST_LOG_ODDS = 30.0
+NONE_OF_THESE = 0.015
+"""The mean chance, granted to ordinary rows, that none of the labels applies."""
+LARGEST_LOG_ODDS = 40.0
+EVIDENCE = 2
+"""Its place among the signs."""
 
 
 class Assessment(NamedTuple):
@@ -39,25 +43,30 @@ class SingleLabelCalibration:
     Attributes:
         scale: What scores are multiplied by in the softmax.
         correction: Weights of the top label's signs (see `_softmax`) in its log odds.
+        least_evidence: The evidence (see `_softmax`) at which "none of these" is as likely as not.
         rows: When there was nothing to calibrate on, the number of training rows; else 0.
     """
 
     scale: float
     correction: Array
+    least_evidence: float = -LARGEST_LOG_ODDS
     rows: int = 0
 
     @classmethod
     def unfitted(cls, scale: float, rows: int) -> "SingleLabelCalibration":
-        return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows)
+        return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows=rows)
 
     def fit(self, scores: Array, truth: Array) -> "SingleLabelCalibration":
         scale = _fit_scale(scores, truth, self.scale)
-        _, best, _, signs = _softmax(scores, scale, self.correction, np.ones(len(truth)))
-        return SingleLabelCalibration(scale, fit_logistic(signs, best == truth, self.correction))
+        _, best, _, signs = _softmax(scores, scale, self.correction, 0.0, np.ones(len(truth)))
+        correction = fit_logistic(signs, best == truth, self.correction)
+        if scores.shape[1] == 2:  # There, weak evidence is only a close call.
+            return SingleLabelCalibration(scale, correction)
+        return SingleLabelCalibration(scale, correction, _fit_least_evidence(signs[:, EVIDENCE]))
 
     def assess(self, scores: Array, familiarity: Array) -> Assessment:
         probabilities, best, confidence, _ = _softmax(
-            scores, self.scale, self.correction, familiarity
+            scores, self.scale, self.correction, self.least_evidence, familiarity
         )
         if self.rows:
             # The rule of succession: a few rows cannot justify certainty.
@@ -117,51 +126,65 @@ def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool
         curves = checked_array(state["curves"], np.float64, (classes, 3))
         thresholds = checked_array(state["thresholds"], np.float64, (classes,))
         return MultiLabelCalibration(curves, thresholds, bool(state["at_least_one"]))
-    if not (0 < state["scale"] < math.inf and state["rows"] >= 0):
+    scale, least_evidence, rows = state["scale"], state["least_evidence"], int(state["rows"])
+    if not (0 < scale < math.inf and math.isfinite(least_evidence) and rows >= 0):
         raise ValueError("the calibration is out of range")
     correction = checked_array(state["correction"], np.float64, (4,))
-    return SingleLabelCalibration(float(state["scale"]), correction, int(state["rows"]))
+    return SingleLabelCalibration(float(scale), correction, float(least_evidence), rows)
 
 
 @kernel()
 def _softmax(
-    scores: Float64Matrix, scale: float, correction: Float64s, familiarity: Float64s
+    scores: Float64Matrix,
+    scale: float,
+    correction: Float64s,
+    least_evidence: float,
+    familiarity: Float64s,
 ) -> tuple[Float64Matrix, Int64s, Float64s, Float64Matrix]:
     """Each row's probabilities, best column, confidence, and the signs that the best is right.
 
-    The signs are the softmax's log odds, those on a logarithmic scale, the top score, and 1.
+    The signs are the softmax's log odds, those on a logarithmic scale, the evidence, and 1.
+    The evidence is how far the top score stands above the mean of all.
     """
     rows, classes = scores.shape
-    probabilities = np.ones((rows, classes))
-    best = np.zeros(rows, np.int64)
-    confidence = np.empty(rows)
-    signs = np.ones((rows, 4))
+    probabilities, signs = np.empty((rows, classes)), np.empty((rows, 4))
+    best, confidence = np.empty(rows, np.int64), np.empty(rows)
     for row in range(rows):
-        top = best[row] = np.argmax(scores[row])
-        second = -math.inf
+        top, second, total = 0, -math.inf, scores[row, 0]
+        for label in range(1, classes):
+            second = max(second, min(scores[row, label], scores[row, top]))
+            top = label if scores[row, label] > scores[row, top] else top
+            total += scores[row, label]
+        rest = 0.0
         for label in range(classes):
-            if label != top:
-                second = max(second, scores[row, label])
-        if classes > 1:
-            rest = 0.0
-            for label in range(classes):
-                if label != top:
-                    probabilities[row, label] = math.exp(scale * (scores[row, label] - second))
-                    rest += probabilities[row, label]
-            odds = scale * (scores[row, top] - second) - math.log(rest)
-            signs[row, 0] = odds
-            signs[row, 1] = math.asinh(odds)
-            signs[row, 2] = math.asinh(scale * scores[row, top])
-            odds = 0.0
-            for sign in range(4):
-                odds += correction[sign] * signs[row, sign]
-            # No correction may put the best label behind the second.
-            against = math.exp(-max(odds, 1e-9 - math.log(rest)))
-            for label in range(classes):
-                probabilities[row, label] *= against / (1 + against) / rest
-            probabilities[row, top] = 1 / (1 + against)
-        confidence[row] = probabilities[row, top] * min(familiarity[row] / FAMILIAR_ENOUGH, 1.0)
+            share = 0.0 if label == top else math.exp(scale * (scores[row, label] - second))
+            probabilities[row, label] = share
+            rest += share
+        rest = max(rest, 1.0)
+        odds = min(scale * (scores[row, top] - second) - math.log(rest), 1e9)
+        evidence = scale * (scores[row, top] - total / classes)
+        corrected = 0.0
+        for place, sign in enumerate((odds, math.asinh(odds), evidence, 1.0)):
+            signs[row, place] = sign
+            corrected += correction[place] * sign
+        # No correction may put the best label behind the second.
+        against = math.exp(-max(corrected, 1e-9 - math.log(rest)))
+        for label in range(classes):
+            probabilities[row, label] *= against / (1 + against) / rest
+        best[row], probabilities[row, top] = top, 1 / (1 + against)
+        applies = 1 / (1 + math.exp(min(least_evidence - evidence, LARGEST_LOG_ODDS)))
+        known = min(familiarity[row] / FAMILIAR_ENOUGH, 1.0)
+        confidence[row] = probabilities[row, top] * applies * known
     return probabilities, best, confidence, signs
+
+
+def _fit_least_evidence(evidence: Array) -> float:
+    least = float(evidence.min()) - LARGEST_LOG_ODDS / 2
+    for _ in range(100):
+        least += (step := math.log(NONE_OF_THESE / _sigmoid(least - evidence).mean()))
+        if abs(step) < 0.01:
+            break
+    return least
 
 
 def _fit_scale(scores: Array, truth: Array, start: float) -> float:

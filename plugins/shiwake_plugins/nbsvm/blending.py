@@ -1,5 +1,7 @@
 """How much each member's score counts, learned from rows that the members did not see."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from shiwake import Array
@@ -13,8 +15,22 @@ RIVALS = 8
 _STIFFNESS = np.diag([1.0, 1.0, 1.0, 4.0]) - 0.3 * np.outer([1, 1, 1, 0], [1, 1, 1, 0])
 
 
-def learn_shares(scores: Array, truth: Array, row_weights: Array, *, multilabel: bool) -> Array:
-    """The shares under which the true labels are likeliest. No member's can be negative.
+class Blend(NamedTuple):
+    """The members' held-out scores, their shares, and how well the blend then does.
+
+    Attributes:
+        noise: The share of mistakes in the surest third of the rows. Where a model is sure and
+            wrong, it is mostly the label that is wrong, or open to opinion.
+    """
+
+    scores: Array
+    shares: Array
+    loss: float
+    noise: float
+
+
+def learn_blend(scores: Array, truth: Array, row_weights: Array, *, multilabel: bool) -> Blend:
+    """Find the shares under which the true labels are likeliest. No member's can be negative.
 
     Args:
         scores: Rows by labels by members.
@@ -31,7 +47,7 @@ def learn_shares(scores: Array, truth: Array, row_weights: Array, *, multilabel:
     for _ in range(20):
         shares = _shares(unknowns)
         slopes = np.append(shares[:-1], 1)
-        gradient, curvature = _derivatives(deficits, shares, row_weights)
+        loss, gradient, curvature = _derivatives(deficits, shares, row_weights)
         step = np.linalg.solve(
             curvature * np.outer(slopes, slopes) + _STIFFNESS,
             gradient * slopes + _STIFFNESS @ unknowns,
@@ -39,7 +55,13 @@ def learn_shares(scores: Array, truth: Array, row_weights: Array, *, multilabel:
         unknowns -= step / max(1, np.abs(step).max())
         if np.abs(step * slopes).max() < 0.02 * shares.max():
             break
-    return _shares(unknowns)
+    return Blend(scores, shares, loss, _noise(scores @ shares, truth))
+
+
+def _noise(blended: Array, truth: Array) -> float:
+    leads = blended.max(axis=1) - blended.mean(axis=1)
+    surest = np.argsort(-leads, kind="stable")[: 1 + len(leads) // 3]
+    return float(1 - truth[surest, blended[surest].argmax(axis=1)].mean())
 
 
 def _shares(unknowns: Array) -> Array:
@@ -55,11 +77,13 @@ def _deficits(scores: Array, truth: Array) -> Array:
     return deficits
 
 
-def _derivatives(deficits: Array, shares: Array, row_weights: Array) -> tuple[Array, Array]:
-    """The gradient and the Hessian of the softmax loss, with respect to the shares."""
+def _derivatives(deficits: Array, shares: Array, row_weights: Array) -> tuple[float, Array, Array]:
+    """The softmax loss, and its gradient and Hessian with respect to the shares."""
     flat = deficits.reshape(-1, len(shares))
     odds = np.exp(np.minimum(flat @ shares, 50)).reshape(deficits.shape[:2])
-    chances = odds / (1 + odds.sum(axis=1, keepdims=True))
+    totals = 1 + odds.sum(axis=1)
+    chances = odds / totals[:, None]
     means = np.einsum("ir,irm->im", chances, deficits)
     squares = (flat.T * (chances * row_weights[:, None]).ravel()) @ flat
-    return row_weights @ means, squares - (means.T * row_weights) @ means
+    loss = float(row_weights @ np.log(totals))
+    return loss, row_weights @ means, squares - (means.T * row_weights) @ means

@@ -5,15 +5,18 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake import Array, Block
-from shiwake_plugins.nbsvm.blending import MEMBERS, USUAL_SHARES, learn_shares
+from shiwake_plugins.nbsvm.blending import MEMBERS, USUAL_SHARES
 from shiwake_plugins.nbsvm.weights import Weights
+
+USUAL_COST = 1.0
 
 
 class Nbsvm:
     """Linear SVMs, with and without naive Bayes weighting, blended with naive Bayes by validation.
 
     Args:
-        C: The cost of a mistake. Lower gives a smoother model.
+        C: The cost of a mistake. Lower gives a smoother model. By default it is 1, or less
+            if the labels look noisy and validation agrees.
         shares: Fixed shares for the SVM, the weighted SVM and naive Bayes, instead of learned ones.
         tol: The solver stops when a pass over the rows gains less than this share.
     """
@@ -23,13 +26,13 @@ class Nbsvm:
 
     def __init__(
         self,
-        C: float = 1.0,
+        C: float | None = None,
         shares: tuple[float, float, float] | None = None,
         tol: float = 0.01,
         random_state: int | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        if not (0 < C < np.inf and tol > 0):
+        if not ((C is None or 0 < C < np.inf) and tol > 0):
             raise ValueError(f"C and tol must be above 0, not {C} and {tol}.")
         if shares is not None and not (len(shares) == 3 and min(shares) >= 0 < max(shares)):
             raise ValueError(f"shares must be three numbers from 0, not all 0, not {shares}.")
@@ -46,22 +49,28 @@ class Nbsvm:
     ) -> Array:
         # These load Numba and SciPy, which a model that only predicts may never need.
         from shiwake_plugins.nbsvm.members import Problem
-        from shiwake_plugins.nbsvm.training import fit_blend, score_folds, side_by_side
+        from shiwake_plugins.nbsvm.training import fit_blend, side_by_side, validate
 
-        multilabel = labels.ndim == 2
         self.classes_, truth = _one_row_for_each_label(labels)
         row_weights = np.ones(len(labels)) if sample_weight is None else sample_weight
-        row_weights = (row_weights / row_weights[row_weights > 0].mean()).astype(np.float32)
-        features = side_by_side(blocks)
-        problem = Problem(features, truth, row_weights, self.C, self.tol, self.random_state)
-        scores, held_out = score_folds(problem, folds, self.n_jobs), folds >= 0
-        shares = USUAL_SHARES if self.shares is None else np.array([*self.shares, 0.0])
-        if self.shares is None and held_out.any():
-            evidence = scores, truth.T[held_out], row_weights[held_out]
-            shares = learn_shares(*evidence, multilabel=multilabel)
-            self.notes = [_describe(scores, shares)]
-        self.binary = len(truth) == 2 and not multilabel
-        self.weights = fit_blend(problem, shares, binary=self.binary, n_jobs=self.n_jobs)
+        problem = Problem(
+            side_by_side(blocks),
+            truth,
+            multilabel=labels.ndim == 2,
+            row_weights=(row_weights / row_weights[row_weights > 0].mean()).astype(np.float32),
+            cost=self.C or USUAL_COST,
+            tolerance=self.tol,
+            seed=self.random_state,
+            n_jobs=self.n_jobs,
+        )
+        scores, shares = np.empty((0, len(truth), len(USUAL_SHARES))), USUAL_SHARES
+        if folds.max() >= 0:
+            problem, (scores, shares, *_) = validate(problem, folds, adapt_cost=self.C is None)
+        if self.shares is not None:
+            shares = np.array([*self.shares, 0.0])
+        elif len(scores):
+            self.notes = [_describe(scores, shares, problem.cost)]
+        self.binary, self.weights = problem.binary, fit_blend(problem, shares)
         blended: Array = scores @ shares
         return blended[:, 1] - blended[:, 0] if self.binary else blended
 
@@ -96,8 +105,8 @@ def _one_row_for_each_label(labels: Array) -> tuple[Array, Array]:
     return classes, np.searchsorted(classes, labels) == np.arange(len(classes))[:, None]
 
 
-def _describe(scores: Array, shares: Array) -> str:
+def _describe(scores: Array, shares: Array, cost: float) -> str:
     """Each member's say: its share, times how far apart it sets the labels."""
     says = (scores.std(axis=1).mean(axis=0) * shares)[: len(MEMBERS)] + 1e-12
     parts = [f"{name} {say:.0%}" for name, say in zip(MEMBERS, says / says.sum(), strict=True)]
-    return f"Validation weighed the classifier's members: {', '.join(parts)}."
+    return f"Validation chose C={cost:.2g}, and weighed the members: {', '.join(parts)}."

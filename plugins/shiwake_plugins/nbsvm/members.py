@@ -16,8 +16,6 @@ from shiwake_plugins.nbsvm.solver import solve
 
 PACK = LANES // 2
 """The labels fitted together: each takes two lanes, one for each SVM."""
-PLAIN_COST = 2.0
-"""The plain SVM's cost of a mistake, next to the weighted one's."""
 SMOOTHING = 0.06
 """What naive Bayes adds to each feature's total, in rows of unit length."""
 
@@ -28,10 +26,16 @@ class Problem:
 
     features: Block
     truth: Array
+    multilabel: bool
     row_weights: Float32s
     cost: float
     tolerance: float
     seed: int | None
+    n_jobs: int | None
+
+    @property
+    def binary(self) -> bool:
+        return len(self.truth) == 2 and not self.multilabel
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ class Sample:
             share = float(mass.sum()) / self.total_mass or 1.0
             bayes[place] = self.bayes_scale * np.log(1 + mass / (share * self.smoothing))
             priors[place] = np.log((problem.row_weights[rows].sum() + 1) / (self.weight + 1))
-        emphasis = np.full((width, LANES), PLAIN_COST / self.squared_length, np.float32)
+        emphasis = np.full((width, LANES), 1 / self.squared_length, np.float32)
         emphasis.T[PACK:] = ratios
         signs = np.zeros((len(problem.features), LANES), np.float32)
         signs.T[: len(labels)] = signs.T[PACK : PACK + len(labels)] = np.where(truth, 1, -1)

@@ -1,6 +1,7 @@
 """Fitting the members in each fold, weighing them, and fitting their blend to every row."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,13 +9,14 @@ from scipy import sparse
 
 import shiwake
 from shiwake import Array, Block
-from shiwake_plugins.nbsvm.blending import USUAL_SHARES
+from shiwake_plugins.nbsvm.blending import USUAL_SHARES, Blend, learn_blend
 from shiwake_plugins.nbsvm.members import PACK, Problem, Sample
 from shiwake_plugins.nbsvm.weights import Weights
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+NOISY = 0.08
 NEGLIGIBLE = 0.002
 """A weight is dropped if a typical occurrence of its feature moves the log odds by less."""
 
@@ -27,7 +29,24 @@ def side_by_side(blocks: list[Block]) -> Block:
     return Block(*parts, joined.shape[1], blocks[0].familiarity)
 
 
-def score_folds(problem: Problem, folds: Array, n_jobs: int | None) -> Array:
+def validate(problem: Problem, folds: Array, *, adapt_cost: bool) -> tuple[Problem, Blend]:
+    """Weigh the members on held-out rows. Where labels look noisy, see if a lower cost helps."""
+    held_out = folds >= 0
+    truth, row_weights = problem.truth.T[held_out], problem.row_weights[held_out]
+
+    def blend_of(problem: Problem) -> Blend:
+        scores = _score_folds(problem, folds)
+        return learn_blend(scores, truth, row_weights, multilabel=problem.multilabel)
+
+    blend = blend_of(problem)
+    if adapt_cost and blend.noise > NOISY:
+        gentler = replace(problem, cost=problem.cost * NOISY / blend.noise / 2)
+        if (other := blend_of(gentler)).loss < blend.loss:
+            return gentler, other
+    return problem, blend
+
+
+def _score_folds(problem: Problem, folds: Array) -> Array:
     """The members' scores for the held-out rows: rows by labels by members."""
     held_out_folds = folds[folds >= 0]
     matrix, packs = _as_matrix(problem.features), _packs(problem)
@@ -45,11 +64,11 @@ def score_folds(problem: Problem, folds: Array, n_jobs: int | None) -> Array:
         some[..., 2] += (held_out @ sample.background)[:, None]
         scores[held_out_folds == fold, labels.start : labels.stop] = some
 
-    _run_all(run, tasks(), len(packs) * (folds.max() + 1), "Validating", n_jobs)
+    _run_all(run, tasks(), len(packs) * (folds.max() + 1), "Validating", problem.n_jobs)
     return scores
 
 
-def fit_blend(problem: Problem, shares: Array, *, binary: bool, n_jobs: int | None) -> Weights:
+def fit_blend(problem: Problem, shares: Array) -> Weights:
     sample, packs = Sample(problem, np.arange(len(problem.features))), _packs(problem)
     typical = np.sqrt(sample.energy / np.maximum(sample.presence, 1e-9))
 
@@ -62,12 +81,12 @@ def fit_blend(problem: Problem, shares: Array, *, binary: bool, n_jobs: int | No
 
     def run(labels: range) -> tuple[Any, Array]:
         weights, biases = sample.fit(labels).blend(shares)
-        if binary:
+        if problem.binary:
             weights, biases = np.diff(weights, axis=0), np.diff(biases)
         return pruned(weights), biases
 
-    parts, biases = zip(*_run_all(run, packs, len(packs), "Training", n_jobs), strict=True)
-    common = [] if binary else [pruned(float(shares[2]) * sample.background[None])]
+    parts, biases = zip(*_run_all(run, packs, len(packs), "Training", problem.n_jobs), strict=True)
+    common = [] if problem.binary else [pruned(float(shares[2]) * sample.background[None])]
     by_feature = sparse.vstack([*parts, *common], format="csr").tocsc()
     return Weights(
         by_feature.data,

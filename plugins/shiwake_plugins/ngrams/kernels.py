@@ -124,11 +124,13 @@ def count(
     slots: Int32s,
     nodes: Int32Matrix,
     width: int,
+    blank: int,
     usual_share: float,
 ) -> tuple[Float32s, Int32s, Int64s, Float64s, Int64s]:
     """Count the n-grams that are features: the nodes before `width`.
 
     Gives the counts as compressed rows, then each row's familiarity and its other n-grams' number.
+    The symbol `blank` by itself makes nothing familiar.
     """
     rows = len(offsets) - 1
     room = (offsets[rows] - offsets[0] + 2 * rows) * (longest - shortest + 1)
@@ -163,7 +165,7 @@ def count(
                     places[slot], columns[filled], counts[filled] = filled, node, 0
                     filled += 1
                 counts[places[slot]] += 1
-                known += 1
+                known += n > 1 or line[start] != blank
         ends[row + 1] = filled
         if known:
             familiarity[row] = known / max((known + unknown[row]) * usual_share, known)

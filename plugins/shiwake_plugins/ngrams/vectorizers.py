@@ -45,6 +45,7 @@ class Ngrams:
                 )
         self.ngram_range, self.analyzer, self.edges = ngram_range, analyzer, edges
         self.n_jobs = n_jobs
+        self.blank = EDGE if analyzer == "word" else ord(" ")
         if analyzer != "word":
             self.alphabet = Characters(within_words=analyzer == "char_wb")
 
@@ -71,7 +72,7 @@ class Ngrams:
             windows = sliding_window_view(symbols, n)
             offsets = np.arange(len(windows) + 1) * n
             _, found, ends, *_ = kernels.count(
-                windows.flatten(), offsets, n, n, False, *self._columns(), 1.0
+                windows.flatten(), offsets, n, n, False, *self._columns(), self.blank, 1.0
             )
             columns.append(np.repeat(found, n))
             covered.append(sliding_window_view(places, n)[np.diff(ends) > 0].ravel())
@@ -80,7 +81,7 @@ class Ngrams:
     def _block(self, symbols: Int32s, offsets: Int64s) -> Block:
         slots, nodes, width = self._columns()
         counts, columns, ends, familiarity, unknown = kernels.count(
-            symbols, offsets, *self.shape, slots, nodes, width, self.usual_share
+            symbols, offsets, *self.shape, slots, nodes, width, self.blank, self.usual_share
         )
         block = Block(counts, columns, ends, width, familiarity)
         self._weigh(block, unknown)
