@@ -1,10 +1,16 @@
 import gzip
 import json
 import os
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+import shiwake
+from shiwake.cli.demo import SAMPLE
 
 settings.register_profile(
     "seeded",
@@ -35,3 +41,62 @@ def corpus():
         return [r["text"] for r in records], [r.get("label", r.get("labels")) for r in records]
 
     return read
+
+
+@pytest.fixture(scope="session")
+def tickets():
+    """`(texts, labels)` of the bundled sample: four classes, in English and Japanese by turns."""
+    data = shiwake.read(SAMPLE)
+    return data.texts, data.labels
+
+
+@pytest.fixture(scope="session")
+def english(tickets):
+    """The English half of `tickets`."""
+    rows = [(text, label) for text, label in zip(*tickets, strict=True) if text.isascii()]
+    return [text for text, _ in rows], [label for _, label in rows]
+
+
+@pytest.fixture
+def reloaded(tmp_path):
+    """Gives a model as it comes back from a file."""
+
+    def reloaded(model, **options):
+        model.save(tmp_path / "reloaded.shiwake")
+        return shiwake.load(tmp_path / "reloaded.shiwake", **options)
+
+    return reloaded
+
+
+@pytest.fixture
+def offering():
+    """Gives a registry that also offers some components: `offering(tokenizers={"name": Class})`."""
+
+    def hook(offer):
+        return shiwake.hookimpl(lambda self: offer)
+
+    def offering(**offers):
+        hooks = {f"shiwake_{kinds}": hook(offer) for kinds, offer in offers.items()}
+        registry = shiwake.Registry()
+        registry.register(type("Offering", (), hooks))
+        return registry
+
+    return offering
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs a script in a process of its own, in `tmp_path`, and gives what it printed."""
+
+    def python(script, *arguments, **environment):
+        process = subprocess.run(
+            [sys.executable, "-c", textwrap.dedent(script), *arguments],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert process.returncode == 0, process.stderr
+        return process.stdout.strip()
+
+    return python

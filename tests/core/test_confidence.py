@@ -1,0 +1,105 @@
+"""Calibration, and abstaining."""
+
+from random import Random
+
+import numpy as np
+import pytest
+
+import shiwake
+from shiwake import TextClassifier
+
+
+class Certain:
+    """A classifier whose scores are the logarithms of 1 and 0."""
+
+    def fit(self, features, labels):
+        self.classes = np.unique(labels)
+
+    def predict(self, features):
+        return self.classes[[0] * features.shape[0]]
+
+    def decision_function(self, features):
+        return np.where(self.predict(features)[:, None] == self.classes, 0, -np.inf)
+
+
+@pytest.fixture(scope="module")
+def model(english):
+    return TextClassifier("fast").fit(*english)
+
+
+@pytest.mark.parametrize("classifier", ["nbsvm", "multinomial-nb", "gaussian-nb", "linear-svm"])
+def test_confidence_is_the_chance_of_being_right(corpus, classifier):
+    texts, labels = corpus("trec", rows=4_500)
+    model = TextClassifier("fast", classifier=classifier).fit(texts[:1_500], labels[:1_500])
+    confidence = np.array([result.confidence for result in model.classify_many(texts[1_500:])])
+    right = model.predict(texts[1_500:]) == labels[1_500:]
+    for third in np.array_split(np.argsort(confidence), 3):
+        assert confidence[third].mean() == pytest.approx(right[third].mean(), abs=0.08)
+
+
+@pytest.mark.parametrize("classifier", ["nbsvm", "multinomial-nb"])
+def test_random_labels_give_no_confidence(corpus, classifier):
+    texts, labels = corpus("sst2", rows=1_000)
+    Random(0).shuffle(labels)
+    model = TextClassifier("fast", classifier=classifier).fit(texts[:600], labels[:600])
+    assert model.predict_proba(texts[600:]).max(axis=1).mean() < 0.58
+
+
+@pytest.mark.parametrize("classifier", ["nbsvm", "gaussian-nb", "decision-tree"])
+def test_a_few_rows_never_give_certainty(classifier):
+    model = TextClassifier("fast", classifier=classifier)
+    model.fit(["red wine", "white wine", "green tea", "black tea"], ["wine", "wine", "tea", "tea"])
+    assert not model.describe()["calibrated"]
+    assert 0.5 < model.classify("red wine").confidence < 0.9
+
+
+def test_calibration_never_changes_the_best_label(model, corpus):
+    texts, _ = corpus("trec", rows=500)
+    best = model.decision_function(texts).argmax(axis=1)
+    assert (model.predict_proba(texts).argmax(axis=1) == best).all()
+
+
+def test_infinite_scores_give_finite_probabilities(english):
+    model = TextClassifier("fast", classifier=Certain()).fit(*english)
+    assert model.predict_proba(["my parcel"]).sum() == pytest.approx(1)
+
+
+def test_partial_fit_drops_the_calibration_that_it_makes_stale(english):
+    texts, labels = english
+    model = TextClassifier("incremental").fit(texts[:80], labels[:80])
+    assert model.describe()["calibrated"]
+    model.partial_fit(texts[80:], labels[80:])
+    assert not model.describe()["calibrated"]
+    assert model.validation_ is None
+    never_calibrated = TextClassifier("incremental", validate=False).fit(texts, labels)
+    assert model.predict_proba(texts) == pytest.approx(never_calibrated.predict_proba(texts))
+
+
+def test_it_abstains_only_below_the_minimum(model):
+    result = model.classify("my parcel")
+    assert model.classify("my parcel", min_confidence=result.confidence) == result
+    doubtful = model.classify("my parcel", min_confidence=np.nextafter(result.confidence, 1))
+    assert (doubtful.label, doubtful.labels) == (None, [])
+    assert (doubtful.confidence, doubtful.scores) == (result.confidence, result.scores)
+
+
+@pytest.mark.parametrize("minimum", [-0.1, 80, float("nan"), "0.8"])
+def test_the_minimum_must_be_a_probability(model, minimum):
+    with pytest.raises(shiwake.SettingsError, match="from 0 to 1"):
+        model.classify("my parcel", min_confidence=minimum)
+
+
+@pytest.mark.parametrize("preset", ["default", "fast", "classic", "incremental"])
+@pytest.mark.parametrize("rows", [slice(0, None, 2), slice(1, None, 2), slice(60)], ids=str)
+def test_it_abstains_when_nothing_is_known_but_predict_does_not(tickets, preset, rows):
+    model = TextClassifier(preset).fit(tickets[0][rows], tickets[1][rows])
+    for text in ["", " \n　", "ქართული", "ქართული ენა"]:
+        result = model.classify(text)
+        assert (result.label, result.confidence) == (None, 0), text
+        assert model.predict([text])[0] in model.classes_
+
+
+def test_text_unlike_the_training_data_gets_less_confidence_than_its_score(model):
+    result = model.classify("parcel Посылка так и не пришла, хотя прошло уже две недели")
+    assert result.label == "delivery"
+    assert result.confidence < result.scores["delivery"] / 2
