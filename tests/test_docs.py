@@ -1,0 +1,85 @@
+"""Every `python` and `sh` block in the README and the manual runs, a page at a time.
+
+A page starts in an empty folder, and its Python blocks share their names. The line directly above
+a block may be `<!-- not run -->`, or `<!-- file: NAME -->` to have it written to that file.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import textwrap
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(
+    r"^(?: *<!-- (?P<mark>.*) -->\n)?(?P<fence> *`{3,})(?P<language>\w*).*\n"
+    r"(?P<code>(?:.*\n)*?)(?P=fence)$",
+    re.MULTILINE,
+)
+
+
+def steps(page):
+    """Each block of a page, as a Python statement that does what the block stands for."""
+    text = page.read_text(encoding="utf-8")
+    for block in BLOCK.finditer(text):
+        mark, code = block["mark"] or "", textwrap.dedent(block["code"])
+        # Blank lines make the line numbers in an error those of the page.
+        in_place = "\n" * text.count("\n", 0, block.start("code")) + code
+        if mark == "not run":
+            continue
+        if mark.startswith("file: "):
+            yield f"_write({mark.removeprefix('file: ')!r}, {code!r})"
+        elif block["language"] == "python":
+            yield f"exec(compile({in_place!r}, {str(page)!r}, 'exec'))"
+        elif block["language"] == "sh":
+            yield f"_shell({in_place!r})"
+
+
+PRELUDE = """
+def _write(name, text):
+    from pathlib import Path
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text, encoding="utf-8")
+
+def _shell(code):
+    import subprocess, sys
+    if subprocess.call(["bash", "-euo", "pipefail", "-c", code]):
+        sys.exit("This block failed:\\n" + code.strip())
+"""
+
+
+def run(page, folder):
+    return subprocess.run(
+        [sys.executable, "-c", "\n".join([PRELUDE, *steps(page)])],
+        cwd=folder,
+        env=os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_runs(page, tmp_path):
+    process = run(page, tmp_path)
+    assert process.returncode == 0, process.stderr
+
+
+def test_blocks_run_in_order_as_marked_until_one_fails(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "<!-- file: sub/a.toml -->\n```toml\na = 1\n```\n"
+        "<!-- not run -->\n```sh\nfalse\n```\n"
+        "```text\nfalse\n```\n"
+        "```python\nname = 'b.toml'\n```\n"
+        "```sh\ncp sub/a.toml b.toml\n```\n"
+        "```python\nprint(open(name).read(), end='')\n```\n"
+        "```sh\nfalse\necho too far\n```\n"
+    )
+    process = run(page, tmp_path)
+    assert (process.returncode, process.stdout) == (1, "a = 1\n")
