@@ -1,11 +1,11 @@
 """Resolving the user's settings and a preset into the parts of a pipeline."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from shiwake.analysis import Analyzer
-from shiwake.components import Component, Spec, Workshop, list_specs, split_spec
+from shiwake.components import Component, Spec, Workshop, list_specs, parameters_of, split_spec
 from shiwake.errors import SettingsError
 from shiwake.learner import Learner
 from shiwake.presets import Preset, Survey, overlay
@@ -29,10 +29,8 @@ class Blueprint:
         return preset
 
     def classifier(self) -> Component:
-        specs = overlay(self.survey.chosen.get("classifier"), self.preset.classifier)
-        if len(specs) != 1:
-            raise SettingsError("Give one classifier. To combine several, use an ensemble.")
-        return self.workshop.make("classifier", specs[0])
+        spec = _one("classifier", self.survey.chosen.get("classifier"), self.preset.classifier)
+        return self.workshop.make("classifier", spec)
 
     def learner(self) -> Learner:
         classifier = self.classifier()
@@ -71,31 +69,36 @@ class Blueprint:
         return {code: self.workshop.make("language", code) for code in reversed(entries)}
 
     def _tokenizers(self, codes: list[str]) -> dict[str, Component]:
-        chosen = self.survey.chosen.get("tokenizer")
-        specs = dict(self.preset.tokenizer)
-        if isinstance(chosen, Mapping) and "name" not in chosen:
-            for code, spec in chosen.items():
-                self._check_language(code)
-                [specs[code]] = overlay(spec, specs.get(code, specs[UNDETERMINED]))
-        elif chosen is not None:
-            tokenizer = self.workshop.make("tokenizer", chosen)
-            served = [code for code in codes if tokenizer.serves(code)]
-            if not served:
-                raise SettingsError(f"The {tokenizer} serves none of: {', '.join(codes)}.")
-            specs |= dict.fromkeys(served, chosen)
-        made: dict[int, Component] = {}
-        return {
-            code: self._tokenizer(code, specs.get(code, specs[UNDETERMINED]), made)
-            for code in codes
-        }
+        specs = self._tokenizer_specs(codes)
+        # Languages with one spec share one tokenizer, which can spare telling them apart.
+        distinct = {id(spec): spec for spec in specs.values()}
+        made = {key: self.workshop.make("tokenizer", spec) for key, spec in distinct.items()}
+        tokenizers = {code: made[id(spec)] for code, spec in specs.items()}
+        for code, tokenizer in tokenizers.items():
+            if not tokenizer.serves(code):
+                raise SettingsError(f"The {tokenizer} does not serve the language {code!r}.")
+        return tokenizers
 
-    def _tokenizer(self, code: str, spec: Spec, made: dict[int, Component]) -> Component:
-        """Languages with one spec share one tokenizer, which can spare telling them apart."""
-        if id(spec) not in made:
-            made[id(spec)] = self.workshop.make("tokenizer", spec)
-        if not made[id(spec)].serves(code):
-            raise SettingsError(f"The {made[id(spec)]} does not serve the language {code!r}.")
-        return made[id(spec)]
+    def _tokenizer_specs(self, codes: list[str]) -> dict[str, Spec]:
+        proposed, chosen = self.preset.tokenizer, self.survey.chosen.get("tokenizer")
+        specs = {code: proposed.get(code, proposed[UNDETERMINED]) for code in codes}
+        name, table = split_spec(chosen)
+        if name is not None:
+            tokenizer = self.workshop.make("tokenizer", chosen)
+            if not (served := list(filter(tokenizer.serves, codes))):
+                raise SettingsError(f"The {tokenizer} serves none of: {', '.join(codes)}.")
+            return specs | dict.fromkeys(served, chosen)
+        # Each key is an option, for the tokenizers that have it, or else a language.
+        for key, value in table.items():
+            owners = [code for code, spec in specs.items() if self._has_option(spec, key)]
+            if not owners:
+                self._check_language(key)
+            for code in owners or {key} & specs.keys():
+                specs[code] = _one("tokenizer", {key: value} if owners else value, specs[code])
+        return specs
+
+    def _has_option(self, spec: Spec, option: str) -> bool:
+        return option in parameters_of(type(self.workshop.make("tokenizer", spec).instance))[0]
 
     def _check_language(self, code: str) -> None:
         if code != UNDETERMINED:
@@ -105,6 +108,13 @@ class Blueprint:
         for setting in ("tokenizer", "vectorizer"):
             if setting in self.survey.chosen:
                 raise _unused(setting, classifier)
+
+
+def _one(kind: str, chosen: Spec, proposed: Spec) -> Spec:
+    specs = overlay(chosen, proposed)
+    if len(specs) != 1:
+        raise SettingsError(f"Give one {kind}, not a list of {len(specs)}.")
+    return specs[0]
 
 
 def _unused(what: str, classifier: Component) -> SettingsError:

@@ -105,6 +105,7 @@ class MultiLabelCalibration:
         )
         probabilities = _sigmoid((signs * curves).sum(axis=2))
         thresholds = np.array([_best_threshold(column) for column in probabilities.T])
+        thresholds = np.where(truth.any(axis=0), thresholds, self.thresholds)
         return MultiLabelCalibration(curves, thresholds, self.at_least_one)
 
     def assess(self, scores: Array, familiarity: Array) -> Assessment:

@@ -4,8 +4,9 @@ import copy
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
+
+import numpy as np
 
 from shiwake import contracts
 from shiwake.errors import PluginError, SettingsError, ShiwakeError
@@ -61,7 +62,7 @@ class Workshop:
         name, options = split_spec(spec)
         if isinstance(name, str):
             component = self.build(self.registry.find(kind, name), options)
-        elif kind in ("vectorizer", "classifier"):
+        elif options or kind in ("vectorizer", "classifier"):
             component = self.identify(kind, _unfitted_copy(name, options))
         else:
             component = self.identify(kind, name)
@@ -71,6 +72,7 @@ class Workshop:
         return component
 
     def build(self, entry: Entry, options: dict[str, Any]) -> Component:
+        options = {name: plain(value) for name, value in options.items()}
         names, open_ended = parameters_of(entry.factory)
         if not open_ended and (unknown := options.keys() - names):
             raise SettingsError(
@@ -94,6 +96,13 @@ class Workshop:
                     kind, entry.name, instance, options, entry.provider, entry.installed
                 )
         return Component(kind, type(instance).__name__, instance)
+
+
+def plain(value: Any) -> Any:
+    """Python's own numbers for NumPy's, as a search over `np.arange` gives."""
+    if type(value) in (list, tuple):
+        return type(value)(map(plain, value))
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def is_pair(spec: Spec) -> bool:
@@ -120,7 +129,6 @@ def list_specs(specs: Spec) -> list[Spec]:
     return list(specs) if isinstance(specs, list | tuple) and not is_pair(specs) else [specs]
 
 
-@lru_cache(maxsize=256)
 def parameters_of(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
     """The names of a function's parameters, and whether it takes any other keyword too."""
     parameters = inspect.signature(function).parameters.values()
@@ -133,8 +141,7 @@ def options_of(instance: Any) -> dict[str, Any] | None:
     if hasattr(instance, "get_params"):
         options = instance.get_params(deep=False)
         return {name: value for name, value in options.items() if name != "registry"}
-    factory: Callable[..., Any] = type(instance)
-    names = [name for name in parameters_of(factory)[0] if name != "registry"]
+    names = [name for name in parameters_of(type(instance))[0] if name != "registry"]
     if not all(hasattr(instance, name) for name in names):
         return None
     return {name: getattr(instance, name) for name in names}
@@ -144,7 +151,10 @@ def _unfitted_copy(instance: Any, options: dict[str, Any]) -> Any:
     clone = getattr(instance, "__sklearn_clone__", None)
     duplicate = clone() if clone and not isinstance(instance, type) else copy.deepcopy(instance)
     if options and hasattr(duplicate, "set_params"):
-        return duplicate.set_params(**options)
+        try:
+            return duplicate.set_params(**options)
+        except ValueError as error:
+            raise SettingsError(str(error)) from error
     for name, value in options.items():
         if not hasattr(duplicate, name):
             raise SettingsError(f"{type(instance).__name__} has no option {name!r}.")

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from shiwake.components import Component
+from shiwake.components import Component, options_of
 from shiwake.explaining import strongest_words
 from shiwake.pipeline import Pipeline
 
@@ -36,7 +36,8 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
 
 
 def _summary(component: Component) -> dict[str, Any]:
-    options = json.loads(json.dumps(component.options, default=str, skipkeys=True))
+    options = component.options if component.provider else options_of(component.instance) or {}
+    options = json.loads(json.dumps(options, default=str, skipkeys=True))
     return {
         "name": component.name,
         "options": options,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from shiwake.blueprint import Blueprint
-from shiwake.components import Spec, Workshop, list_specs, parameters_of, split_spec
+from shiwake.components import Spec, Workshop, list_specs, parameters_of, plain, split_spec
 from shiwake.errors import SettingsError
 from shiwake.files import StrPath, file_errors
 from shiwake.labels import ClassWeight
@@ -18,6 +18,15 @@ from shiwake.registry import HOOKS, Entry, Registry, default_registry, suggest
 
 STAGES = ("tokenizer", "normalizers", "vectorizer", "classifier")
 DEFAULT_PRESET = "default"
+
+_SIMPLE_SETTINGS: dict[str, tuple[Any, str]] = {
+    "preset": (str | None, "a name"),
+    "language": (str | None, 'a code such as "en"'),
+    "validate": (bool, "true or false"),
+    "n_jobs": (int | None, "a whole number"),
+    "random_state": (int | None, "a whole number"),
+    "registry": (Registry | None, "a shiwake.Registry"),
+}
 
 
 class Estimator:
@@ -87,12 +96,15 @@ class Estimator:
         return changed[0] if len(changed) == 1 else changed
 
     def _workshop(self) -> Workshop:
-        if not isinstance(self.n_jobs, int | None) or self.n_jobs == 0:
-            raise SettingsError(f"n_jobs must be a whole number other than 0, not {self.n_jobs!r}.")
-        seed = self.random_state
-        if seed is not None and not (hasattr(seed, "__index__") and 0 <= seed < 2**32):
-            raise SettingsError(f"random_state must be from 0 to 2**32 - 1, or None, not {seed!r}.")
-        return Workshop(self.registry or default_registry(), seed, self.n_jobs)
+        for name, (kind, description) in _SIMPLE_SETTINGS.items():
+            if not isinstance(value := plain(getattr(self, name)), kind):
+                raise SettingsError(f"{name} must be {description}, not {value!r}.")
+        seed, n_jobs = plain(self.random_state), plain(self.n_jobs)
+        if n_jobs == 0:
+            raise SettingsError("n_jobs cannot be 0. For every core, leave it out.")
+        if not 0 <= (seed or 0) < 2**32:
+            raise SettingsError(f"random_state must be from 0 to 2**32 - 1, not {seed}.")
+        return Workshop(self.registry or default_registry(), seed, n_jobs)
 
     def _blueprint(self, texts: list[str], classes: int) -> Blueprint:
         chosen = {stage: spec for stage in STAGES if (spec := getattr(self, stage)) is not None}
@@ -118,22 +130,23 @@ class Estimator:
             input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
         )
 
-    def __getstate__(self) -> tuple[dict[str, Any], list[Entry]]:
-        """Take along the plugins that it names and that another process would not have."""
-        names = set(_strings([self.preset, self.language, [getattr(self, s) for s in STAGES]]))
-        entries = [
-            entry
-            for kind in (HOOKS if names and self.registry is None else ())
+    def __getstate__(self) -> tuple[dict[str, Any], dict[tuple[str, str], Entry]]:
+        """Take along the plugins that it may need, and that another process would not have."""
+        local = {
+            (kind, name): entry
+            for kind in (HOOKS if self.registry is None else ())
             for name, entry in default_registry().entries(kind).items()
-            if name in names and not entry.installed
-        ]
-        return vars(self), entries
+            if not entry.installed
+        }
+        names = set(_strings(list(self.get_params(deep=False).values())))
+        if not any(kind == "preset" and name in names for kind, name in local):  # It can name any.
+            local = {key: local[key] for key in local if key[1] in names or key[0] == "language"}
+        return vars(self), local
 
-    def __setstate__(self, state: tuple[dict[str, Any], list[Entry]]) -> None:
+    def __setstate__(self, state: tuple[dict[str, Any], dict[tuple[str, str], Entry]]) -> None:
         vars(self).update(state[0])
-        for entry in state[1]:
-            if entry.name not in default_registry().entries(entry.kind):
-                default_registry().add(entry)
+        for (kind, name), entry in state[1].items():
+            default_registry().entries(kind).setdefault(name, entry)
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -26,6 +26,10 @@ def align_labels(model: "TextClassifier", targets: Targets) -> tuple[list[Any], 
     if targets.multilabel and not model.multilabel_:
         raise DataError("These rows have lists of labels, but the model gives one label a row.")
     known = model.classes_.tolist()
+    if targets.form == "indicator":
+        if len(targets.classes) != len(known):
+            raise DataError(f"The table of labels needs a column for each of {len(known)} labels.")
+        return known, targets.truth
     # A text file gives "1" where the model learned 1.
     places = {str(label): place for place, label in enumerate(known)}
     places |= {label: place for place, label in enumerate(known)}

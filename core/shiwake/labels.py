@@ -141,7 +141,9 @@ def sorted_classes(labels: Sequence[Any]) -> Array:
     distinct = sorted(x.item() if isinstance(x, np.generic) else x for x in set(labels))
     if len(distinct) > CLASS_LIMIT:
         raise DataError(f"There are {len(distinct):,} labels; the limit is {CLASS_LIMIT:,}.")
-    return np.array(distinct, object if True in strings else None)
+    # NumPy would pad strings, and turn the greatest integers into floats.
+    exact = all(not isinstance(label, str) and abs(label) < 2**63 for label in distinct)
+    return np.array(distinct, None if exact else object)
 
 
 def in_form(chosen: Array, classes: Array, form: Form) -> Any:

@@ -186,6 +186,14 @@ def _output(classifier: Component, features: Any, rows: int, classes: Array) -> 
         else:
             probabilities = np.asarray(instance.predict(features))[:, None] == classes
         output = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY), order="C")
+    if not np.isfinite(output).all():
+        if np.isnan(output).any():
+            raise PluginError(f"The {classifier} gave a score that is not a number.")
+        # Row by row, so that no row's scores depend on the others in its batch.
+        table = output.reshape(rows, -1)
+        finite = np.abs(np.nan_to_num(table, posinf=0, neginf=0))
+        extreme = finite.max(axis=1, keepdims=True) + CERTAIN_SCORE
+        output = table.clip(-extreme, extreme).reshape(output.shape)
     if output.shape != (rows, len(classes)) and (output.shape, len(classes)) != ((rows,), 2):
         raise PluginError(
             f"The {classifier} gave scores of shape {output.shape} "

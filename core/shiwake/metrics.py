@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast, get_type_hints
 
 import numpy as np
 
@@ -28,6 +28,14 @@ class Evaluation(TypedDict):
     classes: list[dict[str, Any]]
     confusions: list[dict[str, Any]]
     coverage: list[dict[str, Any]]
+
+
+def checked_evaluation(saved: Any) -> Evaluation:
+    """An evaluation from a model file. Raises ValueError or TypeError if it is unsound."""
+    fields = get_type_hints(Evaluation)
+    low, high = map(float, saved["accuracy_interval"])
+    checked: Any = {name: kind(saved[name]) for name, kind in fields.items()}
+    return cast(Evaluation, checked | {"accuracy_interval": [low, high]})
 
 
 def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluation:

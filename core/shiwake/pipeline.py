@@ -78,9 +78,11 @@ class Pipeline:
         folds = np.full(len(batch), NEVER)
         if validate:
             folds = assign_folds(batch.texts, targets, blueprint.workshop.random_state)
-        scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
+        if weights is not None:
+            folds[weights == 0] = NEVER
+        held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
         self.counts, self.rows = targets.counts(), len(batch)
-        truth = targets.truth[folds != NEVER]
+        truth = targets.truth[held_out]
         self.calibration = _uncalibrated(self.learner, targets, self.rows)
         if len(truth) >= FEWEST_ROWS:
             self.calibration, self.calibrated = self.calibration.fit(scores, truth), True
@@ -112,8 +114,8 @@ class Pipeline:
         self.calibrated, self.validation = False, None
 
     def score(self, texts: list[str], n_jobs: int | None) -> Scored:
-        if not texts:
-            return Scored(np.empty((0, len(self.classes))), np.empty(0))
+        if not texts:  # Few components take no rows, yet only they know the shape of their scores.
+            return Scored(*(array[:0] for array in self.score([""], n_jobs)))
         slices = split_texts(texts, SLICE_CHARACTERS)
         if len(slices) == 1:
             return self.learner.score(self.analyzer.analyze(texts, n_jobs), self.classes)

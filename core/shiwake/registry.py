@@ -126,7 +126,7 @@ class Registry:
                 for offer in getattr(manager.hook, hook)()
                 for name, factory in offer.items()
             ]
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._report(f"A plugin of {provider} failed to load: {type(error).__name__}: {error}.")
             return
         for entry in offers:

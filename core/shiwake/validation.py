@@ -7,6 +7,7 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.batch import Batch
 from shiwake.blueprint import Blueprint
+from shiwake.errors import DataError
 from shiwake.labels import Targets
 from shiwake.learner import Learner, as_columns, teach
 from shiwake.reporting import track
@@ -38,8 +39,7 @@ def assign_folds(texts: Sequence[str], targets: Targets, random_state: int | Non
         folds[leaders[rows[needed]]] = NEVER
     folds = folds[leaders]
     folds[folds * len(texts) >= ENOUGH_HELD_OUT * FOLDS] = NEVER
-    used = np.unique(folds[folds != NEVER])
-    return np.where(folds == NEVER, NEVER, np.searchsorted(used, folds))
+    return folds
 
 
 def fit_with_folds(
@@ -49,26 +49,28 @@ def fit_with_folds(
     targets: Targets,
     weights: Array | None,
     folds: Array,
-) -> Array:
-    """Fit the learner on every row, and give the scores of the held-out rows, in their order."""
+) -> tuple[Array, Array]:
+    """Fit the learner on every row. Gives the rows that were held out, and their scores."""
+    used = np.unique(folds[folds != NEVER])
     if _validates_itself(learner, targets):
         features = learner.learn_features(batch, targets)
+        folds = np.where(folds == NEVER, NEVER, np.searchsorted(used, folds))
         scores = teach(learner.classifier, "fit_folds", features, targets.labels, folds, weights)
-        return as_columns(scores)
-    held_out_folds = folds[folds != NEVER]
-    scores = np.empty((len(held_out_folds), len(targets.classes)))
-    rounds = [NEVER, *range(folds.max() + 1)]
-    for fold in track(rounds, "Training", len(rounds)):
+        return np.flatnonzero(folds != NEVER), as_columns(scores)
+    rows, scores = [np.empty(0, np.int64)], [np.empty((0, len(targets.classes)))]
+    for fold in track([NEVER, *used], "Training", 1 + len(used)):
         if fold == NEVER:
             learner.fit(batch, targets, weights, blueprint.classifier)
             continue
-        kept = np.flatnonzero(folds != fold)
+        kept, trial = np.flatnonzero(folds != fold), blueprint.learner()
         kept_weights = None if weights is None else weights[kept]
-        trial = blueprint.learner()
-        trial.fit(batch.take(kept), targets.take(kept), kept_weights, blueprint.classifier)
-        scored = trial.score(batch.take(np.flatnonzero(folds == fold)), targets.classes)
-        scores[held_out_folds == fold] = as_columns(scored.output)
-    return scores
+        try:
+            trial.fit(batch.take(kept), targets.take(kept), kept_weights, blueprint.classifier)
+        except DataError:  # All the rows were enough to learn from, but these are too few.
+            continue
+        rows.append(np.flatnonzero(folds == fold))
+        scores.append(as_columns(trial.score(batch.take(rows[-1]), targets.classes).output))
+    return np.concatenate(rows), np.concatenate(scores)
 
 
 def _validates_itself(learner: Learner, targets: Targets) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from shiwake.classifier import TextClassifier
-from shiwake.errors import ModelFileError, ShiwakeError
+from shiwake.errors import MissingDependencyError, ModelFileError
 from shiwake.files import StrPath
 from shiwake.pipeline import Pipeline
 from shiwake.registry import Registry
@@ -34,7 +34,8 @@ def load(
         model = decoder.decode(tree)
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
-    except ShiwakeError:
+        model.classify("")  # Shows whether its parts fit together.
+    except (MissingDependencyError, ModelFileError):
         raise
     except Exception as error:
         # The manifest can be wrong in any way, and each has the same meaning for the user.

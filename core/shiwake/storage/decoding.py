@@ -1,7 +1,8 @@
 """From a manifest's tree back to a model, checking what the core relies on."""
 
 import io
-from collections.abc import Mapping, Set
+from collections import Counter
+from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +15,18 @@ from shiwake.components import Component, Workshop
 from shiwake.errors import MissingDependencyError
 from shiwake.labels import sorted_classes
 from shiwake.learner import Learner
+from shiwake.metrics import checked_evaluation
 from shiwake.pipeline import Pipeline
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.routing import Router
+
+_COLLECTIONS: dict[str, Callable[[Any], Any]] = {
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "dict": dict,
+    "Counter": lambda pairs: Counter(dict(pairs)),
+}
 
 
 class Decoder:
@@ -35,7 +45,7 @@ class Decoder:
             return tree
         if "$" not in tree:
             return {key: self.decode(item) for key, item in tree.items()}
-        if collection := {"tuple": tuple, "set": set, "dict": dict}.get(tree["$"]):
+        if collection := _COLLECTIONS.get(tree["$"]):
             return collection(self.decode(tree["items"]))
         return self._special(tree)
 
@@ -47,10 +57,11 @@ class Decoder:
                 return np.fromiter(self.decode(tree["items"]), object).reshape(tree["shape"])
             case "bytes":
                 return self.members[tree["file"]]
-            case "sparse":
-                from scipy.sparse import csr_matrix
+            case "csr_matrix" | "csr_array" as kind:
+                from scipy import sparse
 
-                matrix = csr_matrix(tuple(self.decode(tree["parts"])), shape=tuple(tree["shape"]))
+                parts = tuple(self.decode(tree["parts"]))
+                matrix = getattr(sparse, kind)(parts, shape=tuple(tree["shape"]))
                 matrix.check_format()
                 return matrix
             case "estimator":
@@ -84,6 +95,10 @@ class Decoder:
             ],
             [int(width) for width in tree["widths"]],
         )
+        if bool(learner.vectorizers) == (learner.takes == "rows"):
+            raise ValueError("the vectorizers do not suit the classifier")
+        if len(learner.per_label) not in (0, len(classes)):
+            raise ValueError("not every label has a classifier")
         calibration = self.decode(tree["calibration"])
         return Pipeline(
             str(tree["preset"]),
@@ -96,7 +111,7 @@ class Decoder:
             int(tree["rows"]),
             restore_calibration(calibration, len(classes), multilabel=tree["form"] != "single"),
             bool(tree["calibrated"]),
-            tree["validation"],
+            tree["validation"] and checked_evaluation(tree["validation"]),
         )
 
     def _analyzer(self, tree: dict[str, Any]) -> Analyzer:

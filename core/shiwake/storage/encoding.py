@@ -5,7 +5,7 @@ What JSON lacks is written as an object with a "$" key that names its kind.
 
 import io
 import os
-from collections.abc import Mapping
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class Encoder:
             value = value.item()
         if value is None or isinstance(value, str | int | float):
             return value
-        if isinstance(value, list | tuple | set | frozenset | Mapping):
+        if type(value) in (list, tuple, set, frozenset, dict, Counter):
             return self._collection(value)
         if isinstance(value, np.ndarray):
             return self._array(value)
@@ -45,18 +45,23 @@ class Encoder:
         if hasattr(value, "tocsr"):
             rows = value.tocsr()
             parts = self.encode([rows.data, rows.indices, rows.indptr])
-            return {"$": "sparse", "parts": parts, "shape": self.encode(list(rows.shape))}
+            return {
+                "$": type(rows).__name__,
+                "parts": parts,
+                "shape": self.encode(list(rows.shape)),
+            }
         return self._object(value)
 
     def _collection(self, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            if "$" not in value and all(isinstance(key, str) for key in value):
+        kind = type(value).__name__
+        if isinstance(value, dict):
+            if kind == "dict" and "$" not in value and all(isinstance(key, str) for key in value):
                 return {key: self.encode(item) for key, item in value.items()}
-            return {"$": "dict", "items": self.encode([list(pair) for pair in value.items()])}
+            return {"$": kind, "items": self.encode([list(pair) for pair in value.items()])}
         if isinstance(value, set | frozenset):
-            return {"$": "set", "items": self.encode(sorted(value, key=repr))}
+            return {"$": kind, "items": self.encode(sorted(value, key=repr))}
         items = [item if type(item) is str else self.encode(item) for item in value]
-        return items if isinstance(value, list) else {"$": "tuple", "items": items}
+        return items if isinstance(value, list) else {"$": kind, "items": items}
 
     def _array(self, array: Any) -> Any:
         if array.dtype.hasobject:
@@ -132,9 +137,9 @@ class Encoder:
 
     def _attributes(self, component: Component) -> Any:
         """The state of a component that learns, but does not say what it learned."""
-        fresh = vars(
-            self.workshop.make(component.kind, (component.name, component.options)).instance
-        )
+        entries = self.workshop.registry.entries(component.kind)
+        entry = entries.get(f"{component.provider}:{component.name}") or entries[component.name]
+        fresh = vars(self.workshop.build(entry, component.options).instance)
         attributes = {}
         for name, value in sorted(vars(component.instance).items()):
             if name in fresh and _same(value, fresh[name]):

@@ -14,6 +14,7 @@ _CLINGING_MARK = re.compile(r"(?<!\.)\.(?![\w.])|/(?=>)")
 # NLTK always splits these off. If they are to be dropped, doing so first leaves far fewer chunks.
 _LONE_MARKS = (". ", ", ", "/>", *'!?;()<>"')
 _DOUBLE_QUOTE = re.compile("\"|``|''")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 _MOST_REMEMBERED = 100_000
@@ -81,10 +82,10 @@ class NltkTokenizer:
 
 
 def _straighten(text: str) -> str:
-    """The text with straight apostrophes and without the separator. Positions do not move."""
+    """The text with straight apostrophes, and spaces for junk. Positions do not move."""
     for old, new in _REPLACEMENTS.items():
         text = text.replace(old, new)
-    return text
+    return text if text.isascii() else _SURROGATE.sub(" ", text)
 
 
 def _ask_nltk(chunks: list[str]) -> list[list[str]]:

@@ -78,7 +78,9 @@ class Characters:
             texts = [_PADDING.join(["", *text.split(), ""])[2:-2] for text in batch.texts]
         else:
             texts = [" ".join(text.split()) for text in batch.texts]
-        return shiwake.code_points("".join(texts)), shiwake.offsets_of(list(map(len, texts)))
+        return shiwake.code_points("".join(texts).replace("’", "'")), shiwake.offsets_of(
+            list(map(len, texts))
+        )
 
     def places(self, text: str) -> Array:
         """Where each of a text's symbols is in it. A space stands with a neighbouring letter."""

@@ -184,7 +184,8 @@ def weigh(
 ) -> None:
     """Turn counts into TF-IDF rows of unit length. With no `idf`, every column's is 1."""
     for row in range(len(offsets) - 1):
-        squares = unknown[row] * unknown_idf**2
+        # A long run of junk is not to drown what is known.
+        squares = min(unknown[row], 4 * (offsets[row + 1] - offsets[row]) + 10) * unknown_idf**2
         for place in range(offsets[row], offsets[row + 1]):
             value: float = np.float64(counts[place])
             if sublinear and value > 1:

@@ -115,8 +115,11 @@ class Count(Ngrams):
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(ngram_range, analyzer, edges, n_jobs)
-        if not (min_df >= 1 if isinstance(min_df, int) else 0 < min_df <= 1):
-            raise ValueError(f"min_df must be a count from 1, or a share up to 1.0, not {min_df}.")
+        is_count = isinstance(min_df, int) and min_df >= 1
+        if not (is_count or (isinstance(min_df, float) and 0 < min_df <= 1)):
+            raise ValueError(
+                f"min_df must be a count from 1, or a share up to 1.0, not {min_df!r}."
+            )
         if max_features is not None and not (isinstance(max_features, int) and max_features > 0):
             raise ValueError(f"max_features must be a whole number from 1, not {max_features!r}.")
         self.min_df, self.max_features = min_df, max_features
