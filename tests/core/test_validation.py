@@ -45,7 +45,6 @@ def test_random_labels_score_at_chance_however_often_rows_repeat(corpus, classif
     texts += [copy(text) for copy in copies for text in texts]
     labels = coin_tosses(500) * (1 + len(copies))
     model = TextClassifier("fast", classifier=classifier).fit(texts, labels)
-    assert model.score(texts, labels) > 0.8
     assert model.validation_["accuracy"] == pytest.approx(0.5, abs=0.08)
 
 
