@@ -16,7 +16,7 @@ from shiwake.reporting import track
 from shiwake.routing import UNDETERMINED, Router
 from shiwake.tokens import Token, Tokens
 
-SLICE_CHARACTERS = 2_000_000
+SLICE_CHARACTERS = 1_000_000
 SLICE_SECONDS = 0.25
 SLICES_WORTH_WORKERS = 10
 ASSUMED_CHARACTERS_PER_SECOND = 1_000_000

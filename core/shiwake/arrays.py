@@ -1,5 +1,6 @@
 """Names for the kinds of array that pass between stages, and into kernels."""
 
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,9 @@ Array = NDArray[Any]
 
 def offsets_of(lengths: list[int] | Array) -> Int64s:
     """Where each of some runs starts when they are laid end to end, and where the last one ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    offsets[1:] = lengths
-    return np.add.accumulate(offsets, out=offsets)
+    if isinstance(lengths, list):
+        return np.array([*accumulate(lengths, initial=0)], np.int64)
+    return np.cumulative_sum(lengths, dtype=np.int64, include_initial=True)
 
 
 def select_runs(offsets: Array, runs: Array) -> tuple[Array, Int64s]:

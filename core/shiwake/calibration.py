@@ -1,7 +1,7 @@
 """From a classifier's scores to labels, probabilities and a confidence that can be trusted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,21 +57,29 @@ class SingleLabelCalibration:
         return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows=rows)
 
     def fit(self, scores: Array, truth: Array) -> "SingleLabelCalibration":
-        scale = _fit_scale(scores, truth, self.scale)
-        _, best, _, signs = _softmax(scores, scale, self.correction, 0.0, np.ones(len(truth)))
-        correction = fit_logistic(signs, best == truth, self.correction)
+        tempered = SingleLabelCalibration(_fit_scale(scores, truth, self.scale), self.correction)
+        assessment, signs = tempered._apply(scores, np.ones(len(truth)))
+        correction = fit_logistic(signs, assessment.best == truth, self.correction)
         if scores.shape[1] == 2:  # There, weak evidence is only a close call.
-            return SingleLabelCalibration(scale, correction)
-        return SingleLabelCalibration(scale, correction, _fit_least_evidence(signs[:, EVIDENCE]))
+            return replace(tempered, correction=correction)
+        least_evidence = _fit_least_evidence(signs[:, EVIDENCE])
+        return replace(tempered, correction=correction, least_evidence=least_evidence)
 
     def assess(self, scores: Array, familiarity: Array) -> Assessment:
-        probabilities, best, confidence, _ = _softmax(
-            scores, self.scale, self.correction, self.least_evidence, familiarity
-        )
+        assessment, _ = self._apply(scores, familiarity)
         if self.rows:
             # The rule of succession: a few rows cannot justify certainty.
-            confidence = np.minimum(confidence, (self.rows + 1) / (self.rows + scores.shape[1]))
-        return Assessment(probabilities, best, best, confidence)
+            most = (self.rows + 1) / (self.rows + scores.shape[1])
+            np.minimum(assessment.confidence, most, out=assessment.confidence)
+        return assessment
+
+    def _apply(self, scores: Array, familiarity: Array) -> tuple[Assessment, Array]:
+        rows, classes = scores.shape
+        probabilities, signs = np.empty((rows, classes)), np.empty((rows, 4))
+        best, confidence = np.empty(rows, np.int64), np.empty(rows)
+        learned = self.scale, self.correction, self.least_evidence
+        _softmax(scores, familiarity, *learned, probabilities, best, confidence, signs)
+        return Assessment(probabilities, best, best, confidence), signs
 
 
 @dataclass(frozen=True)
@@ -134,22 +142,24 @@ def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool
     return SingleLabelCalibration(float(scale), correction, float(least_evidence), rows)
 
 
-@kernel()
+@kernel(writes=["probabilities", "best", "confidence", "signs"])
 def _softmax(
     scores: Float64Matrix,
+    familiarity: Float64s,
     scale: float,
     correction: Float64s,
     least_evidence: float,
-    familiarity: Float64s,
-) -> tuple[Float64Matrix, Int64s, Float64s, Float64Matrix]:
-    """Each row's probabilities, best column, confidence, and the signs that the best is right.
+    probabilities: Float64Matrix,
+    best: Int64s,
+    confidence: Float64s,
+    signs: Float64Matrix,
+) -> None:
+    """Fill in each row's probabilities, best column, confidence, and signs of being right.
 
     The signs are the softmax's log odds, those on a logarithmic scale, the evidence, and 1.
     The evidence is how far the top score stands above the mean of all.
     """
     rows, classes = scores.shape
-    probabilities, signs = np.empty((rows, classes)), np.empty((rows, 4))
-    best, confidence = np.empty(rows, np.int64), np.empty(rows)
     for row in range(rows):
         top, second, total = 0, -math.inf, scores[row, 0]
         for label in range(1, classes):
@@ -176,7 +186,6 @@ def _softmax(
         applies = 1 / (1 + math.exp(min(least_evidence - evidence, LARGEST_LOG_ODDS)))
         known = min(familiarity[row] / FAMILIAR_ENOUGH, 1.0)
         confidence[row] = probabilities[row, top] * applies * known
-    return probabilities, best, confidence, signs
 
 
 def _fit_least_evidence(evidence: Array) -> float:

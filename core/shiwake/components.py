@@ -131,7 +131,10 @@ def list_specs(specs: Spec) -> list[Spec]:
 
 def parameters_of(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
     """The names of a function's parameters, and whether it takes any other keyword too."""
-    parameters = inspect.signature(function).parameters.values()
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:  # Some types written in C do not say.
+        return (), True
     named = tuple(p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
     return named, any(p.kind is p.VAR_KEYWORD for p in parameters)
 

@@ -1,6 +1,6 @@
 """Blocks of features, and the forms in which classifiers take them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,16 +55,19 @@ class Block:
         )
 
     @classmethod
-    def stack(cls, parts: Sequence["Block"]) -> "Block":
-        """The rows of several blocks, one after another."""
-        if len(parts) == 1:
-            return parts[0]
+    def stack(cls, parts: Iterable["Block"], most_values: int) -> "Block":
+        """The rows of several blocks in turn. Each is let go once copied, so none is held twice."""
+        # Room that is never written to takes no memory.
+        values, columns = np.empty(most_values, np.float32), np.empty(most_values, np.int32)
+        lengths, familiarity, filled = [], [], 0
+        for part in parts:
+            place = slice(filled, filled := filled + len(part.values))
+            values[place], columns[place] = part.values, part.columns
+            lengths.append(np.diff(part.offsets))
+            familiarity.append(part.familiarity)
+        offsets = offsets_of(np.concatenate(lengths))
         return cls(
-            np.concatenate([part.values for part in parts]),
-            np.concatenate([part.columns for part in parts]),
-            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
-            parts[0].width,
-            np.concatenate([part.familiarity for part in parts]),
+            values[:filled], columns[:filled], offsets, part.width, np.concatenate(familiarity)
         )
 
     def __len__(self) -> int:

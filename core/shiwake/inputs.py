@@ -9,7 +9,7 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.errors import DataError
 
-TEXT_LIMIT = 50_000_000
+TEXT_LIMIT = 10_000_000
 """The most characters in one text."""
 
 

@@ -24,6 +24,7 @@ class Kernel(Generic[P, R]):
     Python while its first argument is small, until that has cost a moment in all. It must give the
     same result both ways. Its annotations are its one signature, because processes that cache
     different signatures at the same time can corrupt Numba's cache.
+    Have it write to arrays that it is given: returning one costs more than most small inputs do.
     """
 
     def __init__(

@@ -1,7 +1,9 @@
 """The second half of the pipeline: from a batch, through features, to scores."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,8 @@ from shiwake.labels import Targets
 
 SMALLEST_PROBABILITY = 1e-12
 CERTAIN_SCORE = 30.0
+
+_HALVES = np.array([-0.5, 0.5])
 
 
 class Scored(NamedTuple):
@@ -123,14 +127,11 @@ class Learner:
         return weights_of(column)[0] - (0 if rival is None else weights_of(rival)[0])
 
     def _familiarity(self, batch: Batch, blocks: list[Block]) -> Array:
-        written = np.array([bool(text) and not text.isspace() for text in batch.texts], np.float64)
         if blocks:
-            return written * sum([block.familiarity for block in blocks]) / len(blocks)
-        fitted = [
-            each for each in self.per_label or [self.classifier] if isinstance(each, Component)
-        ]
-        measure = fitted and fitted[0].trait("familiarity", None)
-        return written * measure(batch.texts) if measure else written
+            return reduce(np.add, [block.familiarity for block in blocks]) / float(len(blocks))
+        fitted = [each for each in self.per_label if isinstance(each, Component)]
+        measure = (fitted or [self.classifier])[0].trait("familiarity", None)
+        return _not_blank(batch) * (measure(batch.texts) if measure else 1)
 
     def _present(self, batch: Batch, blocks: list[Block]) -> Any:
         if self.takes == "rows":
@@ -159,7 +160,7 @@ def teach(classifier: Component, method: str, features: Any, labels: Array, *res
 
 def as_columns(output: Array) -> Array:
     """Scores with a column for each label, though two labels may have come as one number."""
-    return output if output.ndim == 2 else output[:, None] * (-0.5, 0.5)
+    return output if output.ndim == 2 else output[:, None] * _HALVES
 
 
 def _block(vectorizer: Component, batch: Batch) -> Block:
@@ -172,7 +173,12 @@ def _block(vectorizer: Component, batch: Batch) -> Block:
         raise PluginError(f"The {vectorizer} did not give a matrix of numbers: {error}") from error
     if len(block) != len(batch) or not np.isfinite(block.values).all():
         raise PluginError(f"The {vectorizer} must give one row of finite numbers for each text.")
+    block.familiarity *= _not_blank(batch)
     return block
+
+
+def _not_blank(batch: Batch) -> Array:
+    return np.array([bool(text.strip()) for text in batch.texts], np.float64)
 
 
 def _output(classifier: Component, features: Any, rows: int, classes: Array) -> Array:
@@ -186,7 +192,7 @@ def _output(classifier: Component, features: Any, rows: int, classes: Array) -> 
         else:
             probabilities = np.asarray(instance.predict(features))[:, None] == classes
         output = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY), order="C")
-    if not np.isfinite(output).all():
+    if not math.isfinite(np.vdot(output, output)):  # The quickest look at every number.
         if np.isnan(output).any():
             raise PluginError(f"The {classifier} gave a score that is not a number.")
         # Row by row, so that no row's scores depend on the others in its batch.

@@ -1,5 +1,6 @@
 """Spreading work over threads and processes. No result depends on how it was spread."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -12,6 +13,8 @@ from shiwake.arrays import Array, offsets_of
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_THREAD_NAME = "shiwake"
 
 
 @cache
@@ -50,7 +53,8 @@ def in_threads(
     function: Callable[[T], R], items: Iterable[T], count: int, n_jobs: int | None
 ) -> Iterable[R]:
     """Map a function that releases the GIL over `count` items, drawing only a few of them ahead."""
-    if count < 2 or count_workers(n_jobs) < 2:
+    nested = count > 1 and threading.current_thread().name.startswith(_THREAD_NAME)
+    if count < 2 or nested or count_workers(n_jobs) < 2:
         return map(function, items)
     return _in_pool(function, items, count_workers(n_jobs))
 
@@ -59,7 +63,7 @@ def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> It
     # joblib polls for results, which costs more than many of these tasks do.
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(workers, _THREAD_NAME)
     pending: deque[Future[R]] = deque()
     try:
         for item in items:

@@ -51,7 +51,7 @@ def results_of(
     assessment: Assessment, classes: Array, min_confidence: float | None
 ) -> list[Result]:
     least = 0.0 if min_confidence is None else min_confidence
-    if not (isinstance(least, int | float | np.floating) and 0 <= least <= 1):
+    if not (isinstance(least, (float, int, np.floating)) and 0 <= least <= 1):
         raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
     results = []
     for row, confidence in enumerate(assessment.confidence.tolist()):

@@ -12,7 +12,7 @@ import numpy as np
 import shiwake
 from shiwake import Array, Block, Float32Matrix, Float32s, Int32s, Int64s
 from shiwake_plugins.nbsvm.lanes import LANES
-from shiwake_plugins.nbsvm.solver import solve
+from shiwake_plugins.nbsvm.solver import new_table, solve
 
 PACK = LANES // 2
 """The labels fitted together: each takes two lanes, one for each SVM."""
@@ -43,7 +43,7 @@ class Members:
     """The members for some labels.
 
     Attributes:
-        svms: Features by lanes: the plain SVM of each label, then the weighted one of each.
+        svms: The solver's table. Its lanes are each label's plain SVM, then each's weighted one.
         bayes: Labels by features. It is 0 for a feature never seen with the label, which keeps
             large models sparse; `Sample.background` is to be added to every label's.
         constants: Labels by members.
@@ -92,25 +92,28 @@ class Sample:
         problem, width = self.problem, self.problem.features.width
         truth = problem.truth[labels.start : labels.stop]
         bayes = np.empty((len(labels), width), np.float32)
-        ratios = np.zeros((PACK, width), np.float32)
+        table = new_table(width)
+        table[:, 1, :PACK] = 1 / self.squared_length
         priors = np.empty(len(labels))
         for place, has_label in enumerate(truth):
             rows = self.rows[has_label[self.rows]]
             presence, mass, _ = self._tally(rows)
-            ratios[place] = self._emphasis(presence)
+            table[:, 1, PACK + place] = self._emphasis(presence)
             share = float(mass.sum()) / self.total_mass or 1.0
             bayes[place] = self.bayes_scale * np.log(1 + mass / (share * self.smoothing))
             priors[place] = np.log((problem.row_weights[rows].sum() + 1) / (self.weight + 1))
-        emphasis = np.full((width, LANES), 1 / self.squared_length, np.float32)
-        emphasis.T[PACK:] = ratios
         signs = np.zeros((len(problem.features), LANES), np.float32)
         signs.T[: len(labels)] = signs.T[PACK : PACK + len(labels)] = np.where(truth, 1, -1)
         costs = problem.cost * np.maximum(problem.row_weights, 1e-9)
-        svms, biases = solve(
-            problem.features, self.rows, signs, costs, emphasis, problem.tolerance, problem.seed
+        biases = solve(
+            problem.features, self.rows, signs, costs, table, problem.tolerance, problem.seed
         )
         plain, weighted = biases.reshape(2, PACK)[:, : len(labels)]
-        return Members(svms, bayes, np.column_stack([plain, weighted, 0 * priors, priors]))
+        return Members(
+            table.reshape(width, 2 * LANES),
+            bayes,
+            np.column_stack([plain, weighted, 0 * priors, priors]),
+        )
 
     def _emphasis(self, presence: Array) -> Array:
         """Squared log-count ratios, scaled so that rows have unit length on average."""

@@ -16,8 +16,16 @@ from shiwake_plugins.nbsvm.lanes import LANES, load, spread, store, total
 
 BIAS_EMPHASIS = 0.3
 SAFE_MARGIN = 0.2
+CACHE_LINE = 64
 MOST_SWEEPS = 1_000
 FULL_SWEEP_EVERY = 4
+
+
+def new_table(width: int) -> Array:
+    """Zeros for each feature's weights `[:, 0]` and emphases `[:, 1]`, in one cache line."""
+    memory = np.zeros((width + 1) * 2 * LANES, np.float32)
+    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return memory[start : start + width * 2 * LANES].reshape(width, 2, LANES)
 
 
 def solve(
@@ -25,40 +33,39 @@ def solve(
     rows: Array,
     signs: Array,
     costs: Array,
-    emphasis: Array,
+    table: Array,
     tolerance: float,
     seed: int | None,
-) -> tuple[Array, Array]:
-    """The weights (features by lanes) and the biases that some rows give.
+) -> Array:
+    """Fill in a table's weights from some rows, and give the biases.
 
     A lane whose signs are 0 is idle. It stops once a sweep gains less than `tolerance`, as a
     share of the objective.
     """
-    weights, bias = np.zeros_like(emphasis), np.zeros(LANES, np.float32)
+    bias = np.zeros(LANES, np.float32)
     duals, curvatures = np.zeros_like(signs), np.zeros_like(signs)
     softness = (0.5 / costs).astype(np.float32)
-    problem = features.values, features.columns, features.offsets, signs, softness, emphasis
+    problem = features.values, features.columns, features.offsets, signs, softness
     random = np.random.default_rng(seed)
     watched = rows
     for sweep in range(MOST_SWEEPS):
         # Rows that are safely right are rested, but not for long, nor on early evidence.
         order = random.permutation(rows if sweep % FULL_SWEEP_EVERY == 1 else watched)
-        kept, gain = _sweep(*problem, weights, bias, duals, curvatures, order)
+        kept, gain = _sweep(*problem, table.reshape(-1), bias, duals, curvatures, order)
         watched = order[:kept]
         if gain <= tolerance * duals.sum():
             break
-    return weights, bias
+    return bias
 
 
-@shiwake.kernel(exact=False, writes=["weights", "bias", "duals", "curvatures", "order"])
+@shiwake.kernel(exact=False, writes=["table", "bias", "duals", "curvatures", "order"])
 def _sweep(
     values: Float32s,
     columns: Int32s,
     offsets: Int64s,
     signs: Float32Matrix,
     softness: Float32s,
-    emphasis: Float32Matrix,
-    weights: Float32Matrix,
+    table: Float32s,
     bias: Float32s,
     duals: Float32Matrix,
     curvatures: Float32Matrix,
@@ -74,7 +81,7 @@ def _sweep(
         places = range(offsets[row], offsets[row + 1])
         score = load(bias, 0)
         for place in places:
-            score += spread(values[place]) * load(weights, columns[place])
+            score += spread(values[place]) * load(table, 2 * columns[place])
         sign, dual, soft = load(signs, row), load(duals, row), spread(softness[row])
         in_use = sign * sign
         slope = in_use - sign * score - soft * dual
@@ -86,7 +93,7 @@ def _sweep(
         if curvatures[row, 0] == 0:
             curvature = soft + spread(BIAS_EMPHASIS)
             for place in places:
-                curvature += spread(values[place] * values[place]) * load(emphasis, columns[place])
+                curvature += spread(values[place] ** 2) * load(table, 2 * columns[place] + 1)
             store(curvatures, row, curvature)
         step = max(slope / load(curvatures, row), zero - dual)
         store(duals, row, dual + step)
@@ -94,7 +101,7 @@ def _sweep(
         step = step * sign
         store(bias, 0, load(bias, 0) + step * spread(BIAS_EMPHASIS))
         for place in places:
-            column = columns[place]
-            change = spread(values[place]) * step * load(emphasis, column)
-            store(weights, column, load(weights, column) + change)
+            weights = 2 * columns[place]
+            change = spread(values[place]) * step * load(table, weights + 1)
+            store(table, weights, load(table, weights) + change)
     return kept, gain

@@ -31,9 +31,33 @@ def scatter(parent: int, symbol: int) -> int:
     return ((mixed ^ (mixed >> 32)) * GOLDEN_RATIO >> 32) & 0x7FFFFFFF  # type: ignore[return-value]
 
 
-def _probe(parent: int, symbol: int, slots: Int32s, nodes: Int32Matrix) -> tuple[int, int]:
-    """The slot that has this node or is free for it, and what the slot holds."""
-    slot = scatter(parent, symbol) & (len(slots) - 1)
+def _spell(symbols: Int32s, edges: bool, line: Int32s, path: Int32s) -> int:
+    """Copy a row's symbols to `line`, start a path at each, and give their number."""
+    margin = int(edges and len(symbols) > 0)
+    length = len(symbols) + 2 * margin
+    for position in range(length):
+        inside = margin <= position < length - margin
+        line[position], path[position] = symbols[position - margin] if inside else EDGE, ROOT
+    return length
+
+
+def _fetch(line: Int32s, path: Int32s, slots: Int32s, nodes: Int32Matrix, homes: Int32s) -> None:
+    """Hash each path's next step, and draw what the look-up will read into the cache.
+
+    This loop has no branch, so its trips to memory overlap, where those of `_probe` would queue.
+    """
+    mask, checksum = len(slots) - 1, 0
+    for start in range(len(path)):
+        homes[start] = scatter(path[start], line[start]) & mask
+    for start in range(len(path)):
+        checksum ^= nodes[max(slots[homes[start]], 0), PARENT]
+    homes[len(path)] = checksum
+
+
+def _probe(
+    slot: int, parent: int, symbol: int, slots: Int32s, nodes: Int32Matrix
+) -> tuple[int, int]:
+    """From its home on, the slot that has this node or is free for it, and what that holds."""
     node = slots[slot]
     while node != EMPTY and (nodes[node, PARENT] != parent or nodes[node, SYMBOL] != symbol):
         slot = (slot + 1) & (len(slots) - 1)
@@ -41,25 +65,15 @@ def _probe(parent: int, symbol: int, slots: Int32s, nodes: Int32Matrix) -> tuple
     return slot, node
 
 
-def _spell(symbols: Int32s, edges: bool, line: Int32s, path: Int32s) -> int:
-    """Copy a row's symbols to `line`, start a path at each, and give their number."""
-    margin = int(edges and len(symbols) > 0)
-    length = len(symbols) + 2 * margin
-    line[0] = line[max(length - 1, 0)] = EDGE
-    for position in range(len(symbols)):
-        line[margin + position] = symbols[position]
-    path[:length] = ROOT
-    return length
-
-
 def _longest_row(offsets: Int64s) -> int:
+    """With room for its edges and a checksum."""
     longest = 0
     for row in range(len(offsets) - 1):
         longest = max(longest, int(offsets[row + 1] - offsets[row]))
-    return longest + 2
+    return longest + 3
 
 
-@shiwake.kernel(writes=["slots", "nodes"], helpers=[scatter, _probe, _spell, _longest_row])
+@shiwake.kernel(writes=["slots", "nodes"], helpers=[scatter, _fetch, _probe, _spell, _longest_row])
 def learn(
     symbols: Int32s,
     offsets: Int64s,
@@ -75,19 +89,20 @@ def learn(
 
     It stops before a row that might not fit, and gives the rows done and the nodes in use.
     """
-    line = np.empty(_longest_row(offsets), np.int32)
-    path = np.empty_like(line)
+    room = _longest_row(offsets)
+    line, path, homes = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     for row in range(len(offsets) - 1):
         length = _spell(symbols[offsets[row] : offsets[row + 1]], edges, line, path)
         if size + length * longest > len(nodes):
             return row, size
-        for n in range(1, longest + 1):
+        for n in range(1, min(longest, length) + 1):
+            _fetch(line[n - 1 :], path[: length - n + 1], slots, nodes, homes)
             for start in range(length - n + 1):
                 parent, symbol = path[start], line[start + n - 1]
                 if parent == CUT or symbol == BARRIER:
                     path[start] = CUT
                     continue
-                slot, node = _probe(parent, symbol, slots, nodes)
+                slot, node = _probe(homes[start], parent, symbol, slots, nodes)
                 if node == EMPTY:
                     node, slots[slot] = size, size
                     nodes[node, PARENT], nodes[node, SYMBOL] = parent, symbol
@@ -100,21 +115,28 @@ def learn(
 
 
 def _step(
-    line: Int32s, path: Int32s, n: int, slots: Int32s, nodes: Int32Matrix, width: int
+    line: Int32s, path: Int32s, slots: Int32s, nodes: Int32Matrix, homes: Int32s, width: int
 ) -> None:
-    """Lengthen each path to `n` symbols. Without a table, hash each into `width` columns."""
+    """Lengthen each path by its symbol. Without a table, hash each into `width` columns."""
+    if len(nodes):
+        _fetch(line, path, slots, nodes, homes)
     for start in range(len(path)):
-        parent, symbol = path[start], line[start + n - 1]
+        parent, symbol = path[start], line[start]
         if parent == CUT or symbol == BARRIER:
             path[start] = CUT
         elif len(slots) == 0:
             path[start] = scatter(parent, symbol) % width
-        elif parent != UNKNOWN:
-            _, node = _probe(parent, symbol, slots, nodes)
+        elif parent == UNKNOWN or len(nodes) == 0:
+            path[start] = UNKNOWN
+        else:
+            _, node = _probe(homes[start], parent, symbol, slots, nodes)
             path[start] = UNKNOWN if node == EMPTY else node
 
 
-@shiwake.kernel(helpers=[scatter, _probe, _spell, _longest_row, _step])
+@shiwake.kernel(
+    writes=["counts", "columns", "ends", "familiarity", "unknowns"],
+    helpers=[scatter, _fetch, _probe, _spell, _longest_row, _step],
+)
 def count(
     symbols: Int32s,
     offsets: Int64s,
@@ -126,50 +148,48 @@ def count(
     width: int,
     blank: int,
     usual_share: float,
-) -> tuple[Float32s, Int32s, Int64s, Float64s, Int64s]:
+    counts: Float32s,
+    columns: Int32s,
+    ends: Int64s,
+    familiarity: Float64s,
+    unknowns: Int64s,
+) -> int:
     """Count the n-grams that are features: the nodes before `width`.
 
-    Gives the counts as compressed rows, then each row's familiarity and its other n-grams' number.
-    The symbol `blank` by itself makes nothing familiar.
+    It fills in compressed rows, each row's familiarity, and the number of its other n-grams, and
+    gives the number of counts. The symbol `blank` by itself makes nothing familiar.
     """
-    rows = len(offsets) - 1
-    room = (offsets[rows] - offsets[0] + 2 * rows) * (longest - shortest + 1)
-    counts, columns = np.empty(room, np.float32), np.empty(room, np.int32)
-    ends, familiarity, unknown = (
-        np.zeros(rows + 1, np.int64),
-        np.zeros(rows),
-        np.zeros(rows, np.int64),
-    )
-    line = np.empty(_longest_row(offsets), np.int32)
-    path = np.empty_like(line)
-    places = np.empty(4 * len(line) * (longest - shortest + 1), np.int64)
-    filled = 0
+    rows, lengths = len(offsets) - 1, longest - shortest + 1
+    room = _longest_row(offsets)
+    line, path, homes = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
+    places = np.empty(8 * room * lengths, np.int32)
+    filled = ends[0] = 0
     for row in range(rows):
         length = _spell(symbols[offsets[row] : offsets[row + 1]], edges, line, path)
         # A small hash table of where this row's columns are, to find the repeated ones.
-        mask = (2 << math.frexp(length * (longest - shortest + 1))[1]) - 1
-        places[: mask + 1] = EMPTY
-        known = 0
+        mask = (4 << math.frexp(length * lengths)[1]) - 1
+        for slot in range(mask + 1):
+            places[slot] = EMPTY
+        known = unknown = 0
         for n in range(1, min(longest, length) + 1):
-            _step(line, path[: length - n + 1], n, slots, nodes, width)
+            _step(line[n - 1 :], path[: length - n + 1], slots, nodes, homes, width)
             margin = int(edges and n == 1)
             for start in range(margin, length - n + 1 - margin if n >= shortest else 0):
                 node = path[start]
                 if not 0 <= node < width:
-                    unknown[row] += node != CUT
+                    unknown += int(node != CUT)
                     continue
-                slot = (np.int64(node) * GOLDEN_RATIO >> 33) & mask
+                slot = int(np.int64(node) * GOLDEN_RATIO >> 33) & mask
                 while places[slot] != EMPTY and columns[places[slot]] != node:
                     slot = (slot + 1) & mask
                 if places[slot] == EMPTY:
                     places[slot], columns[filled], counts[filled] = filled, node, 0
                     filled += 1
                 counts[places[slot]] += 1
-                known += n > 1 or line[start] != blank
-        ends[row + 1] = filled
-        if known:
-            familiarity[row] = known / max((known + unknown[row]) * usual_share, known)
-    return counts[:filled], columns[:filled], ends, familiarity, unknown
+                known += int(n > 1 or line[start] != blank)
+        ends[row + 1], unknowns[row] = filled, unknown
+        familiarity[row] = known / max((known + unknown) * usual_share, known, 1)
+    return filled
 
 
 @shiwake.kernel(writes=["counts"])
@@ -184,9 +204,10 @@ def weigh(
 ) -> None:
     """Turn counts into TF-IDF rows of unit length. With no `idf`, every column's is 1."""
     for row in range(len(offsets) - 1):
+        start, end = offsets[row], offsets[row + 1]
         # A long run of junk is not to drown what is known.
-        squares = min(unknown[row], 4 * (offsets[row + 1] - offsets[row]) + 10) * unknown_idf**2
-        for place in range(offsets[row], offsets[row + 1]):
+        squares = min(unknown[row], 4 * (end - start) + 10) * unknown_idf * unknown_idf
+        for place in range(start, end):
             value: float = np.float64(counts[place])
             if sublinear and value > 1:
                 value = 1 + math.log(value)
@@ -194,5 +215,5 @@ def weigh(
                 value *= np.float64(idf[columns[place]])
             counts[place] = value
             squares += value * value
-        for place in range(offsets[row], offsets[row + 1]):
+        for place in range(start, end):
             counts[place] *= np.float32(1 / math.sqrt(squares))

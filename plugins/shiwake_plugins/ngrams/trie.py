@@ -9,7 +9,11 @@ from shiwake import Array, Int32Matrix, Int32s, Int64s
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.kernels import DOCUMENTS, EMPTY, PARENT, ROOT, SYMBOL
 
+Shape = tuple[int, int, bool]
+"""The shortest n-gram, the longest, and whether the edges of a text are symbols."""
+
 LONGEST_PROBE = 2_000
+INDEXED_AT_ONCE = 30_000
 
 
 class Trie:
@@ -30,8 +34,8 @@ class Trie:
     def symbols(self) -> Array:
         return self.nodes[: self.size, SYMBOL]
 
-    def learn(self, symbols: Int32s, offsets: Int64s, shape: tuple[int, int, bool]) -> None:
-        """Add the n-grams of some rows. `shape` is their shortest, their longest, and edges."""
+    def learn(self, symbols: Int32s, offsets: Int64s, shape: Shape) -> None:
+        """Add the n-grams of some rows."""
         positions, nodes_before = offsets[-1], self.size
         while len(offsets) > 1:
             if not self.nodes.flags.writeable:  # As in a worker process.
@@ -52,6 +56,7 @@ class Trie:
         self.width = int(features.sum())
         if self.width == self.size:
             return
+        del self.slots  # Training needs the most memory just here.
         needed, parents = features.copy(), self.nodes[: self.size, PARENT]
         reached: Array = np.flatnonzero(features)
         while reached.size:
@@ -97,21 +102,22 @@ class Trie:
         self.size = len(nodes)
         self.nodes = np.zeros((room, 4), np.int32)
         self.nodes[: self.size] = nodes
-        self.slots = _index(nodes, 1 << (room * 3 // 2).bit_length())
+        self.slots = np.full(1 << (room * 3 // 2).bit_length(), EMPTY, np.int32)
+        # The earliest nodes are the commonest, so they get the first choice of slot.
+        for first in range(0, self.size, INDEXED_AT_ONCE):
+            self._index(first, min(first + INDEXED_AT_ONCE, self.size))
 
-
-def _index(nodes: Int32Matrix, size: int) -> Int32s:
-    """Fill a hash table by linear probing, all nodes at once, so that loading needs no compiler."""
-    slots = np.full(size, EMPTY, np.int32)
-    # The earliest nodes are the commonest. Written last, they win their first choice of slot.
-    waiting = np.arange(len(nodes), dtype=np.int32)[::-1]
-    wanted: Any = kernels.scatter(nodes[::-1, PARENT], nodes[::-1, SYMBOL])  # type: ignore[arg-type]
-    for _ in range(LONGEST_PROBE):
-        wanted &= size - 1
-        free = slots[wanted] == EMPTY
-        slots[wanted[free]] = waiting[free]
-        lost = slots[wanted] != waiting
-        waiting, wanted = waiting[lost], wanted[lost] + 1
-        if not waiting.size:
-            return slots
-    raise ValueError("the vocabulary repeats itself")
+    def _index(self, first: int, end: int) -> None:
+        """Enter nodes in the table by linear probing, together, so that loading needs no Numba."""
+        slots, some = self.slots, self.nodes[first:end]
+        waiting = np.arange(first, end, dtype=np.int32)
+        wanted: Any = kernels.scatter(some[:, PARENT], some[:, SYMBOL])  # type: ignore[arg-type]
+        for _ in range(LONGEST_PROBE):
+            wanted &= len(slots) - 1
+            holders = slots.take(wanted)
+            slots.put(wanted, np.where(holders == EMPTY, waiting, holders))
+            lost = np.flatnonzero(slots.take(wanted) != waiting)
+            if not lost.size:
+                return
+            waiting, wanted = waiting.take(lost), wanted.take(lost) + 1
+        raise ValueError("the vocabulary repeats itself")

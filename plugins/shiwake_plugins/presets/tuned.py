@@ -13,6 +13,7 @@ LONG_TEXT = 400
 """From this many characters on average, texts have enough words to do without characters."""
 LARGE_CORPUS = 2_000_000
 """From this many characters in all, n-grams that are in only one text are left out."""
+FEW_LABELS = 5
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 200, 50
 
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
@@ -86,10 +87,12 @@ def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
 
     measured = f"The texts have {corpus.length:,.0f} characters on average"
     if large and corpus.length >= LONG_TEXT:
-        # With few labels there are rows enough to learn phrases, which carry opinion and tone.
-        longest = 3 if classes <= 3 and corpus.wide < 0.5 else 2
-        note = f"{measured}, so the features are tokens and runs of up to {longest} of them."
-        return [block(1, 1, min_df=1), block(1, longest)], note
+        # Among many topics single words tell most. Opinion and tone are in phrases, and where
+        # tokens are characters, so are the words.
+        topics = classes > FEW_LABELS and corpus.wide < 0.5
+        blocks = [block(1, 1, min_df=1), block(1, 2)] if topics else [block(1, 3, edges=True)]
+        runs = "pairs" if topics else "runs of up to 3"
+        return blocks, f"{measured}, so the features are tokens and {runs}."
     shortest, longest = 1 if corpus.wide > 0.1 else 2, 3 if corpus.wide > 0.9 else 5
     analyzer = "char" if corpus.wide > 0.9 else "char_wb"
     note = f"{measured}, so the features are tokens, pairs, and {shortest} to {longest} characters."

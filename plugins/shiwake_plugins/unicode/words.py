@@ -1,5 +1,7 @@
 """Splitting any text into words."""
 
+import math
+
 import numpy as np
 
 import shiwake
@@ -45,24 +47,32 @@ class Words:
     def _split(self, texts: list[str]) -> tuple[shiwake.Tokens, Int32s]:
         codes = shiwake.code_points(" ".join([*texts, ""]).replace("’", "'"))
         bounds = shiwake.offsets_of([len(text) + 1 for text in texts])
-        while (found := _split(codes, bounds, KINDS, self.punctuation, self.pairs)) is None:
+        # With pairs, a character can start two tokens, and be spelt out three times.
+        starts, ids = np.empty(2 * len(codes), np.int32), np.empty(2 * len(codes), np.int32)
+        spelling, offsets = np.empty(5 * len(codes), np.int32), np.empty_like(bounds)
+        given = codes, bounds, KINDS, self.punctuation, self.pairs
+        while (spelt := _split(*given, starts, offsets, ids, spelling)) < 0:
             look_up(codes)
-        spelling, ids, offsets, starts = found
-        distinct = spelling.tobytes().decode("utf-32-le").split()
-        return shiwake.Tokens(distinct, ids, offsets), starts
+        distinct = str(spelling[:spelt].data, "utf-32-le").split()
+        count = offsets.item(-1)
+        return shiwake.Tokens(distinct, ids[:count], offsets), starts[:count]
 
 
 def _find_spans(
-    codes: Int32s, bounds: Int64s, kinds: Bytes, punctuation: bool, pairs: bool
-) -> tuple[Int32s, Int32s, Int64s]:
-    """Where each token starts and ends, and each text's offset among the tokens.
+    codes: Int32s,
+    bounds: Int64s,
+    kinds: Bytes,
+    punctuation: bool,
+    pairs: bool,
+    starts: Int32s,
+    ends: Int32s,
+    offsets: Int64s,
+) -> int:
+    """Fill in where each token starts and ends, and each text's offset. Gives their number.
 
     Every text ends with a space, so looking ahead stops there.
     """
-    starts = np.empty(2 * len(codes), np.int32)
-    ends = np.empty(2 * len(codes), np.int32)
-    offsets = np.zeros(len(bounds), np.int64)
-    count = 0
+    count = offsets[0] = 0
     for text in range(len(bounds) - 1):
         end, last_start, last_kind = int(bounds[text]), 0, NOT_LOOKED_UP
         while end < bounds[text + 1]:
@@ -84,52 +94,62 @@ def _find_spans(
                 count += 1
             last_start, last_kind = start, kind
         offsets[text + 1] = count
-    return starts[:count], ends[:count], offsets
+    return count
 
 
-def _number_spans(codes: Int32s, starts: Int32s, ends: Int32s) -> tuple[Int32s, Int32s]:
-    """The distinct tokens spelt out with spaces between them, and each token's number."""
-    ids = np.empty(len(starts), np.int32)
-    spelling = np.empty(3 * len(codes) + len(starts), np.int32)
-    places = np.zeros(len(starts) + 1, np.int64)
+def _number_spans(
+    codes: Int32s, starts: Int32s, ends: Int32s, ids: Int32s, spelling: Int32s
+) -> int:
+    """Fill in each token's number, and spell out the distinct ones. Gives the spelling's length."""
+    places, following = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
     # Chains make a small table enough, and a small table stays in the cache.
-    heads = np.full(1 << int(np.log2(len(starts) // 4 + 2)), -1, np.int32)
-    following = np.empty(len(starts), np.int32)
-    distinct = 0
+    heads = np.empty(1 << math.frexp(len(starts) / 4 + 1)[1], np.int32)
+    for bucket in range(len(heads)):
+        heads[bucket] = -1
+    distinct = spelt = 0
     for token in range(len(starts)):
-        word = codes[starts[token] : ends[token]]
+        start, length = starts[token], int(ends[token] - starts[token])
         digest = np.int64(0)
-        for code in word:
-            digest = (digest ^ np.int64(code)) * FNV_PRIME
-        bucket = (digest ^ (digest >> 29)) & (len(heads) - 1)
+        for position in range(start, start + length):
+            digest = (digest ^ np.int64(codes[position])) * FNV_PRIME
+        bucket = int(digest ^ (digest >> 29)) & (len(heads) - 1)
         number = heads[bucket]
         while number >= 0:
             place, same = places[number], 0
-            while same < len(word) and spelling[place + same] == word[same]:
+            while same < length and spelling[place + same] == codes[start + same]:
                 same += 1
-            if same == len(word) and spelling[place + same] == SEPARATOR:
+            if same == length and spelling[place + same] == SEPARATOR:
                 break
             number = following[number]
         if number < 0:
-            number = distinct
-            following[number], heads[bucket] = heads[bucket], number
-            for position in range(len(word)):
-                spelling[places[number] + position] = word[position]
-            spelling[places[number] + len(word)] = SEPARATOR
-            places[number + 1] = places[number] + len(word) + 1
-            distinct += 1
+            number, distinct = distinct, distinct + 1
+            places[number], following[number], heads[bucket] = spelt, heads[bucket], number
+            for position in range(length):
+                spelling[spelt + position] = codes[start + position]
+            spelling[spelt + length] = SEPARATOR
+            spelt += length + 1
         ids[token] = number
-    return spelling[: places[distinct]], ids
+    return spelt
 
 
-@shiwake.kernel(helpers=[_find_spans, _number_spans])
+@shiwake.kernel(
+    writes=["starts", "offsets", "ids", "spelling"], helpers=[_find_spans, _number_spans]
+)
 def _split(
-    codes: Int32s, bounds: Int64s, kinds: Bytes, punctuation: bool, pairs: bool
-) -> tuple[Int32s, Int32s, Int64s, Int32s] | None:
-    """Tokenize texts laid end to end; None if a character's kind has yet to be looked up."""
-    for code in codes:
-        if kinds[code] == NOT_LOOKED_UP:
-            return None
-    starts, ends, offsets = _find_spans(codes, bounds, kinds, punctuation, pairs)
-    spelling, ids = _number_spans(codes, starts, ends)
-    return spelling, ids, offsets, starts
+    codes: Int32s,
+    bounds: Int64s,
+    kinds: Bytes,
+    punctuation: bool,
+    pairs: bool,
+    starts: Int32s,
+    offsets: Int64s,
+    ids: Int32s,
+    spelling: Int32s,
+) -> int:
+    """Tokenize texts laid end to end. Gives -1 if a character's kind has yet to be looked up."""
+    for position in range(len(codes)):
+        if kinds[codes[position]] == NOT_LOOKED_UP:
+            return -1
+    ends = np.empty(len(starts), np.int32)
+    count = _find_spans(codes, bounds, kinds, punctuation, pairs, starts, ends, offsets)
+    return _number_spans(codes, starts[:count], ends, ids, spelling)
