@@ -139,8 +139,8 @@ def test_classify_takes_only_a_string(model):
 
 
 def test_a_text_past_the_limit_is_refused(model):
-    with pytest.raises(shiwake.DataError, match="limit is 50,000,000"):
-        model.classify("a" * 50_000_001)
+    with pytest.raises(shiwake.DataError, match="limit is 10,000,000"):
+        model.classify("a" * 10_000_001)
 
 
 def test_an_unfitted_model_says_so(tmp_path):

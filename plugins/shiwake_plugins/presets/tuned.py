@@ -10,7 +10,7 @@ import shiwake
 JANOME_LIMIT = 500_000
 """Past this many characters of Japanese, Janome takes long and adds nothing to characters."""
 LONG_TEXT = 400
-"""From this many characters on average, texts have enough words to do without characters."""
+"""From this many characters on average, texts need few character n-grams or none."""
 LARGE_CORPUS = 2_000_000
 """From this many characters in all, n-grams that are in only one text are left out."""
 FEW_LABELS = 5
@@ -87,12 +87,14 @@ def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
 
     measured = f"The texts have {corpus.length:,.0f} characters on average"
     if large and corpus.length >= LONG_TEXT:
-        # Among many topics single words tell most. Opinion and tone are in phrases, and where
-        # tokens are characters, so are the words.
-        topics = classes > FEW_LABELS and corpus.wide < 0.5
-        blocks = [block(1, 1, min_df=1), block(1, 2)] if topics else [block(1, 3, edges=True)]
-        runs = "pairs" if topics else "runs of up to 3"
-        return blocks, f"{measured}, so the features are tokens and {runs}."
+        if classes <= FEW_LABELS or corpus.wide > 0.5:
+            # Opinion and tone are in phrases; and where tokens are characters, so are the words.
+            return [
+                block(1, 3, edges=True)
+            ], f"{measured}, so the features are runs of 1 to 3 tokens."
+        # Among many topics single words tell most, and pieces of words stand in for their stems.
+        blocks = [block(1, 1, min_df=1), block(1, 2), block(4, 4, analyzer="char_wb")]
+        return blocks, f"{measured}, so the features are tokens, pairs, and runs of 4 characters."
     shortest, longest = 1 if corpus.wide > 0.1 else 2, 3 if corpus.wide > 0.9 else 5
     analyzer = "char" if corpus.wide > 0.9 else "char_wb"
     note = f"{measured}, so the features are tokens, pairs, and {shortest} to {longest} characters."
