@@ -21,6 +21,7 @@ from shiwake.contracts import (
     Classifier,
     Language,
     Normalizer,
+    Selector,
     Stateful,
     TextNormalizer,
     Tokenizer,
@@ -64,6 +65,8 @@ from shiwake.reading import (
 from shiwake.registry import Registry, register
 from shiwake.reporting import track, watch_progress
 from shiwake.results import Result
+from shiwake.rows import Rows
+from shiwake.selection import TrialClassifier
 from shiwake.storage import load
 from shiwake.tokens import Token, Tokens
 
@@ -100,6 +103,8 @@ __all__ = [
     "Registry",
     "Result",
     "Row",
+    "Rows",
+    "Selector",
     "SettingsError",
     "ShiwakeError",
     "ShiwakeWarning",
@@ -113,6 +118,7 @@ __all__ = [
     "TokenNormalizer",
     "Tokenizer",
     "Tokens",
+    "TrialClassifier",
     "Vectorizer",
     "Verdict",
     "checked_array",

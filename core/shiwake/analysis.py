@@ -14,6 +14,7 @@ from shiwake.errors import PluginError
 from shiwake.parallel import in_processes, split_texts
 from shiwake.reporting import track
 from shiwake.routing import UNDETERMINED, Router
+from shiwake.rows import Rows
 from shiwake.tokens import Token, Tokens
 
 SLICE_CHARACTERS = 1_000_000
@@ -72,21 +73,22 @@ class Analyzer:
 
     def analyze(
         self,
-        raw_texts: list[str],
+        rows: Rows,
         n_jobs: int | None = 1,
         *,
         learn: bool = False,
         memo: Memo | None = None,
     ) -> Batch:
         """Analyse texts. With `learn`, they first settle how ambiguous texts are routed."""
-        texts = raw_texts
+        texts: list[str] = rows
         for normalizer in self.text_normalizers:
             texts = list(map(normalizer.instance.normalize_text, texts))
             if not all(isinstance(text, str) for text in texts):
                 raise PluginError(f"The {normalizer} gave something other than a string.")
         if learn:
             self.router.fit(texts)
-        return Batch(self._tokens(texts, n_jobs, {} if memo is None else memo), texts, raw_texts)
+        tokens = self._tokens(texts, n_jobs, {} if memo is None else memo)
+        return Batch(tokens, texts, rows, rows.fields)
 
     def locate_tokens(self, text: str) -> list[tuple[int, int]]:
         """Where in a normalized text each of its tokens stands."""
@@ -141,7 +143,8 @@ def _tokenize(tokenizer: Component, texts: list[str], n_jobs: int | None) -> Tok
     if speed is None and not hasattr(tokenizer.instance, "tokenize_batch"):
         # Nothing says that it survives a journey to a worker, so it goes only if the user asks.
         speed, n_jobs = ASSUMED_CHARACTERS_PER_SECOND, n_jobs or 1
-    slices = split_texts(texts, int(speed * SLICE_SECONDS) if speed else SLICE_CHARACTERS)
+    size = int(speed * SLICE_SECONDS) if speed else SLICE_CHARACTERS
+    slices = [texts[first:end] for first, end in split_texts(texts, size)]
     if speed is None or len(slices) < SLICES_WORTH_WORKERS:
         n_jobs = 1
     parts = in_processes(partial(_tokenize_slice, tokenizer), slices, n_jobs)

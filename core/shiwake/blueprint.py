@@ -8,8 +8,12 @@ from shiwake.analysis import Analyzer
 from shiwake.components import Component, Spec, Workshop, list_specs, parameters_of, split_spec
 from shiwake.errors import SettingsError
 from shiwake.learner import Learner
+from shiwake.predictor import Predictor
 from shiwake.presets import Preset, Survey, overlay
 from shiwake.routing import UNDETERMINED, Router
+
+FIELDS_VECTORIZER = "fields"
+"""The setting `fields` is short for one more block, from the vectorizer of this name."""
 
 
 @dataclass(frozen=True)
@@ -36,20 +40,33 @@ class Blueprint:
         classifier = self.classifier()
         if classifier.trait("takes", None) == "rows":
             self._refuse_unused(classifier)
-            return Learner([], classifier)
-        specs = overlay(self.survey.chosen.get("vectorizer"), self.preset.vectorizer)
-        if not specs:
+            return Learner([], None, Predictor(classifier))
+        vectorizers = [self.workshop.make("vectorizer", spec) for spec in self.vectorizer_specs()]
+        if not vectorizers:
             raise SettingsError(f"The {classifier} needs at least one vectorizer.")
+        spec = self.survey.chosen.get("selector", self.preset.selector)
+        selector = spec and self.workshop.make(
+            "selector", _one("selector", spec, self.preset.selector)
+        )
+        return Learner(vectorizers, selector, Predictor(classifier))
+
+    def vectorizer_specs(self) -> list[Spec]:
+        chosen, texts = self.survey.chosen, self.survey.texts
+        specs = overlay(chosen.get("vectorizer"), self.preset.vectorizer)
+        if chosen.get("fields"):
+            if "vectorizer" not in chosen and texts and not any(texts):
+                specs = []
+            specs.append((FIELDS_VECTORIZER, {"columns": chosen["fields"]}))
         for place, most in enumerate(self.max_features):
             if most:
                 name, options = split_spec(specs[place])
                 specs[place] = name, options | {"max_features": most}
-        return Learner([self.workshop.make("vectorizer", spec) for spec in specs], classifier)
+        return specs
 
     def analyzer(self, learner: Learner) -> Analyzer:
         specs = list_specs(self.survey.chosen.get("normalizers", self.preset.normalizers))
         normalizers = [self.workshop.make("normalizer", spec) for spec in specs]
-        if learner.takes == "rows":
+        if learner.predictor.takes == "rows":
             by_text = [each for each in normalizers if hasattr(each.instance, "normalize_text")]
             if "normalizers" in self.survey.chosen and by_text != normalizers:
                 raise _unused("token normalizer", learner.classifier)
@@ -105,9 +122,11 @@ class Blueprint:
             self.workshop.registry.find("language", code)
 
     def _refuse_unused(self, classifier: Component) -> None:
-        for setting in ("tokenizer", "vectorizer"):
+        for setting in ("tokenizer", "vectorizer", "selector", "fields"):
             if setting in self.survey.chosen:
                 raise _unused(setting, classifier)
+        if self.survey.language:
+            raise _unused("language", classifier)
 
 
 def _one(kind: str, chosen: Spec, proposed: Spec) -> Spec:
@@ -118,4 +137,4 @@ def _one(kind: str, chosen: Spec, proposed: Spec) -> Spec:
 
 
 def _unused(what: str, classifier: Component) -> SettingsError:
-    return SettingsError(f"The {classifier} takes whole texts, so a {what} would go unused.")
+    return SettingsError(f"The {classifier} takes whole rows, so the {what} would go unused.")

@@ -1,7 +1,6 @@
 """The model that users hold."""
 
 import io
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,11 +14,12 @@ from shiwake.estimator import Estimator
 from shiwake.evaluation import align_labels
 from shiwake.explaining import Explanation, explain
 from shiwake.files import StrPath, atomic_write
-from shiwake.inputs import check_text, check_texts, check_weights
+from shiwake.inputs import check_text, check_weights
 from shiwake.labels import Targets, in_form
 from shiwake.metrics import Evaluation, is_right
-from shiwake.pipeline import Pipeline
+from shiwake.pipeline import HeldOut, Pipeline
 from shiwake.results import Result, results_of
+from shiwake.rows import Intake, Rows
 from shiwake.shrinking import parse_size, shrink
 
 
@@ -27,18 +27,23 @@ class TextClassifier(Estimator):
     """Learns to sort texts into categories. It works as a scikit-learn estimator.
 
     A component is given as a name, a `(name, options)` pair or an object. What is left out comes
-    from the preset.
+    from the preset. Wherever it takes texts, it also takes a DataFrame, a dict for each row, or
+    what `shiwake.read` gives.
 
     Args:
         preset: The name of a whole pipeline; "default" if None.
         tokenizer: One for the languages that it serves, or a dict of them by language code.
         normalizers: A list, which replaces the preset's.
         vectorizer: One, or a list for several blocks of features.
+        selector: One, which keeps only some of the features.
         classifier: One, which may be any scikit-learn estimator.
+        fields: The other columns that are features: a list of names, or a kind for each name.
+        text_column: The column of text in a table, several to join, or `[]` for none.
         language: The code of every text's language. By default each text's is worked out.
         class_weight: "balanced", or a weight for each label.
         max_size: The most that the saved model may take: bytes, or text such as "2MB".
         validate: Whether `fit` holds rows out, to measure the model and to calibrate it.
+            "all" holds out every row in turn, however many there are.
         n_jobs: The most cores to use. By default all are used where that pays.
         random_state: The seed of everything random.
         registry: Where names are looked up. By default, among all installed plugins.
@@ -46,9 +51,9 @@ class TextClassifier(Estimator):
 
     _pipeline: Pipeline | None = None
 
-    def fit(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> Self:
+    def fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled texts, anew. A list of labels for each row is multi-label."""
-        texts = check_texts(texts)
+        intake, texts = self._take_in(texts)
         targets = Targets.of(labels, len(texts))
         if len(targets.classes) < (1 if targets.multilabel else 2):
             found = f"the label {targets.classes.tolist()[0]!r}" if targets.classes.size else "none"
@@ -56,7 +61,7 @@ class TextClassifier(Estimator):
         weights = targets.weigh(self.class_weight, check_weights(sample_weight, len(texts)))
         blueprint = self._blueprint(texts, len(targets.classes))
         limit = None if self.max_size is None else parse_size(self.max_size)
-        pipeline = Pipeline.untrained(blueprint, targets, weighted=weights is not None)
+        pipeline = Pipeline.untrained(blueprint, intake, targets, weighted=weights is not None)
         batch = pipeline.analyze_for_training(texts, self.n_jobs)
         pipeline.fit(blueprint, batch, targets, weights, validate=self.validate)
 
@@ -71,51 +76,60 @@ class TextClassifier(Estimator):
         self._pipeline = pipeline
         return self
 
-    def partial_fit(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> Self:
+    def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from more rows, with new words and labels, as if all had come at once."""
-        texts = check_texts(texts)
+        intake, texts = self._take_in(texts, self._pipeline)
         targets = Targets.of(labels, len(texts))
         if self.class_weight is not None or self.max_size is not None:
             raise SettingsError("class_weight and max_size need all the rows at once, and so fit.")
         weights = check_weights(sample_weight, len(texts))
         pipeline = self._pipeline or Pipeline.untrained(
-            self._blueprint(texts, len(targets.classes)), targets, weighted=False
+            self._blueprint(texts, len(targets.classes)), intake, targets, weighted=False
         )
         pipeline.partial_fit(texts, targets, weights, self.n_jobs)
         self._pipeline = pipeline
         return self
 
-    def classify(self, text: str, min_confidence: float | None = None) -> Result:
-        """Classify one text. It abstains below `min_confidence`, or if nothing in it is known."""
-        assessment = self.pipeline_.assess([check_text(text)], self.n_jobs)
-        return results_of(assessment, self.classes_, min_confidence)[0]
+    def _take_in(self, data: Any, pipeline: Pipeline | None = None) -> tuple[Intake, Rows]:
+        """Training rows, and how later rows are to be read so that they match."""
+        intake = pipeline.intake if pipeline else self._intake()
+        rows = intake.rows(data)
+        if intake.field_names and not pipeline:
+            intake = (
+                replace(intake, needs_text=True) if any(rows) else replace(intake, text_columns=())
+            )
+        return intake, rows
 
-    def classify_many(
-        self, texts: Iterable[str], min_confidence: float | None = None
-    ) -> list[Result]:
+    def classify(self, text: Any, min_confidence: float | None = None) -> Result:
+        """Classify one text. It abstains below `min_confidence`, or if nothing in it is known."""
+        pipeline = self.pipeline_
+        assessment = pipeline.assess(pipeline.intake.row(text), self.n_jobs)
+        return results_of(assessment, pipeline.classes, min_confidence)[0]
+
+    def classify_many(self, texts: Any, min_confidence: float | None = None) -> list[Result]:
         return results_of(self.assess(texts), self.classes_, min_confidence)
 
-    def predict(self, texts: Iterable[str]) -> Any:
+    def predict(self, texts: Any) -> Any:
         """A label for every text, in the form that the labels were given in. It never abstains."""
         return in_form(self.assess(texts).chosen, self.classes_, self.pipeline_.form)
 
-    def predict_proba(self, texts: Iterable[str]) -> Array:
+    def predict_proba(self, texts: Any) -> Array:
         """Calibrated probabilities, with a column for each of `classes_`."""
         return self.assess(texts).probabilities
 
-    def decision_function(self, texts: Iterable[str]) -> Array:
+    def decision_function(self, texts: Any) -> Array:
         """The classifier's own scores; for naive Bayes, joint log probabilities."""
-        return self.pipeline_.score(check_texts(texts), self.n_jobs).output
+        return self.pipeline_.score(self.intake.rows(texts), self.n_jobs).output
 
-    def assess(self, texts: Iterable[str]) -> Assessment:
+    def assess(self, texts: Any) -> Assessment:
         """Probabilities, choices and confidence for many texts at once, as arrays."""
-        return self.pipeline_.assess(check_texts(texts), self.n_jobs)
+        return self.pipeline_.assess(self.intake.rows(texts), self.n_jobs)
 
-    def familiarity(self, texts: Iterable[str]) -> Array:
+    def familiarity(self, texts: Any) -> Array:
         """From 0 for a text with no known feature, to 1 for one as well known as is usual."""
-        return self.pipeline_.score(check_texts(texts), self.n_jobs).familiarity
+        return self.pipeline_.score(self.intake.rows(texts), self.n_jobs).familiarity
 
-    def score(self, texts: Iterable[str], labels: Any, sample_weight: Any = None) -> float:
+    def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """The share of rows whose label, or whole set of labels, is predicted."""
         chosen = self.assess(texts).chosen
         _, truth = align_labels(self, Targets.of(labels, len(chosen)))
@@ -129,12 +143,12 @@ class TextClassifier(Estimator):
         else:
             blueprint = self._blueprint([], 0)
             analyzer = blueprint.analyzer(blueprint.learner())
-        [tokens] = analyzer.analyze([check_text(text)])
+        [tokens] = analyzer.analyze(Rows([check_text(text)]))
         return tokens
 
-    def explain(self, text: str, label: Any = None) -> Explanation:
+    def explain(self, text: Any, label: Any = None) -> Explanation:
         """The parts of a text that speak for and against its best label, or the one named."""
-        return explain(self.pipeline_, check_text(text), label, self.n_jobs)
+        return explain(self.pipeline_, self.intake.row(text), label, self.n_jobs)
 
     def describe(self, words: int = 10) -> dict[str, Any]:
         """The whole resolved pipeline and each label's strongest `words`, as plain data."""
@@ -152,6 +166,11 @@ class TextClassifier(Estimator):
 
         save(self, pipeline, file := io.BytesIO())
         return file.tell()
+
+    @property
+    def intake(self) -> Intake:
+        """What it takes from data: `.field_names`, and `.rows(data)`. It need not be fitted."""
+        return self._pipeline.intake if self._pipeline else self._intake()
 
     @property
     def pipeline_(self) -> Pipeline:
@@ -172,6 +191,11 @@ class TextClassifier(Estimator):
     def validation_(self) -> Evaluation | None:
         """Scores on training rows that were held out, or None if none were."""
         return self.pipeline_.validation
+
+    @property
+    def held_out_(self) -> HeldOut | None:
+        """What validation made of each training row, if `validate` was "all". It is not saved."""
+        return self.pipeline_.held_out
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._pipeline is not None

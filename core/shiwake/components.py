@@ -21,6 +21,7 @@ _CONTRACTS: dict[str, tuple[Any, str]] = {
     "tokenizer": (contracts.Tokenizer, "tokenize"),
     "normalizer": (contracts.Normalizer, "normalize_text or normalize_token"),
     "vectorizer": (contracts.Vectorizer, "fit and transform"),
+    "selector": (contracts.Selector, "select"),
     "classifier": (contracts.Classifier, "fit and predict"),
     "language": (contracts.Language, "recognize"),
 }

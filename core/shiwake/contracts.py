@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from shiwake.batch import Batch
+    from shiwake.selection import TrialClassifier
     from shiwake.tokens import Token
 
 
@@ -61,6 +62,7 @@ class Vectorizer(Protocol):
 
     Optional:
         uses_labels: False if `fit` ignores the labels, so that validation folds may share it.
+        field_names: The fields that it reads from `batch.fields`. No others are there.
         signed: True if features can be negative.
         incremental: True if `partial_fit(batch, labels)` equals one `fit` on all the batches.
             New columns go after the old ones.
@@ -78,6 +80,20 @@ class Vectorizer(Protocol):
 
 
 @runtime_checkable
+class Selector(Protocol):
+    """Chooses the features to keep. It is asked anew in each fold, and only its answer is saved."""
+
+    def select(self, features: Any, labels: NDArray[Any], classifier: TrialClassifier) -> Any:
+        """Give the numbers of the columns to keep.
+
+        Args:
+            features: Every block side by side: a CSR matrix, or an array if all are dense.
+            labels: One for each row or, for multi-label data, a row of booleans.
+            classifier: The pipeline's, unfitted, to score subsets with.
+        """
+
+
+@runtime_checkable
 class Classifier(Protocol):
     """Learns labels, in the manner of scikit-learn.
 
@@ -88,7 +104,8 @@ class Classifier(Protocol):
     Optional:
         takes: What it is given. "matrix" (the default) is a float64 CSR matrix with sorted 32-bit
             indices, or an array if every block is dense. "dense" is always an array. "blocks" is
-            the list of each vectorizer's `Block`. "rows" is the list of normalized texts.
+            the list of each vectorizer's `Block`. "rows" is `Rows`: the list of normalized texts.
+        field_names: If it takes rows, the fields that it reads from `rows.fields`.
         needs_nonnegative: True if it cannot learn from negative features.
         incremental: True if `partial_fit(features, labels)` accepts new labels and new columns
             at the end, and equals one `fit` on all the rows.

@@ -24,6 +24,10 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
             _summary(each) | {"features": width}
             for each, width in zip(learner.vectorizers, learner.widths, strict=True)
         ],
+        "fields": list(pipeline.intake.field_names),
+        "selector": learner.selector
+        and learner.selection
+        and _summary(learner.selector) | {"features": len(learner.selection.columns)},
         "classifier": _summary(learner.classifier),
         "calibrated": pipeline.calibrated,
         "validation": pipeline.validation,

@@ -4,9 +4,9 @@ Inheriting from scikit-learn's `BaseEstimator` would add a second to every start
 """
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from shiwake.blueprint import Blueprint
 from shiwake.components import Spec, Workshop, list_specs, parameters_of, plain, split_spec
@@ -15,14 +15,16 @@ from shiwake.files import StrPath, file_errors
 from shiwake.labels import ClassWeight
 from shiwake.presets import Survey
 from shiwake.registry import HOOKS, Entry, Registry, default_registry, suggest
+from shiwake.rows import Intake
 
-STAGES = ("tokenizer", "normalizers", "vectorizer", "classifier")
+STAGES = ("tokenizer", "normalizers", "vectorizer", "selector", "classifier")
 DEFAULT_PRESET = "default"
 
 _SIMPLE_SETTINGS: dict[str, tuple[Any, str]] = {
     "preset": (str | None, "a name"),
     "language": (str | None, 'a code such as "en"'),
-    "validate": (bool, "true or false"),
+    "fields": (list | tuple | Mapping | None, "a list of names, or a kind for each name"),
+    "text_column": (str | list | tuple | None, "a name or a list of names"),
     "n_jobs": (int | None, "a whole number"),
     "random_state": (int | None, "a whole number"),
     "registry": (Registry | None, "a shiwake.Registry"),
@@ -37,11 +39,14 @@ class Estimator:
         tokenizer: Spec = None,
         normalizers: Spec = None,
         vectorizer: Spec = None,
+        selector: Spec = None,
         classifier: Spec = None,
+        fields: Sequence[str] | Mapping[str, str] | None = None,
+        text_column: str | Sequence[str] | None = None,
         language: str | None = None,
         class_weight: ClassWeight = None,
         max_size: int | str | None = None,
-        validate: bool = True,
+        validate: bool | Literal["all"] = True,
         n_jobs: int | None = None,
         random_state: int | None = 0,
         registry: Registry | None = None,
@@ -50,7 +55,10 @@ class Estimator:
         self.tokenizer = tokenizer
         self.normalizers = normalizers
         self.vectorizer = vectorizer
+        self.selector = selector
         self.classifier = classifier
+        self.fields = fields
+        self.text_column = text_column
         self.language = language
         self.class_weight = class_weight
         self.max_size = max_size
@@ -72,7 +80,7 @@ class Estimator:
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings and, if `deep`, the options of components too, as in `classifier__C`."""
         params = {name: getattr(self, name) for name in parameters_of(Estimator)[0]}
-        for stage in ("tokenizer", "vectorizer", "classifier") if deep else ():
+        for stage in ("tokenizer", "vectorizer", "selector", "classifier") if deep else ():
             name, options = split_spec(params[stage])
             if hasattr(name, "get_params"):
                 options = name.get_params() | options
@@ -99,6 +107,8 @@ class Estimator:
         for name, (kind, description) in _SIMPLE_SETTINGS.items():
             if not isinstance(value := plain(getattr(self, name)), kind):
                 raise SettingsError(f"{name} must be {description}, not {value!r}.")
+        if self.validate not in (True, False, "all"):
+            raise SettingsError(f'validate must be true, false or "all", not {self.validate!r}.')
         seed, n_jobs = plain(self.random_state), plain(self.n_jobs)
         if n_jobs == 0:
             raise SettingsError("n_jobs cannot be 0. For every core, leave it out.")
@@ -107,9 +117,16 @@ class Estimator:
         return Workshop(self.registry or default_registry(), seed, n_jobs)
 
     def _blueprint(self, texts: list[str], classes: int) -> Blueprint:
-        chosen = {stage: spec for stage in STAGES if (spec := getattr(self, stage)) is not None}
+        chosen = {name: getattr(self, name) for name in (*STAGES, "fields")}
+        chosen = {name: spec for name, spec in chosen.items() if spec is not None}
         survey = Survey(texts, classes, self.language, chosen)
         return Blueprint(self.preset or DEFAULT_PRESET, survey, self._workshop())
+
+    def _intake(self) -> Intake:
+        names, columns = self._blueprint([], 0).learner().field_names, self.text_column
+        if columns is not None:
+            columns = (columns,) if isinstance(columns, str) else tuple(columns)
+        return Intake(names, columns, needs_text=not names)
 
     def __repr__(self) -> str:
         defaults = Estimator().get_params(deep=False)

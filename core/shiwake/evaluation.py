@@ -1,12 +1,10 @@
 """Scoring a model on labelled rows."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from shiwake.errors import DataError
-from shiwake.inputs import check_texts
 from shiwake.labels import Targets
 from shiwake.metrics import Evaluation, measure
 
@@ -14,9 +12,9 @@ if TYPE_CHECKING:
     from shiwake.classifier import TextClassifier
 
 
-def evaluate(model: "TextClassifier", texts: Iterable[str], labels: Any) -> Evaluation:
+def evaluate(model: "TextClassifier", texts: Any, labels: Any) -> Evaluation:
     """Score a model on every row. A label that it never learned counts as a mistake."""
-    texts = check_texts(texts)
+    texts = model.intake.rows(texts)
     known, truth = align_labels(model, Targets.of(labels, len(texts)))
     return measure(truth, model.assess(texts), known)
 

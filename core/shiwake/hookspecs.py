@@ -37,6 +37,11 @@ def shiwake_vectorizers() -> Mapping[str, Callable[..., contracts.Vectorizer]]:
 
 
 @hookspec
+def shiwake_selectors() -> Mapping[str, Callable[..., contracts.Selector]]:
+    """Components that choose which features to keep."""
+
+
+@hookspec
 def shiwake_classifiers() -> Mapping[str, Callable[..., contracts.Classifier]]:
     """Components that learn labels from features, or from whole rows."""
 

@@ -64,7 +64,9 @@ def sample(texts: Sequence[str], size: int) -> list[str]:
 
 
 def is_missing(value: object) -> bool:
-    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>", "NaT"))
+    if isinstance(value, str | list | np.ndarray):
+        return False
+    return value is None or str(value) in ("nan", "<NA>", "NaT")
 
 
 def _kind(value: object) -> str:

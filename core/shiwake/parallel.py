@@ -41,12 +41,11 @@ def split_runs(offsets: Array, size: int) -> list[tuple[int, int]]:
     return list(pairwise(sorted({0, *np.searchsorted(offsets, marks).tolist(), runs})))
 
 
-def split_texts(texts: list[str], size: int) -> list[list[str]]:
-    """Group consecutive texts into slices of about `size` characters."""
+def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
+    """Group consecutive texts into `(first, end)` ranges of about `size` characters."""
     if len(texts) < 2:
-        return [texts]
-    offsets = offsets_of([len(text) + 1 for text in texts])
-    return [texts[first:end] for first, end in split_runs(offsets, size)]
+        return [(0, len(texts))]
+    return split_runs(offsets_of([len(text) + 1 for text in texts]), size)
 
 
 def in_threads(

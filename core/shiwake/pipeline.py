@@ -1,6 +1,7 @@
 """The one way through: everything that a fitted model knows, and how it is learned and used."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -17,11 +18,20 @@ from shiwake.calibration import (
 )
 from shiwake.errors import DataError, SettingsError
 from shiwake.labels import Form, Targets, sorted_classes
-from shiwake.learner import Learner, Scored, as_columns, teach
+from shiwake.learner import Learner, Scored
 from shiwake.metrics import Evaluation, measure
 from shiwake.parallel import in_threads, split_texts
+from shiwake.predictor import as_columns
 from shiwake.reporting import track
-from shiwake.validation import NEVER, assign_folds, fit_with_folds
+from shiwake.rows import Intake, Rows
+from shiwake.validation import NEVER, assign_folds, fit_with_folds, just_enough
+
+
+class HeldOut(NamedTuple):
+    """The positions of training rows, and what models that had not seen them made of them."""
+
+    rows: Array
+    assessment: Assessment
 
 
 @dataclass
@@ -35,6 +45,7 @@ class Pipeline:
 
     preset: str
     notes: list[str]
+    intake: Intake
     analyzer: Analyzer
     learner: Learner
     form: Form
@@ -44,14 +55,18 @@ class Pipeline:
     calibration: Calibration
     calibrated: bool = False
     validation: Evaluation | None = None
+    held_out: HeldOut | None = None
 
     @classmethod
-    def untrained(cls, blueprint: Blueprint, targets: Targets, *, weighted: bool) -> "Pipeline":
+    def untrained(
+        cls, blueprint: Blueprint, intake: Intake, targets: Targets, *, weighted: bool
+    ) -> "Pipeline":
         learner = blueprint.learner()
         learner.check(weighted=weighted)
         return cls(
             blueprint.preset_name,
             list(blueprint.preset.notes),
+            intake,
             blueprint.analyzer(learner),
             learner,
             targets.form,
@@ -61,10 +76,10 @@ class Pipeline:
             _uncalibrated(learner, targets, len(targets.truth)),
         )
 
-    def analyze_for_training(self, texts: list[str], n_jobs: int | None) -> Batch:
+    def analyze_for_training(self, rows: Rows, n_jobs: int | None) -> Batch:
         # A model that may go on learning must route as it would have, one document at a time.
         learn_routing = self.learner.obstacle_to_partial_fit is not None
-        return self.analyzer.analyze(texts, n_jobs, learn=learn_routing)
+        return self.analyzer.analyze(rows, n_jobs, learn=learn_routing)
 
     def fit(
         self,
@@ -73,11 +88,12 @@ class Pipeline:
         targets: Targets,
         weights: Array | None,
         *,
-        validate: bool,
+        validate: bool | Literal["all"],
     ) -> None:
         folds = np.full(len(batch), NEVER)
         if validate:
-            folds = assign_folds(batch.texts, targets, blueprint.workshop.random_state)
+            folds = assign_folds(batch.identities(), targets, blueprint.workshop.random_state)
+            folds = folds if validate == "all" else just_enough(folds)
         if weights is not None:
             folds[weights == 0] = NEVER
         held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
@@ -89,9 +105,10 @@ class Pipeline:
         if len(truth):
             assessment = self.calibration.assess(scores, np.ones(len(truth)))
             self.validation = measure(truth, assessment, self.classes.tolist())
+            self.held_out = HeldOut(held_out, assessment) if validate == "all" else None
 
     def partial_fit(
-        self, texts: list[str], targets: Targets, weights: Array | None, n_jobs: int | None
+        self, rows: Rows, targets: Targets, weights: Array | None, n_jobs: int | None
     ) -> None:
         if obstacle := self.learner.obstacle_to_partial_fit:
             raise SettingsError(
@@ -102,34 +119,38 @@ class Pipeline:
             raise DataError("partial_fit takes one label a row. For lists of labels, call fit.")
         self.learner.check(weighted=weights is not None)
         classes = sorted_classes([*self.classes.tolist(), *targets.classes.tolist()])
-        batch = self.analyzer.analyze(texts, n_jobs)
-        features = self.learner.learn_features(batch, targets, "partial_fit")
-        teach(self.learner.classifier, "partial_fit", features, targets.labels, weights)
+        batch = self.analyzer.analyze(rows, n_jobs)
+        inputs = self.learner.inputs(
+            batch, self.learner.learn_blocks(batch, targets, "partial_fit")
+        )
+        self.learner.predictor.teach("partial_fit", inputs, targets.labels, weights=weights)
         counts = np.zeros(len(classes), np.int64)
         counts[np.searchsorted(classes, self.classes)] += self.counts
         counts[np.searchsorted(classes, targets.classes)] += targets.counts()
-        self.classes, self.counts, self.rows = classes, counts, self.rows + len(texts)
+        self.classes, self.counts, self.rows = classes, counts, self.rows + len(rows)
         # What validation showed was true of the model before these rows.
         self.calibration = _uncalibrated(self.learner, targets, self.rows)
-        self.calibrated, self.validation = False, None
+        self.calibrated, self.validation, self.held_out = False, None, None
 
-    def score(self, texts: list[str], n_jobs: int | None) -> Scored:
-        if not texts:  # Few components take no rows, yet only they know the shape of their scores.
-            return Scored(*(array[:0] for array in self.score([""], n_jobs)))
-        slices = split_texts(texts, SLICE_CHARACTERS)
+    def score(self, rows: Rows, n_jobs: int | None) -> Scored:
+        if not rows:  # Few components take no rows, yet only they know the shape of their scores.
+            return Scored(*(array[:0] for array in self.score(self.intake.blank_row(), n_jobs)))
+        slices = split_texts(rows, SLICE_CHARACTERS)
         if len(slices) == 1:
-            return self.learner.score(self.analyzer.analyze(texts, n_jobs), self.classes)
+            return self.learner.score(self.analyzer.analyze(rows, n_jobs), self.classes)
         # This thread analyses the next slice while others score the last.
         memo: Memo = {}
-        batches = (self.analyzer.analyze(each, n_jobs, memo=memo) for each in slices)
+        batches = (
+            self.analyzer.analyze(rows.take(range(*each)), n_jobs, memo=memo) for each in slices
+        )
         parts = in_threads(
             lambda batch: self.learner.score(batch, self.classes), batches, len(slices), n_jobs
         )
         outputs, familiarities = zip(*track(parts, "Classifying", len(slices)), strict=True)
         return Scored(np.concatenate(outputs), np.concatenate(familiarities))
 
-    def assess(self, texts: list[str], n_jobs: int | None) -> Assessment:
-        output, familiarity = self.score(texts, n_jobs)
+    def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
+        output, familiarity = self.score(rows, n_jobs)
         return self.calibration.assess(as_columns(output), familiarity)
 
 

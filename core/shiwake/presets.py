@@ -48,6 +48,7 @@ class Preset:
     vectorizer: Spec
     classifier: Spec
     notes: Sequence[str] = ()
+    selector: Spec = None
 
 
 def overlay(chosen: Spec, proposed: Spec) -> list[Spec]:

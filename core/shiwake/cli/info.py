@@ -43,6 +43,8 @@ def _pipeline(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for vectorizer in description["vectorizers"]:
         features = counted(vectorizer["features"], "feature")
         yield "Vectorizer", f"{spell_component(vectorizer)}: {features}"
+    if selector := description["selector"]:
+        yield "Selector", f"{spell_component(selector)}: {counted(selector['features'], 'feature')}"
     yield "Classifier", spell_component(description["classifier"])
     yield "Confidence", "calibrated" if description["calibrated"] else "not calibrated"
 

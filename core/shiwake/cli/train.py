@@ -31,6 +31,7 @@ _COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
 @click.option("--tokenizer", **_COMPONENT, help="What splits text into words.")
 @click.option("--normalizer", "normalizers", **_COMPONENT, multiple=True, help="Repeatable.")
 @click.option("--vectorizer", "vectorizers", **_COMPONENT, multiple=True, help="Repeatable.")
+@click.option("--selector", **_COMPONENT, help="What keeps only some of the features.")
 @click.option("--classifier", **_COMPONENT, help="What learns the labels.")
 @click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out.")
 @click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels.")
@@ -46,6 +47,7 @@ def train(
     tokenizer: object,
     normalizers: Sequence[object],
     vectorizers: Sequence[object],
+    selector: object,
     classifier: object,
     language: str | None,
     class_weight: str | None,
@@ -71,6 +73,7 @@ def train(
         "tokenizer": tokenizer,
         "normalizers": list(normalizers) or None,
         "vectorizer": list(vectorizers) or None,
+        "selector": selector,
         "classifier": classifier,
         "language": language,
         "class_weight": class_weight,

@@ -12,9 +12,10 @@ from shiwake.batch import Batch
 from shiwake.errors import DataError
 from shiwake.explaining.alignment import trace
 from shiwake.explaining.explanation import Explanation, Span
-from shiwake.learner import as_columns
 from shiwake.pipeline import Pipeline
+from shiwake.predictor import as_columns
 from shiwake.registry import suggest
+from shiwake.rows import Rows
 
 MOST_OMISSIONS = 200
 """A model that is not linear is rerun for each span, so a long text's spans are made wider."""
@@ -25,8 +26,8 @@ _WORD = re.compile(r"[^\W\u2e80-\uffff]+|[ァ-ー]+|[ぁ-ゖ]{1,3}|[一-鿿]{1,2
 Range = tuple[int, int]
 
 
-def explain(pipeline: Pipeline, text: str, label: Any, n_jobs: int | None) -> Explanation:
-    batch = pipeline.analyzer.analyze([text])
+def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Explanation:
+    [text], batch = row, pipeline.analyzer.analyze(row)
     output, familiarity = pipeline.learner.score(batch, pipeline.classes)
     [scores] = as_columns(output)
     assessment = pipeline.calibration.assess(scores[None], familiarity)
@@ -45,14 +46,16 @@ def explain(pipeline: Pipeline, text: str, label: Any, n_jobs: int | None) -> Ex
     origins = trace(text, pipeline.analyzer.text_normalizers)
     weights = pipeline.learner.linear_weights(column, rival)
     exact = weights is not None and all(
-        hasattr(each.instance, "locate") for each in pipeline.learner.vectorizers
+        hasattr(each.instance, "locate") or each.trait("field_names", ())
+        for each in pipeline.learner.vectorizers
     )
     if weights is not None and exact:
         totals = np.append(0, _character_shares(pipeline, batch, tokens, weights).cumsum())
         spans = _in_original(parts, [totals[end] - totals[start] for start, end in parts], origins)
     else:
         ranges = _widened(_in_original(parts, [0.0] * len(parts), origins))
-        omissions = [f"{text[:start]} {text[end:]}" for start, end in ranges]
+        omissions = row.take([0] * len(ranges))
+        omissions[:] = [f"{text[:start]} {text[end:]}" for start, end in ranges]
         losses = lead(scores) - lead(as_columns(pipeline.score(omissions, n_jobs).output))
         spans = [Span(*place, loss) for place, loss in zip(ranges, losses.tolist(), strict=True)]
     spans = [span for span in spans if abs(span.weight) > 1e-12]
@@ -99,6 +102,8 @@ def _character_shares(
         learner.vectorizers, learner.blocks(batch), offsets_of(learner.widths), strict=False
     )
     for vectorizer, block, first in blocks:
+        if not hasattr(vectorizer.instance, "locate"):  # Fields are no part of the text.
+            continue
         terms = np.zeros(block.width)
         terms[block.columns] = block.values * weights[first + block.columns]
         columns, places, in_tokens = vectorizer.instance.locate(batch)

@@ -19,11 +19,15 @@ class ColumnRequest:
         text: The text columns that were named, if any.
         label: The label column, if it was named.
         labelled: Whether a label column is needed.
+        fields: The columns that are used as fields, and so are neither the text nor the label.
+        needs_text: Whether a text column is needed. If not, only a usual name makes one.
     """
 
     text: tuple[str, ...] = ()
     label: str | None = None
     labelled: bool = True
+    fields: tuple[str, ...] = ()
+    needs_text: bool = True
 
     @property
     def by_number(self) -> bool:
@@ -43,7 +47,7 @@ class ColumnRequest:
 
     def choose(self, columns: Sequence[str], place: str) -> tuple[list[str], str | None]:
         """Give the text columns and the label column, or say what would settle them."""
-        table = _Columns(columns, place)
+        table = _Columns(columns, place, self.fields)
         texts = [table.named(name, "text") for name in self.text]
         label = table.named(self.label, "label") if self.labelled and self.label else None
         if label in texts:
@@ -51,7 +55,8 @@ class ColumnRequest:
         texts = texts or table.usual_texts(taken=[label or self.label])
         if self.labelled and label is None:
             label = table.usual("label", known.LABEL, taken=texts)
-        texts = texts or [table.only_one_left("text", taken=[label])]
+        if self.needs_text:
+            texts = texts or [table.only_one_left("text", taken=[label])]
         if self.labelled and label is None:
             label = table.only_one_left("label", taken=texts)
         return texts, label
@@ -61,6 +66,7 @@ class ColumnRequest:
 class _Columns:
     names: Sequence[str]
     place: str
+    fields: Collection[str]
 
     def named(self, name: str, role: str) -> str:
         if name in self.names:
@@ -97,7 +103,7 @@ class _Columns:
         left = [
             name
             for name in self.names
-            if name not in taken
+            if name not in (*taken, *self.fields)
             and fold(name) not in spoken_for
             and not known.BOOKKEEPING.fullmatch(fold(name))
         ]
@@ -106,6 +112,7 @@ class _Columns:
         return left[0]
 
     def _among(self, names: Collection[str], taken: Collection[str | None]) -> list[str]:
+        taken = (*taken, *self.fields)
         return [name for name in self.names if fold(name) in names and name not in taken]
 
     def _unsettled(self, problem: str, role: str) -> DataError:

@@ -34,7 +34,7 @@ def load(
         model = decoder.decode(tree)
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
-        model.classify("")  # Shows whether its parts fit together.
+        model.assess(model.intake.blank_row())  # Shows whether its parts fit together.
     except (MissingDependencyError, ModelFileError):
         raise
     except Exception as error:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from shiwake.analysis import Analyzer
+from shiwake.arrays import checked_array
 from shiwake.calibration import restore_calibration
 from shiwake.classifier import TextClassifier
 from shiwake.components import Component, Workshop
@@ -17,8 +18,11 @@ from shiwake.labels import sorted_classes
 from shiwake.learner import Learner
 from shiwake.metrics import checked_evaluation
 from shiwake.pipeline import Pipeline
+from shiwake.predictor import Predictor
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.routing import Router
+from shiwake.rows import Intake
+from shiwake.selection import Selection
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
@@ -86,23 +90,14 @@ class Decoder:
             raise ValueError("the labels are not in order, or not all are counted")
         if tree["form"] not in ("single", "lists", "indicator"):
             raise ValueError("the labels have an unknown form")
-        learner = Learner(
-            [self._component(each) for each in tree["vectorizers"]],
-            self._component(tree["classifier"]),
-            [
-                each if isinstance(each, bool) else self._component(each)
-                for each in tree["per_label"]
-            ],
-            [int(width) for width in tree["widths"]],
-        )
-        if bool(learner.vectorizers) == (learner.takes == "rows"):
-            raise ValueError("the vectorizers do not suit the classifier")
-        if len(learner.per_label) not in (0, len(classes)):
+        learner, columns = self._learner(tree), tree["text_columns"]
+        if len(learner.predictor.per_label) not in (0, len(classes)):
             raise ValueError("not every label has a classifier")
         calibration = self.decode(tree["calibration"])
         return Pipeline(
             str(tree["preset"]),
             list(map(str, tree["notes"])),
+            Intake(learner.field_names, None if columns is None else tuple(map(str, columns))),
             self._analyzer(tree),
             learner,
             tree["form"],
@@ -113,6 +108,21 @@ class Decoder:
             bool(tree["calibrated"]),
             tree["validation"] and checked_evaluation(tree["validation"]),
         )
+
+    def _learner(self, tree: dict[str, Any]) -> Learner:
+        vectorizers = [self._component(each) for each in tree["vectorizers"]]
+        copies = [
+            each if type(each) is bool else self._component(each) for each in tree["per_label"]
+        ]
+        predictor = Predictor(self._component(tree["classifier"]), copies)
+        if bool(vectorizers) == (predictor.takes == "rows"):
+            raise ValueError("the vectorizers do not suit the classifier")
+        widths = [int(width) for width in tree["widths"]]
+        if not tree["selector"]:
+            return Learner(vectorizers, None, predictor, widths)
+        columns = checked_array(self.decode(tree["selected"]), np.int64, (None,), sum(widths))
+        selection = Selection(np.unique(columns), widths)
+        return Learner(vectorizers, self._component(tree["selector"]), predictor, widths, selection)
 
     def _analyzer(self, tree: dict[str, Any]) -> Analyzer:
         languages = {code: self._component(each) for code, each in tree["languages"].items()}

@@ -85,6 +85,7 @@ class Encoder:
 
     def _pipeline(self, pipeline: Pipeline) -> Any:
         analyzer, learner, router = pipeline.analyzer, pipeline.learner, pipeline.analyzer.router
+        per_label = learner.predictor.per_label
         tokenizers = list(dict.fromkeys(analyzer.tokenizers.values()))
         return {
             "preset": pipeline.preset,
@@ -93,6 +94,7 @@ class Encoder:
             "labels": pipeline.classes.tolist(),
             "counts": pipeline.counts.tolist(),
             "rows": pipeline.rows,
+            "text_columns": pipeline.intake.text_columns,
             "normalizers": [self._component(each) for each in analyzer.normalizers],
             "languages": {code: self._component(each) for code, each in router.languages.items()},
             "fallback": router.fallback,
@@ -101,10 +103,11 @@ class Encoder:
             "routes": {code: tokenizers.index(each) for code, each in analyzer.tokenizers.items()},
             "vectorizers": [self._component(each) for each in learner.vectorizers],
             "widths": self.encode(learner.widths),
-            "classifier": self._component(learner.classifier, fitted=not learner.per_label),
+            "selector": learner.selector and self._component(learner.selector, fitted=False),
+            "selected": learner.selection and self.encode(learner.selection.columns),
+            "classifier": self._component(learner.classifier, fitted=not per_label),
             "per_label": [
-                each if isinstance(each, bool) else self._component(each)
-                for each in learner.per_label
+                each if isinstance(each, bool) else self._component(each) for each in per_label
             ],
             "calibration": self.encode(vars(pipeline.calibration)),
             "calibrated": pipeline.calibrated,
