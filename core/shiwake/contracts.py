@@ -70,6 +70,7 @@ class Vectorizer(Protocol):
         locate(batch) -> (columns, places, in_tokens): For a batch of one, each feature's column
             beside each place that it covers: a token's number if `in_tokens`, else a character's.
         strongest(weights, count) -> [(word, strength)]: Its most telling features, readably.
+        describe_threshold(column, value) -> (at_most, above): A test of a feature, in words.
         max_features: An option that `max_size` may lower.
     """
 
@@ -118,6 +119,7 @@ class Classifier(Protocol):
         familiarity(texts) -> array: If it takes rows, what `Block.familiarity` is for features.
         linear_weights(column) -> (weights, bias): If it is linear, those of one label's score.
             One number `d` for two labels stands for the scores `-d / 2` and `d / 2`.
+        name_features(describe_threshold): Called after the last fit, if it prints features.
         A `sample_weight` parameter of the methods that learn.
     """
 

@@ -6,6 +6,7 @@ from typing import Any
 from shiwake.components import Component, options_of
 from shiwake.explaining import strongest_words
 from shiwake.pipeline import Pipeline
+from shiwake.predictor import Predictor
 
 
 def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
@@ -31,12 +32,23 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
         "classifier": _summary(learner.classifier),
         "calibrated": pipeline.calibrated,
         "validation": pipeline.validation,
-        "notes": [*pipeline.notes, *learner.classifier.trait("notes", ())],
+        "notes": [*pipeline.notes, *_classifier_notes(learner.predictor, labels)],
         "strongest": [
             {"label": label, "words": its_words}
             for label, its_words in strongest_words(pipeline, words).items()
         ],
     }
+
+
+def _classifier_notes(predictor: Predictor, labels: list[Any]) -> list[str]:
+    if not predictor.per_label:
+        return list(predictor.classifier.trait("notes", ()))
+    return [
+        f"{label}: {note}"
+        for label, copy in zip(labels, predictor.per_label, strict=True)
+        if isinstance(copy, Component)
+        for note in copy.trait("notes", ())
+    ]
 
 
 def _summary(component: Component) -> dict[str, Any]:

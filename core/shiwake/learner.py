@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shiwake.arrays import Array
+from shiwake.arrays import Array, offsets_of
 from shiwake.batch import Batch
 from shiwake.components import Component
 from shiwake.errors import DataError, PluginError, SettingsError
@@ -122,6 +122,23 @@ class Learner:
         weights = np.zeros(sum(self.widths))
         weights[self.selection.columns if self.selection else ...] = own
         return weights
+
+    def name_features(self) -> None:
+        """Tell a classifier that prints what it learned how to speak of its features."""
+        for classifier in self.predictor.fitted:
+            if name_features := classifier.trait("name_features", None):
+                name_features(self._describe_threshold)
+
+    def _describe_threshold(self, column: int, value: float) -> tuple[str, str]:
+        column = int(self.selection.columns[column]) if self.selection else column
+        starts = offsets_of(self.widths)
+        block = int(np.searchsorted(starts, column, side="right")) - 1
+        vectorizer, column = self.vectorizers[block], column - int(starts[block])
+        if describe := vectorizer.trait("describe_threshold", None):
+            at_most, above = describe(column, value)
+            return at_most, above
+        name = f"{vectorizer.name}[{column}]"
+        return f"{name} <= {value:.3g}", f"{name} > {value:.3g}"
 
     def _refuse_negative(self, vectorizer: Component) -> None:
         if self.predictor.needs_nonnegative:

@@ -97,6 +97,7 @@ class Pipeline:
         if weights is not None:
             folds[weights == 0] = NEVER
         held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
+        self.learner.name_features()
         self.counts, self.rows = targets.counts(), len(batch)
         truth = targets.truth[held_out]
         self.calibration = _uncalibrated(self.learner, targets, self.rows)

@@ -43,6 +43,10 @@ class Predictor:
             self.takes = self.classifier.trait("takes", "matrix" if tags.sparse else "dense")
             self.needs_nonnegative |= tags.positive_only
 
+    @property
+    def fitted(self) -> list[Component]:
+        return [each for each in self.per_label or [self.classifier] if isinstance(each, Component)]
+
     def check_weights(self) -> None:
         if "sample_weight" not in parameters_of(type(self.classifier.instance).fit)[0]:
             raise SettingsError(f"The {self.classifier} cannot use row weights or class weights.")
@@ -80,8 +84,7 @@ class Predictor:
 
     def familiarity(self, rows: Rows) -> Any:
         """What a classifier that takes rows says of them, if it says anything."""
-        fitted = [each for each in self.per_label if isinstance(each, Component)]
-        measure = (fitted or [self.classifier])[0].trait("familiarity", None)
+        measure = self.fitted and self.fitted[0].trait("familiarity", None)
         return measure(rows) if measure else 1
 
     def linear_weights(self, column: int, rival: int | None) -> Any:

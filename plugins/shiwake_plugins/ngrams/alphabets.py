@@ -14,6 +14,7 @@ from shiwake import Array, Int32s, Int64s
 from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
 
 _PADDING = f" {chr(BARRIER)} "
+_EDGE = "|"
 _UNSPACED = re.compile("[ぁ-鿿]")
 _ONE_SCRIPT = re.compile("[一-鿿]+|[ァ-ヺ][ァ-ー]+")
 _PARTICLE = re.compile("[ぁ-ゖ]{1,2}|[ァ-ー]")
@@ -37,6 +38,9 @@ class Vocabulary:
                     self.numbers[word] = len(self.words)
         numbers = np.fromiter(map(self.numbers.get, tokens.distinct, repeat(UNSEEN)), np.int32)
         return numbers.take(tokens.ids), tokens.offsets
+
+    def spell(self, symbols: list[int]) -> str:
+        return " ".join(self.words[symbol - 1] if symbol > 0 else _EDGE for symbol in symbols)
 
     def read(self, symbols: list[int]) -> str | None:
         """An n-gram as a person would write it, if it is made of words."""
@@ -81,6 +85,9 @@ class Characters:
         return shiwake.code_points("".join(texts).replace("’", "'")), shiwake.offsets_of(
             list(map(len, texts))
         )
+
+    def spell(self, symbols: list[int]) -> str:
+        return "".join(chr(symbol) if symbol > 0 else _EDGE for symbol in symbols)
 
     def places(self, text: str) -> Array:
         """Where each of a text's symbols is in it. A space stands with a neighbouring letter."""

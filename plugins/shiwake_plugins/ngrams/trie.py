@@ -56,7 +56,6 @@ class Trie:
         self.width = int(features.sum())
         if self.width == self.size:
             return
-        del self.slots  # Training needs the most memory just here.
         needed, parents = features.copy(), self.nodes[: self.size, PARENT]
         reached: Array = np.flatnonzero(features)
         while reached.size:
@@ -100,8 +99,10 @@ class Trie:
     def _settle(self, nodes: Int32Matrix, room: int) -> None:
         """Take these nodes, with room for that many in all, and index them."""
         self.size = len(nodes)
+        self.slots = np.empty(0, np.int32)  # Training needs the most memory just here.
         self.nodes = np.zeros((room, 4), np.int32)
         self.nodes[: self.size] = nodes
+        del nodes
         self.slots = np.full(1 << (room * 3 // 2).bit_length(), EMPTY, np.int32)
         # The earliest nodes are the commonest, so they get the first choice of slot.
         for first in range(0, self.size, INDEXED_AT_ONCE):

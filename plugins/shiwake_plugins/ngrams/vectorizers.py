@@ -28,6 +28,9 @@ class Count(Ngrams):
         edges: Whether n-grams also mark the start and the end of the text.
     """
 
+    least_value = 1.0
+    """No feature that is present has less."""
+
     def __init__(
         self,
         ngram_range: Sequence[int] = (1, 1),
@@ -84,6 +87,12 @@ class Count(Ngrams):
         ]
         return [pair for pair in zip(words, strengths[best], strict=True) if pair[0]]
 
+    def describe_threshold(self, column: int, value: float) -> tuple[str, str]:
+        name = f'"{self.alphabet.spell(self.trie.spell(column, self.shape[1]))}"'
+        if value < self.least_value:
+            return f"lacks {name}", f"has {name}"
+        return f"{name} <= {value:.3g}", f"{name} > {value:.3g}"
+
     def get_state(self) -> dict[str, Any]:
         state = self.trie.get_state()
         state["usual_share"] = self.usual_share
@@ -131,6 +140,7 @@ class Tfidf(Count):
     """
 
     incremental = False
+    least_value = 1e-9
 
     def __init__(
         self,

@@ -55,7 +55,7 @@ class Words:
             look_up(codes)
         distinct = str(spelling[:spelt].data, "utf-32-le").split()
         count = offsets.item(-1)
-        return shiwake.Tokens(distinct, ids[:count], offsets), starts[:count]
+        return shiwake.Tokens(distinct, ids[:count].copy(), offsets), starts[:count]
 
 
 def _find_spans(
