@@ -127,7 +127,7 @@ class Source:
                 f"{self.name} is not text. If it is, name its encoding with {option('encoding')}; "
                 f"if not, name its format with {option('reader')}."
             )
-        self.encodings[codec] += 1
+        self.encodings["utf-8" if codec == "cp1252" and self.data.isascii() else codec] += 1
         return codec
 
     def _invalid_bytes(self, position: int) -> DataError:
