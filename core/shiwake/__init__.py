@@ -64,6 +64,7 @@ from shiwake.reading import (
 )
 from shiwake.registry import Registry, register
 from shiwake.reporting import track, watch_progress
+from shiwake.reports import report
 from shiwake.results import Result
 from shiwake.rows import Rows
 from shiwake.selection import TrialClassifier
@@ -136,6 +137,7 @@ __all__ = [
     "option",
     "read",
     "register",
+    "report",
     "split_runs",
     "track",
     "watch_progress",

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from typing import Any, TypedDict, cast, get_type_hints
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
 
 import numpy as np
 
@@ -30,6 +31,22 @@ class Evaluation(TypedDict):
     coverage: list[dict[str, Any]]
 
 
+class CalibrationCurve(NamedTuple):
+    """For each bin of confidence that has any rows: their number, and their two means."""
+
+    rows: Array
+    confidence: Array
+    accuracy: Array
+
+
+class CoverageCurve(NamedTuple):
+    """For each threshold, falling: the share of rows that it accepts, and how many are right."""
+
+    min_confidence: Array
+    accepted: Array
+    precision: Array
+
+
 def checked_evaluation(saved: Any) -> Evaluation:
     """An evaluation from a model file. Raises ValueError or TypeError if it is unsound."""
     fields = get_type_hints(Evaluation)
@@ -40,10 +57,9 @@ def checked_evaluation(saved: Any) -> Evaluation:
 
 def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluation:
     """Score an assessment. `labels` may go on past the model's classes, with ones it never saw."""
-    chosen, rows = _widen(assessment.chosen, truth), len(truth)
-    right = best_is_right = is_right(chosen, truth)
+    chosen, rows = widen(assessment.chosen, truth), len(truth)
+    right, best_right = is_right(chosen, truth), best_is_right(assessment, truth)
     if truth.ndim == 2:
-        best_is_right = truth[np.arange(rows), assessment.best]
         hits, given, actual = (flags.sum(0) for flags in (chosen & truth, chosen, truth))
         commonest = max(Counter(map(bytes, truth)).values())
         mistakes = Counter[tuple[int, int]]()
@@ -65,22 +81,29 @@ def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluati
         baseline=float(commonest / rows),
         macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
         micro_f1=float(2 * hits.sum() / max(given.sum() + actual.sum(), 1)),
-        calibration_error=_calibration_error(assessment.confidence, best_is_right),
+        calibration_error=_calibration_error(calibration_curve(assessment.confidence, best_right)),
         classes=classes,
         confusions=[
             {"label": labels[label], "predicted": labels[predicted], "rows": count}
             for (label, predicted), count in mistakes.most_common(CONFUSIONS_SHOWN)
         ],
-        coverage=_coverage(assessment.confidence, best_is_right),
+        coverage=_coverage(coverage_curve(assessment.confidence, best_right)),
     )
 
 
 def is_right(chosen: Array, truth: Array) -> Array:
-    same: Array = _widen(chosen, truth) == truth
+    same: Array = widen(chosen, truth) == truth
     return same if truth.ndim == 1 else np.asarray(same.all(axis=1))
 
 
-def _widen(chosen: Array, truth: Array) -> Array:
+def best_is_right(assessment: Assessment, truth: Array) -> Array:
+    """Whether each row has its best label, which is what confidence is the chance of."""
+    best = assessment.best
+    right: Array = best == truth if truth.ndim == 1 else truth[np.arange(len(best)), best]
+    return right
+
+
+def widen(chosen: Array, truth: Array) -> Array:
     """Add columns for the labels that a multi-label model never saw, and so never chose."""
     if truth.ndim == 1:
         return chosen
@@ -104,25 +127,41 @@ def _wilson_interval(share: float, rows: int) -> list[float]:
     return [max(centre - reach, 0.0), min(centre + reach, 1.0)]
 
 
-def _calibration_error(confidence: Array, right: Array) -> float:
-    """The mean gap between confidence and accuracy, over equally wide bins of confidence."""
+def calibration_curve(confidence: Array, right: Array) -> CalibrationCurve:
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.int64)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+    _, bins, rows = np.unique(bins, return_inverse=True, return_counts=True)
+    return CalibrationCurve(rows, *(np.bincount(bins, each) / rows for each in (confidence, right)))
 
 
-def _coverage(confidence: Array, right: Array) -> list[dict[str, Any]]:
-    """For each precision, the most rows that a threshold on confidence can accept."""
+def _calibration_error(curve: CalibrationCurve) -> float:
+    return float(np.average(np.abs(curve.confidence - curve.accuracy), weights=curve.rows))
+
+
+def coverage_curve(confidence: Array, right: Array) -> CoverageCurve:
     order = np.argsort(-confidence, kind="stable")
-    ordered = confidence[order]
-    precisions = np.cumsum(right[order]) / np.arange(1, len(order) + 1)
+    ordered, accepted = confidence[order], np.arange(1, len(order) + 1)
+    precision = np.cumsum(right[order]) / accepted
     # A threshold cannot part equal confidences, nor accept a row that has none.
     can_cut = ordered > np.append(ordered[1:], 0)
+    return CoverageCurve(ordered[can_cut], accepted[can_cut] / len(order), precision[can_cut])
+
+
+def _coverage(curve: CoverageCurve) -> list[dict[str, Any]]:
+    """For each precision, the most rows that a threshold on confidence can accept."""
     coverage = []
     for precision in PRECISIONS:
-        cuts = np.flatnonzero(can_cut & (precisions >= precision))
-        accepted = int(cuts[-1]) + 1 if len(cuts) else 0
-        threshold = float(ordered[accepted - 1]) if accepted else None
-        coverage.append(
-            {"precision": precision, "accepted": accepted / len(order), "min_confidence": threshold}
-        )
+        cuts = np.flatnonzero(curve.precision >= precision)
+        accepted = float(curve.accepted[cuts[-1]]) if len(cuts) else 0.0
+        threshold = float(curve.min_confidence[cuts[-1]]) if len(cuts) else None
+        coverage.append({"precision": precision, "accepted": accepted, "min_confidence": threshold})
     return coverage
+
+
+def weakest_first(classes: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    # A label that the data lacks scores nothing, which shows no weakness.
+    return sorted(classes, key=lambda scores: (not scores["rows"], scores["f1"]))
+
+
+def spell_threshold(confidence: float | None) -> str:
+    # Rounded up, it would turn away some of the rows that it is said to accept.
+    return "out of reach" if confidence is None else f"{int(confidence * 10_000) / 10_000:.4f}"

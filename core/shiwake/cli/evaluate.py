@@ -16,9 +16,11 @@ from shiwake.cli.options import (
     reading_options,
     report_options,
 )
+from shiwake.cli.report import check_report, report_option, write_report
 from shiwake.cli.scores import spell_accuracy
 from shiwake.cli.tables import Column, figures, show_section, show_table
 from shiwake.cli.terminal import progress, say
+from shiwake.metrics import spell_threshold, weakest_first
 from shiwake.writing import as_json
 
 
@@ -26,6 +28,7 @@ from shiwake.writing import as_json
 @model_options
 @click.argument("sources", metavar="DATA...", nargs=-1, required=True)
 @report_options
+@report_option
 @jobs_option
 @reading_options
 def evaluate(
@@ -34,6 +37,7 @@ def evaluate(
     sources: Sequence[str],
     in_json: bool,
     in_full: bool,
+    report_file: Path | None,
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
@@ -41,10 +45,13 @@ def evaluate(
 
     Use rows that the model did not learn from: on its own training data any model looks good.
     """
+    check_report(report_file, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
     data = read_data(sources, **reading)
-    with progress("Evaluating"):
-        scores = shiwake.evaluate(model, data.texts, data.labels)
+    scores = write_report(report_file, model=model, texts=data)
+    if scores is None:
+        with progress("Evaluating"):
+            scores = shiwake.evaluate(model, data, data.labels)
     if in_json:
         say(as_json(scores, indent=2))
         return
@@ -67,15 +74,13 @@ def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
 
 
 def _show_classes(classes: Sequence[Mapping[str, Any]], *, in_full: bool) -> None:
-    # A label that the data lacks scores nothing, which shows no weakness.
-    ordered = sorted(classes, key=lambda scores: (not scores["rows"], scores["f1"]))
     rows = [
         (
             scores["label"],
             *(f"{scores[measure]:.3f}" for measure in ("precision", "recall", "f1")),
             f"{scores['rows']:,}",
         )
-        for scores in ordered
+        for scores in weakest_first(classes)
     ]
     columns = [Column("label", "wrap"), *figures("precision", "recall", "F1", "rows")]
     show_section("Labels, weakest first", columns, rows, in_full=in_full)
@@ -92,14 +97,9 @@ def _show_coverage(coverage: Sequence[Mapping[str, Any]]) -> None:
         (
             f"{level['precision']:.0%}",
             f"{level['accepted']:.1%}",
-            _spell_threshold(level["min_confidence"]),
+            spell_threshold(level["min_confidence"]),
         )
         for level in coverage
     ]
     columns = figures("precision", "rows accepted", "--min-confidence")
     show_section("Accepting only the surest rows", columns, rows, in_full=True)
-
-
-def _spell_threshold(confidence: float | None) -> str:
-    # Rounded up, it would turn away some of the rows that it is said to accept.
-    return "out of reach" if confidence is None else f"{int(confidence * 10_000) / 10_000:.4f}"

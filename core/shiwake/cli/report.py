@@ -1,0 +1,46 @@
+"""`--report FILE.html`, which several commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.options import OUTPUT
+from shiwake.cli.terminal import note, progress
+from shiwake.files import StrPath
+from shiwake.writing import check_destination
+
+
+def _web_page(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    # If its value is forgotten, the option takes the next argument, which may be the user's data.
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter(f"a report is a web page, but {path} does not end in .html.")
+    return path
+
+
+report_option = click.option(
+    "--report",
+    "report_file",
+    type=OUTPUT,
+    callback=_web_page,
+    metavar="FILE.html",
+    help="Also write a page of scores, charts and mistakes.",
+)
+
+
+def check_report(report_file: Path | None, sources: Iterable[StrPath]) -> None:
+    """Refuse, before the work, a report that cannot be written or would replace a source."""
+    if report_file:
+        check_destination(report_file, sources)
+
+
+def write_report(report_file: Path | None, **contents: Any) -> shiwake.Evaluation | None:
+    """Pass `contents` to `shiwake.report`, if a report was asked for."""
+    if not report_file:
+        return None
+    with progress("Making the report"):
+        scores = shiwake.report(report_file, **contents)
+    note(f"Wrote the report to {report_file}")
+    return scores

@@ -1,0 +1,43 @@
+"""One self-contained web page on a model, a comparison, or both."""
+
+from typing import TYPE_CHECKING, Any
+
+from shiwake.errors import SettingsError
+from shiwake.files import StrPath, atomic_write
+from shiwake.metrics import Evaluation
+
+if TYPE_CHECKING:
+    from shiwake.classifier import TextClassifier
+    from shiwake.experiments import Comparison
+
+
+def report(
+    path: StrPath,
+    model: "TextClassifier | None" = None,
+    texts: Any = None,
+    labels: Any = None,
+    comparison: "Comparison | None" = None,
+) -> Evaluation | None:
+    """Write an HTML page of scores, charts and mistakes. It has no script and needs no network.
+
+    Args:
+        model: A fitted model. Without texts, its validation scores are shown.
+        texts: Rows to score it on. A `Dataset` brings its own labels and row numbers.
+        comparison: What `compare` gave, or the `.comparison` of what `tune` gave.
+
+    Returns:
+        What `evaluate` gives for the texts, if there are any.
+    """
+    from shiwake.reports.outcome import Outcome
+    from shiwake.reports.page import page
+
+    if model is None and comparison is None:
+        raise SettingsError("A report needs a model, a comparison, or both.")
+    outcome = None
+    with atomic_write(path) as file:
+        if texts is not None or labels is not None:
+            if model is None or texts is None:
+                raise SettingsError("To score rows, a report needs a model, texts and labels.")
+            outcome = Outcome.of(model, texts, labels)
+        file.write(page(model, outcome, comparison).encode())
+    return outcome.scores if outcome else None

@@ -1,0 +1,91 @@
+"""Which labels are taken for which."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from shiwake.arrays import Array
+from shiwake.metrics import Evaluation
+from shiwake.reports.markup import Html, Quoter, section, table, tag
+from shiwake.reports.outcome import Outcome
+
+MOST_LABELS = 20
+MOST_LABELS_UPRIGHT = 6
+PAIRS_LISTED = 10
+
+
+def confusions(scores: Evaluation, outcome: Outcome | None, quote: Quoter) -> Html:
+    if outcome:
+        return _matrix_section(outcome, quote)
+    if not scores["confusions"]:
+        return Html()
+    rows = [
+        (quote(each["label"]), quote(each["predicted"]), f"{each['rows']:,}")
+        for each in scores["confusions"][:PAIRS_LISTED]
+    ]
+    pairs = table(["Label", "Taken for", "Rows"], rows, "pairs")
+    return section("confusion", "Confusions", "The commonest mistakes.", pairs)
+
+
+def _matrix_section(outcome: Outcome, quote: Quoter) -> Html:
+    counts, none = _count(outcome.truth, outcome.chosen, len(outcome.labels)), len(outcome.labels)
+    shown = np.flatnonzero((counts.sum(axis=0) + counts.sum(axis=1))[:none]).tolist()
+    lead = "Each line is a true label, and each column what the model gave."
+    extras = []
+    if len(shown) > MOST_LABELS:
+        lead += f" These are the {MOST_LABELS} of {len(shown):,} labels that are most confused."
+        shown, extras = _most_confused(counts, shown), ["others"]
+    places = np.full(none + 1, len(shown))
+    places[shown] = range(len(shown))
+    if outcome.truth.ndim == 2:
+        lead += " A missed label counts against each one given in its place, or against none."
+        extras.append("none")
+        places[none] = len(shown) + len(extras) - 1
+    names = [*(quote(outcome.labels[code]) for code in shown), *(tag("i", x) for x in extras)]
+    grid = np.zeros((len(names), len(names)), np.int64)
+    np.add.at(grid, (places[counts.row], places[counts.col]), counts.data)
+    grid[len(shown) :, len(shown) :] = 0  # Hits and mistakes would be mixed there.
+    return section("confusion", "Confusion matrix", lead, _draw(grid, names))
+
+
+def _count(truth: Array, chosen: Array, labels: int) -> Any:
+    """Sparse counts of truth against answer. One more line and column stand for no label."""
+    if truth.ndim == 1:
+        pairs = (np.ones(len(truth), np.int64), (truth, chosen))
+        return csr_array(pairs, shape=(labels + 1, labels + 1)).tocoo()
+    missed, added = (
+        csr_array(np.c_[flags, ~flags.any(axis=1)]).astype(np.int64)
+        for flags in (truth & ~chosen, chosen & ~truth)
+    )
+    diagonal = np.arange(labels)
+    hits = coo_array(((truth & chosen).sum(axis=0), (diagonal, diagonal)), (labels + 1, labels + 1))
+    return (missed.T @ added + hits).tocoo()
+
+
+def _most_confused(counts: Any, present: list[int]) -> list[int]:
+    """The labels of the commonest mistakes, each beside the one that it is taken for."""
+    order = np.lexsort((counts.col, counts.row, -counts.data))
+    pairs = np.c_[counts.row, counts.col][order]
+    ranked = dict.fromkeys([*pairs[pairs[:, 0] != pairs[:, 1]].ravel().tolist(), *present])
+    ranked.pop(counts.shape[0] - 1, None)
+    return list(ranked)[:MOST_LABELS]
+
+
+def _draw(grid: Array, names: list[Html]) -> Html:
+    # The root keeps a few stray rows from fading to nothing.
+    shades = np.sqrt(grid / np.maximum(grid.sum(axis=1, keepdims=True), 1))
+
+    def cell(line: int, column: int) -> Html:
+        if not grid[line, column]:
+            return tag("td")
+        kind, style = "hit" if line == column else "miss", f"--shade:{shades[line, column]:.2f}"
+        return tag(f"td.{kind}", f"{grid[line, column]:,}", style=style)
+
+    head = tag("tr", tag("td"), *(tag("th", tag("div", name), scope="col") for name in names))
+    lines = (
+        tag("tr", tag("th", name, scope="row"), *(cell(line, each) for each in range(len(names))))
+        for line, name in enumerate(names)
+    )
+    size = "dense" if len(names) > MOST_LABELS_UPRIGHT else "roomy"
+    return tag("div.scroll", tag(f"table.matrix.{size}", tag("thead", head), tag("tbody", *lines)))

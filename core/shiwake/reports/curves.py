@@ -1,0 +1,73 @@
+"""How far confidence can be trusted, and what a threshold on it buys."""
+
+import numpy as np
+
+from shiwake.metrics import (
+    CalibrationCurve,
+    CoverageCurve,
+    Evaluation,
+    best_is_right,
+    calibration_curve,
+    coverage_curve,
+    spell_threshold,
+)
+from shiwake.reading import counted
+from shiwake.reports.charts import Axis, Plot
+from shiwake.reports.markup import Html, section, table, tag
+from shiwake.reports.outcome import Outcome
+
+MOST_POINTS = 200
+
+
+def confidence(scores: Evaluation, outcome: Outcome | None) -> Html:
+    figures = []
+    if outcome:
+        answers = outcome.assessment.confidence, best_is_right(outcome.assessment, outcome.truth)
+        figures = [_calibration(calibration_curve(*answers)), _coverage(coverage_curve(*answers))]
+    rows = [
+        (
+            f"{level['precision']:.0%}",
+            f"{level['accepted']:.1%}",
+            spell_threshold(level["min_confidence"]),
+        )
+        for level in scores["coverage"]
+    ]
+    thresholds = table(["For a precision of", "Rows accepted", "min_confidence"], rows, "narrow")
+    lead = "Confidence is the chance that a row's best label is right."
+    return section("confidence", "Confidence", lead, tag("div.charts", *figures), thresholds)
+
+
+def _calibration(curve: CalibrationCurve) -> Html:
+    plot = Plot("Confidence", "Rows that are right")
+    dots = (
+        plot.dot(
+            sure,
+            right,
+            2.5 + 6.5 * (rows / curve.rows.max()) ** 0.5,
+            f"{counted(rows, 'row')}: {sure:.1%} sure, {right:.1%} right",
+        )
+        for rows, sure, right in zip(*(each.tolist() for each in curve), strict=True)
+    )
+    ideal = plot.line("guide", (0, 1), (0, 1))
+    chart = plot.draw(ideal, plot.line("curve.faint", curve.confidence, curve.accuracy), *dots)
+    caption = "Below the diagonal, the model is too sure. Larger dots hold more rows."
+    return _figure("Calibration", chart, caption)
+
+
+def _coverage(curve: CoverageCurve) -> Html:
+    kept = np.unique(np.linspace(0, len(curve.accepted), MOST_POINTS + 1).round().astype(int))[1:]
+    accepted, precision = curve.accepted[kept - 1], curve.precision[kept - 1]
+    plot = Plot(
+        "Rows accepted, surest first", "Precision", Axis.covering(precision.min(initial=1), 1)
+    )
+    ends = (
+        plot.dot(x, y, 4, f"{x:.1%} accepted, {y:.1%} right")
+        for x, y in zip(accepted[-1:], precision[-1:], strict=True)
+    )
+    chart = plot.draw(plot.line("curve", accepted, precision), *ends)
+    caption = "How many answers are right, if the least sure rows are left to a person."
+    return _figure("Precision against coverage", chart, caption)
+
+
+def _figure(title: str, chart: Html, caption: str) -> Html:
+    return tag("figure", tag("h3", title), chart, tag("figcaption", caption))

@@ -1,0 +1,77 @@
+"""Builds HTML in which every string is text, unless it was built here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from shiwake.components import Workshop
+from shiwake.registry import Registry
+from shiwake.routing import Router
+from shiwake.writing import escape_controls
+
+PAGE_LANGUAGE = "en"
+LONGEST_NAME = 200
+
+
+class Html(str):
+    """Finished markup."""
+
+
+def join(parts: Iterable[str]) -> Html:
+    return Html("".join(part if isinstance(part, Html) else _escaped(part) for part in parts))
+
+
+def tag(selector: str, *children: str, **attributes: object) -> Html:
+    """An element: `tag("td.hit", "12", colspan=2)`. Attributes that are None are left out."""
+    name, *classes = selector.split(".")
+    spelled = "".join(
+        f' {key.replace("_", "-")}="{_escaped(str(value))}"'
+        for key, value in ({"class": " ".join(classes) or None} | attributes).items()
+        if value is not None
+    )
+    return Html(f"<{name}{spelled}>{join(children)}</{name}>")
+
+
+def _escaped(text: str) -> str:
+    return escape(escape_controls(text))
+
+
+def section(name: str, title: str, lead: str, *body: str) -> Html:
+    return tag("section", tag("h2", title), tag("p.lead", lead), *body, id=name)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "figures") -> Html:
+    head = tag("thead", tag("tr", *(tag("th", heading) for heading in headings)))
+    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in row)) for row in rows))
+    return tag("div.scroll", tag(f"table.{kind}", head, body))
+
+
+def folded(summary: str, content: str) -> Html:
+    return tag("details", tag("summary", summary), content)
+
+
+def shortened(text: str, most: int = LONGEST_NAME) -> str:
+    return f"{text[:most]}…" if text[most:] else text
+
+
+@dataclass(frozen=True)
+class Quoter:
+    """Sets users' words apart, each in its language: without it, kanji get Chinese shapes."""
+
+    router: Router
+
+    @classmethod
+    def of(cls, registry: Registry, texts: list[str]) -> "Quoter":
+        make, codes = Workshop(registry).make, reversed(registry.entries("language"))
+        router = Router({code: make("language", code) for code in codes}, PAGE_LANGUAGE)
+        router.fit(texts)
+        return cls(router)
+
+    def __call__(self, name: object) -> Html:
+        text = shortened(str(name))
+        return tag("bdi", text, lang=self.language(text))
+
+    def language(self, text: str) -> str | None:
+        """None if it is the page's own."""
+        code = self.router.route(text)
+        return None if code == PAGE_LANGUAGE else code
