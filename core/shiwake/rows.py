@@ -1,17 +1,25 @@
 """Rows: texts, and the other fields that a model is told to use."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from shiwake.errors import DataError
 from shiwake.inputs import as_list, check_text, check_texts, is_missing
-from shiwake.reading import ColumnRequest, Dataset, listed
+from shiwake.reading import ColumnRequest, Dataset, listed, option
+from shiwake.reading.cells import text_of
+from shiwake.reading.column_names import fold
+from shiwake.reading.columns import label_as_field, match_fields
 
 Fields = Mapping[str, list[Any]]
 """For each field, its value in every row. A missing value is None."""
 
 NO_FIELDS: Fields = {}
+TABLE = "The table"
+
+_PLAIN = {str, int, float, bool, list, type(None)}
 
 
 class Rows(list[str]):
@@ -51,59 +59,114 @@ class Intake:
     def rows(self, data: Any) -> Rows:
         """From texts, `Rows`, a `Dataset`, a DataFrame, or a dict for each row."""
         if isinstance(data, Dataset):
-            table = _table_of(data.rows, data.columns if self.field_names else ())
-            return self._join(data.texts, table)
+            return self._of_dataset(data)
         if isinstance(data, Rows):
             return self._join(data, data.fields)
         if hasattr(data, "columns") and (self.field_names or len(data.columns) != 1):
-            table = {str(name): data[name].to_numpy().tolist() for name in data.columns}
-            return self._join(self._texts(table, len(data)), table)
+            return self._of_frame(data)
         items: Any = data if isinstance(data, str) else as_list(data, "texts")
         if items and isinstance(items[0], Mapping):
-            if not all(isinstance(item, Mapping) for item in items):
-                raise DataError("Some rows are dicts and some are not. Give them all as one kind.")
-            # A key that no row has may still be a value that each happens to miss.
-            names = dict.fromkeys([*(name for item in items for name in item), *self.field_names])
-            table = _table_of(items, names)
-            return self._join(self._texts(table, len(items)), table)
+            return self._of_dicts(items)
         return self._join(items, dict.fromkeys(() if items else self.field_names, items))
 
     def row(self, data: Any) -> Rows:
         """From one text, or from a dict or a Series of one row's values."""
         if isinstance(data, str) and not self.field_names:
             return Rows((check_text(data),))
+        if isinstance(data, Rows) and len(data) == 1:
+            return self.rows(data)
         return self.rows([dict(data.items()) if hasattr(data, "items") else check_text(data)])
 
     def blank_row(self) -> Rows:
         return Rows.of([""], {name: [None] for name in self.field_names})
 
+    def refuse_label(self, column: object) -> None:
+        """Raise if the column that holds the labels is one of the fields."""
+        if column is not None and fold(str(column)) in map(fold, self.field_names):
+            raise label_as_field(str(column), TABLE)
+
+    def _of_dataset(self, data: Dataset) -> Rows:
+        def column(name: str) -> list[Any]:
+            return [row.get(name) for row in data.rows]
+
+        if not data.rows:
+            return self._join(data.texts, dict.fromkeys(self.field_names, data.rows))
+        unread = tuple(name for name in self.field_names if name not in data.fields)
+        found = ColumnRequest(fields=unread).find_fields(data.columns, TABLE)
+        if labels := data.label_columns.intersection(found.values()):
+            raise label_as_field(min(labels), TABLE)
+        fields = data.fields | {name: column(found[name]) for name in unread}
+        # What `read` only guessed to be the text gives way to what the model knows.
+        if (self.text_columns or unread) and not data.text_was_named:
+            columns = [name for name in data.columns if name not in data.label_columns]
+            texts = [list(map(text_of, column(name))) for name in self._text_names(columns)]
+            return self._join(_joined(texts, len(data)), self._cleaned(fields))
+        if data.fields and not data.text_columns and self.needs_text and self.text_columns != ():
+            raise DataError(
+                f"This model reads text, and no column was read as that. The columns are "
+                f"{listed(data.columns)}. Name the text column with {option('text_column')}."
+            )
+        return self._join(data.texts, self._cleaned(fields))
+
+    def _of_frame(self, frame: Any) -> Rows:
+        keys = {str(key): key for key in frame.columns}
+        counts = Counter(map(str, frame.columns))
+
+        def column(name: str) -> list[Any]:
+            if counts[name] > 1:
+                raise DataError(f"{TABLE} has {counts[name]} columns called {name!r}.")
+            values: list[Any] = frame[keys[name]].to_list()
+            return values
+
+        return self._of_table(list(keys), column, len(frame))
+
+    def _of_dicts(self, records: list[Any]) -> Rows:
+        if not all(isinstance(record, Mapping) for record in records):
+            raise DataError("Some rows are dicts and some are not. Give them all as one kind.")
+        keys = {str(key): key for key in dict.fromkeys(chain.from_iterable(records))}
+        # A key that no row has may still be a value that each happens to miss.
+        found = match_fields(self.field_names, keys, TABLE)
+        keys |= {name: name for name in self.field_names if name not in found}
+        return self._of_table(
+            list(keys), lambda name: [record.get(keys[name]) for record in records], len(records)
+        )
+
+    def _of_table(self, names: list[str], column: Callable[[str], list[Any]], rows: int) -> Rows:
+        found = ColumnRequest(fields=self.field_names).find_fields(names, TABLE)
+        texts = [
+            check_texts("" if value is None else value for value in _with_none(column(name)))
+            for name in self._text_names(names)
+        ]
+        fields = {name: column(its) for name, its in found.items()}
+        return self._join(_joined(texts, rows), self._cleaned(fields))
+
+    def _text_names(self, names: list[str]) -> list[str]:
+        if self.text_columns == ():
+            return []
+        fields = tuple(match_fields(self.field_names, names, TABLE).values())
+        request = ColumnRequest(self.text_columns or (), None, False, fields, self.needs_text)
+        return request.choose(names, TABLE)[0]
+
+    def _cleaned(self, table: Fields) -> Fields:
+        return {name: _with_none(table[name]) for name in self.field_names}
+
     def _join(self, texts: Iterable[str], table: Fields) -> Rows:
         texts = check_texts(texts)
         if absent := [name for name in self.field_names if name not in table]:
-            given = f"The columns are {listed(table)}." if table else "Give a table, or dicts."
+            given = f"The rows have {listed(table)}." if table else "Give a table, or dicts."
             raise DataError(f"This model needs the fields {listed(absent)}. {given}")
-        fields = {
-            name: [None if is_missing(value) else value for value in table[name]]
-            for name in self.field_names
-        }
+        fields = {name: table[name] for name in self.field_names}
         return Rows.of([""] * len(texts) if self.text_columns == () else texts, fields)
 
-    def _texts(self, table: Fields, rows: int) -> list[str]:
-        if self.text_columns == ():
-            return [""] * rows
-        request = ColumnRequest(
-            self.text_columns or (),
-            labelled=False,
-            fields=self.field_names,
-            needs_text=self.needs_text,
-        )
-        names, _ = request.choose(list(table), "The table")
-        columns = [
-            check_texts("" if is_missing(value) else value for value in table[name])
-            for name in names
-        ]
-        return ["\n".join(filter(None, parts)) for parts in zip([""] * rows, *columns, strict=True)]
+
+def _joined(columns: list[list[str]], rows: int) -> list[str]:
+    if len(columns) < 2:
+        return columns[0] if columns else [""] * rows
+    return ["\n".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
 
 
-def _table_of(records: Sequence[Mapping[str, Any]], names: Iterable[str]) -> Fields:
-    return {name: [record.get(name) for record in records] for name in names}
+def _with_none(values: list[Any]) -> list[Any]:
+    """The values, with None for each of the ways in which tables mark a gap."""
+    if set(map(type, values)) <= _PLAIN:  # Among these only NaN does, which is quick to find.
+        return [value if value == value else None for value in values]
+    return [None if is_missing(value) else value for value in values]

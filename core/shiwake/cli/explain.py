@@ -17,6 +17,7 @@ from shiwake.cli.options import (
     reading_options,
     sources_of,
     text_options,
+    typed_rows,
     typed_text,
 )
 from shiwake.cli.terminal import emit, say
@@ -47,8 +48,12 @@ def explain(
     """
     sources = sources_of(source, texts)
     model = load_model(model_file, trust)
-    for number, text in enumerate(texts or read_data(sources, labelled=False, **reading).texts):
-        explanation = model.explain(text, label)
+    if texts:
+        rows = typed_rows(texts, model)
+    else:
+        rows = model.intake.rows(read_data(sources, [model], labelled=False, **reading))
+    for number in range(len(rows)):
+        explanation = model.explain(rows.take([number]), label)
         if in_json:
             spans = [span._asdict() for span in explanation.spans]
             say(as_json(asdict(explanation) | {"spans": spans}))

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ import click
 
 import shiwake
 from shiwake.cli.terminal import note, progress
+from shiwake.reading import listed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -92,12 +93,32 @@ def sources_of(source: str | None, texts: Sequence[str]) -> list[str]:
     return [] if texts else [source or "-"]
 
 
-def read_data(sources: Sequence[str], **reading: Any) -> shiwake.Dataset:
-    """Read as `reading_options` ask, and pass on what the reader has to say."""
+def read_data(
+    sources: Sequence[str], models: Iterable[shiwake.TextClassifier] = (), **reading: Any
+) -> shiwake.Dataset:
+    """Read as `reading_options` ask, with what the models need, and pass on the reader's notes.
+
+    Each of the models, fitted or not, takes the result wherever it takes texts.
+    """
+    intakes = [model.intake for model in models]
+    fields = [name for intake in intakes for name in intake.field_names]
+    choices = {intake.text_columns for intake in intakes}
+    agreed = choices.pop() if len(choices) == 1 else None
+    reading["text_column"] = reading.get("text_column") or agreed
     with progress("Reading"):
-        data = shiwake.read(*sources, **reading)
+        data = shiwake.read(*sources, fields=fields, **reading)
     note(*data.notes)
     return data
+
+
+def typed_rows(texts: Sequence[str], model: shiwake.TextClassifier) -> shiwake.Rows:
+    """What `--text` gave, as rows whose fields are all missing."""
+    names = model.intake.field_names
+    if names and model.intake.text_columns == ():
+        raise click.UsageError(f"This model reads no text. Give a FILE with {listed(names, 5)}.")
+    if names:
+        note(f"--text gives no value for {listed(names, 5)}. A FILE can.")
+    return shiwake.Rows.of(texts, {name: [None] * len(texts) for name in names})
 
 
 def load_model(

@@ -16,6 +16,7 @@ from shiwake.cli.options import (
     reading_options,
     sources_of,
     text_options,
+    typed_rows,
 )
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.terminal import note, progress
@@ -57,12 +58,12 @@ def predict(
     outlet = Outlet.choose(output, format_name, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
     if texts:
-        table = table_of_texts(texts)
+        table, rows = table_of_texts(texts), typed_rows(texts, model)
     else:
-        data = read_data(sources, labelled=False, **reading)
-        table, texts = Table(data.columns, data.rows), data.texts
+        data = read_data(sources, [model], labelled=False, **reading)
+        table, rows = Table(data.columns, data.rows), model.intake.rows(data)
     with progress("Classifying"):
-        results = model.classify_many(texts, min_confidence=min_confidence)
+        results = model.classify_many(rows, min_confidence=min_confidence)
     separator = reading["label_separator"] or "; "
     outlet.send(table, prediction_columns(model, results, outlet, top, separator))
     if unlabelled := sum(not result.labels for result in results):

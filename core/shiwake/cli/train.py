@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake.cli.components import parse_component
-from shiwake.cli.options import FILE, OUTPUT, jobs_option, read_data, reading_options
+from shiwake.cli.options import OUTPUT, read_data, reading_options
 from shiwake.cli.scores import spell_validation
+from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import DataError
 from shiwake.reading import counted, listed
@@ -20,42 +20,13 @@ from shiwake.writing import check_destination
 ROWS_TO_EXPECT_REPEATS = 50
 NEARLY_ALL = 0.8
 
-_COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
-
 
 @click.command()
 @click.argument("sources", metavar="DATA...", nargs=-1, required=True)
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
-@click.option("--preset", metavar="NAME", help="A whole pipeline, such as fast or classic.")
-@click.option("--config", type=FILE, help="Settings in TOML. Other options override them.")
-@click.option("--tokenizer", **_COMPONENT, help="What splits text into words.")
-@click.option("--normalizer", "normalizers", **_COMPONENT, multiple=True, help="Repeatable.")
-@click.option("--vectorizer", "vectorizers", **_COMPONENT, multiple=True, help="Repeatable.")
-@click.option("--selector", **_COMPONENT, help="What keeps only some of the features.")
-@click.option("--classifier", **_COMPONENT, help="What learns the labels.")
-@click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out.")
-@click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels.")
-@click.option("--max-size", metavar="SIZE", help="The most that the file may take, such as 2MB.")
-@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="For random choices.")
-@jobs_option
+@settings_options
 @reading_options
-def train(
-    sources: Sequence[str],
-    output: Path,
-    preset: str | None,
-    config: Path | None,
-    tokenizer: object,
-    normalizers: Sequence[object],
-    vectorizers: Sequence[object],
-    selector: object,
-    classifier: object,
-    language: str | None,
-    class_weight: str | None,
-    max_size: str | None,
-    seed: int | None,
-    n_jobs: int | None,
-    **reading: Any,
-) -> None:
+def train(sources: Sequence[str], output: Path, **options: Any) -> None:
     """Learn from labelled text, and save the model.
 
     DATA is a file, a folder with a folder for each class, or - for standard input.
@@ -67,29 +38,12 @@ def train(
     """
     if output == Path("-"):
         raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
-    check_destination(output, [*sources, *filter(None, [config])])
-    settings: dict[str, Any] = {
-        "preset": preset,
-        "tokenizer": tokenizer,
-        "normalizers": list(normalizers) or None,
-        "vectorizer": list(vectorizers) or None,
-        "selector": selector,
-        "classifier": classifier,
-        "language": language,
-        "class_weight": class_weight,
-        "max_size": max_size,
-        "random_state": seed,
-        "n_jobs": n_jobs,
-    }
-    given = {name: value for name, value in settings.items() if value is not None}
-    if config:
-        model = shiwake.TextClassifier.from_toml(config, **given)
-    else:
-        model = shiwake.TextClassifier(**given)
-    data = read_data(sources, **reading)
+    check_destination(output, [*sources, *filter(None, [options["config"]])])
+    model = take_model(options)
+    data = read_data(sources, [model], **options)
     _check_labels(data.labels)
     with progress("Training"):
-        model.fit(data.texts, data.labels).save(output)
+        model.fit(data, data.labels).save(output)
     note(*model.describe(words=0)["notes"])
     report_training(model, data)
     say(f"Saved the model to {output}")
@@ -97,6 +51,9 @@ def train(
 
 def report_training(model: shiwake.TextClassifier, data: shiwake.Dataset) -> None:
     say(f"Learned {counted(len(model.classes_), 'label')} from {counted(len(data), 'row')}.")
+    if names := model.intake.field_names:
+        beside = "and no text" if model.intake.text_columns == () else "beside the text"
+        say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
     for line in spell_validation(model.validation_, multilabel=model.multilabel_):
         say(line)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -13,10 +13,12 @@ from shiwake.files import StrPath
 from shiwake.reading.cells import UnusableValueError, harmonize, label_of, text_of
 from shiwake.reading.columns import ColumnRequest
 from shiwake.reading.decoding import named_encoding
-from shiwake.reading.formats import Row, choose_reader
+from shiwake.reading.formats import Reader, Row, choose_reader
 from shiwake.reading.source import FOLDER, Source
 from shiwake.reading.wording import counted, listed, option
 from shiwake.registry import Registry, default_registry
+
+FIELDS_IN_A_NOTE = 8
 
 
 @dataclass(repr=False)
@@ -30,6 +32,10 @@ class Dataset:
         rows: Each row's own values, unchanged. A row lacks a column that its input did not give it.
         row_numbers: Where each row is in its file: its first line, or its row of the sheet.
         notes: Sentences that say what was read, how, and what was left out.
+        fields: For each field that was asked for, its value in every row, unchanged.
+        text_columns: Those that the texts came from, in any input.
+        label_columns: Those that the labels came from.
+        text_was_named: Whether the caller chose the text columns.
     """
 
     texts: list[str] = field(default_factory=list)
@@ -38,6 +44,10 @@ class Dataset:
     rows: list[dict[str, Any]] = field(default_factory=list)
     row_numbers: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    fields: dict[str, list[Any]] = field(default_factory=dict)
+    text_columns: set[str] = field(default_factory=set)
+    label_columns: set[str] = field(default_factory=set)
+    text_was_named: bool = False
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,6 +60,7 @@ def read(
     *paths: StrPath,
     text_column: str | int | Sequence[str | int] | None = None,
     label_column: str | int | None = None,
+    fields: str | Iterable[str] | None = None,
     encoding: str | None = None,
     sheet: str | int | None = None,
     label_separator: str | None = None,
@@ -63,13 +74,15 @@ def read(
 
     Args:
         text_column: A name or a position from 1, or several, whose values are joined by a newline.
+            `[]` reads only fields.
         label_column: A name or a position from 1.
+        fields: The names of other columns that a model is to use. Then there need be no text.
         encoding: That of text files.
         sheet: The name of a workbook's sheet, or its position from 1.
         label_separator: What divides several labels in one cell. Without it no cell is split.
         reader: The name of the format.
-        labelled: If true, rows with no text or no label are left out. If false, no labels are
-            read and every row is kept, so that results line up with the input.
+        labelled: If true, rows with no label are left out and, without fields, those with no
+            text. If false, no labels are read and every row is kept, to line up with the input.
 
     Raises:
         DataError: An input is malformed or ambiguous, or has no labelled row where one is needed.
@@ -78,10 +91,19 @@ def read(
     if not paths or not all(isinstance(path, str | os.PathLike) and path for path in paths):
         raise SettingsError('Give each file or folder as a path: read("a.csv", "b.csv").')
     text_columns = [text_column] if isinstance(text_column, str | int) else text_column or ()
-    request = ColumnRequest(tuple(map(str, text_columns)), _name(label_column), labelled)
+    names = [fields] if isinstance(fields, str) else () if fields is None else fields
+    names = tuple(dict.fromkeys(map(str, names)))
+    request = ColumnRequest(
+        tuple(map(str, text_columns)),
+        _name(label_column),
+        labelled,
+        names,
+        needs_text=not names,
+        textless=bool(names) and text_column is not None and not text_columns,
+    )
     encoding = named_encoding(encoding) if encoding else None
 
-    dataset = Dataset()
+    dataset = Dataset(fields={name: [] for name in names}, text_was_named=bool(text_columns))
     for path in paths:
         location = None if os.fspath(path) == "-" else Path(path)
         source = Source(location, request, encoding, _name(sheet))
@@ -109,20 +131,37 @@ class _Intake:
         reader_name, reader = choose_reader(source, reader_name, registry)
         rows = list(reader.read(source))
         columns = list(dict.fromkeys(chain.from_iterable(values for _, values in rows)))
+        columns = columns or source.header
         dataset.columns = list(dict.fromkeys(dataset.columns + columns))
 
-        before, used = len(dataset), ""
-        if rows:
-            texts, label = source.columns.choose(columns, source.name)
-            self._keep(rows, texts, label, getattr(reader, "labels_as_text", False))
-            used = f": text from {listed(texts)}" + (f", labels from {label!r}" if label else "")
+        before = len(dataset)
+        used = self._use(rows, columns, reader) if rows else ""
         kept = len(dataset) - before
         notes = [*self._encoding_notes(), *source.notes, *self._left_out_notes()]
         if source.columns.labelled and not kept:
-            problem = f"no row has both a text and a label{used}." if rows else "it has no rows."
+            wanted = "a label" if dataset.fields else "both a text and a label"
+            problem = f"no row has {wanted}{used}." if rows else "it has no rows."
             raise source.error(" ".join([problem, *notes]))
         summary = f"Read {counted(kept, 'row')} from {source.name} ({reader_name}){used}."
         dataset.notes += [summary, *notes]
+
+    def _use(self, rows: list[Row], columns: list[str], reader: Reader) -> str:
+        """Choose the columns and keep their values. Gives the words for what was chosen."""
+        source, dataset, before = self.source, self.dataset, len(self.dataset)
+        texts, label = source.columns.choose(columns, source.name)
+        fields = source.columns.find_fields(columns, source.name)
+        self._keep(rows, texts, label, getattr(reader, "labels_as_text", False))
+        kept = dataset.rows[before:]
+        for name, column in fields.items():
+            dataset.fields[name] += [values.get(column) for values in kept]
+        dataset.text_columns.update(texts)
+        dataset.label_columns.update(filter(None, [label]))
+        used = [
+            f"text from {listed(texts)}" if texts else "no text",
+            fields and f"fields from {listed(fields.values(), FIELDS_IN_A_NOTE)}",
+            label and f"labels from {label!r}",
+        ]
+        return ": " + ", ".join(map(str, filter(None, used)))
 
     def _keep(self, rows: list[Row], texts: list[str], label: str | None, as_text: bool) -> None:
         dataset = self.dataset
@@ -135,7 +174,8 @@ class _Intake:
                 if label is not None:
                     column = label
                     answer = label_of(values.get(label), self.separator, as_text)
-                    if reason := _reason_to_leave_out(values, text, label, answer):
+                    empty = not dataset.fields and (not text or text.isspace())
+                    if reason := _reason_to_leave_out(values, label, answer, empty=empty):
                         self.left_out[reason].append(number)
                         continue
                     dataset.labels.append(answer)
@@ -163,8 +203,8 @@ class _Intake:
         ]
 
 
-def _reason_to_leave_out(values: dict[str, Any], text: str, label: str, answer: object) -> str:
-    if not text or text.isspace():
+def _reason_to_leave_out(values: dict[str, Any], label: str, answer: object, *, empty: bool) -> str:
+    if empty:
         return "no text or label" if answer is None else "an empty text"
     if answer is None:
         return "an empty label"

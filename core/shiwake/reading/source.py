@@ -39,6 +39,7 @@ class Source:
         sheet: The sheet that the caller named, if any.
         unit: What row numbers count. A reader whose format has no lines changes it.
         notes: Sentences for the user. A reader adds what it assumed or passed over.
+        header: The names of the columns, from a reader that knows them even with no rows.
         encodings: How many files were decoded with each encoding.
     """
 
@@ -48,6 +49,7 @@ class Source:
     sheet: str | None = None
     unit: str = "line"
     notes: list[str] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
     encodings: Counter[str] = field(default_factory=Counter)
 
     @property

@@ -26,7 +26,7 @@ class ParquetReader:
         data = source.data
         try:
             file = ParquetFile(pyarrow.BufferReader(data), page_checksum_verification=True)
-            names = file.schema_arrow.names
+            names = source.header = file.schema_arrow.names
             if len(set(names)) < len(names):
                 raise ValueError(f"two columns have one name: {listed(names)}")
             groups = map(file.metadata.row_group, range(file.num_row_groups))

@@ -75,7 +75,7 @@ def table_rows(
             f"The header is {source.unit} {header.number}; what is above it, "
             f"from {source.unit} {above[0]}, was passed over."
         )
-    names = _unique_names(header.cells)
+    names = source.header = _unique_names(header.cells)
     width, padding = len(names), [""] * len(names)
     first_width = 0
     blanks: list[Row] = []
@@ -107,7 +107,7 @@ def _numbered_columns(head: Sequence[Record], source: Source) -> Header:
     if source.columns.by_number:
         source.notes.append(f"Found no header in {source.name}, so its first row is data.")
         return Header(0, [str(position + 1) for position in range(len(first))], evidence=0)
-    wanted = listed(source.columns.text) or "a text column"
+    wanted = listed([*source.columns.text, *source.columns.fields]) or "a text column"
     label = f" and {option('label_column')}" if source.columns.labelled else ""
     lines = f" If each line is one text, give 'lines' to {option('reader')}."
     raise source.error(

@@ -1,0 +1,85 @@
+"""The options that describe a model, for the commands that train one."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.components import parse_component
+from shiwake.cli.options import FILE, jobs_option, together, typed_text
+
+_COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
+_NAME_AND_KIND = re.compile(r"(.+?):([a-z]*(?:\(.*\))?)", re.DOTALL)
+_SETTINGS = (
+    *("preset", "tokenizer", "normalizers", "vectorizer", "selector", "classifier", "fields"),
+    *("language", "class_weight", "max_size", "random_state", "n_jobs"),
+)
+
+
+def _parse_fields(_context: object, _option: object, arguments: Sequence[str]) -> Any:
+    """The setting `fields`, or None if no field was given."""
+    kinds: dict[str, object] = {}
+    for argument in map(typed_text, arguments):
+        match = _NAME_AND_KIND.fullmatch(argument)
+        name, kind = match.groups() if match else (argument, "")
+        if name in kinds:
+            raise click.BadParameter(f"{name!r} is given twice.")
+        kinds[name] = parse_component(kind) if kind else None
+    return kinds if any(kinds.values()) else list(kinds) or None
+
+
+field_option = click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    callback=_parse_fields,
+    metavar="NAME[:KIND]",
+    help="A column to learn from beside the text: a number, category, tags or vector. Repeatable.",
+)
+settings_options = together(
+    click.option("--preset", metavar="NAME", help="A whole pipeline, such as fast or classic."),
+    click.option("--config", type=FILE, help="Settings in TOML. Other options override them."),
+    click.option("--tokenizer", **_COMPONENT, help="What splits text into words."),
+    click.option("--normalizer", "normalizers", **_COMPONENT, multiple=True, help="Repeatable."),
+    click.option("--vectorizer", **_COMPONENT, multiple=True, help="Repeatable."),
+    click.option("--selector", **_COMPONENT, help="What keeps only some of the features."),
+    click.option("--classifier", **_COMPONENT, help="What learns the labels."),
+    field_option,
+    click.option("--no-text", is_flag=True, help="Learn from the fields alone."),
+    click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out."),
+    click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels."),
+    click.option(
+        "--max-size", metavar="SIZE", help="The most that the file may take, such as 2MB."
+    ),
+    click.option(
+        "--seed",
+        "random_state",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="For random choices.",
+    ),
+    jobs_option,
+)
+
+
+def take_model(options: dict[str, Any]) -> shiwake.TextClassifier:
+    """The unfitted model that `settings_options` ask for. Their values are taken out of `options`.
+
+    Read `options["config"]` first if it is needed, as it is to keep the file from being replaced.
+    """
+    config: Path | None = options.pop("config")
+    settings = {name: options.pop(name) for name in _SETTINGS}
+    given = {name: value for name, value in settings.items() if value not in (None, ())}
+    given |= {name: list(given[name]) for name in ("normalizers", "vectorizer") if name in given}
+    if no_text := options.pop("no_text"):
+        given["text_column"] = []
+    if config:
+        model = shiwake.TextClassifier.from_toml(config, **given)
+    else:
+        model = shiwake.TextClassifier(**given)
+    if no_text and (options.get("text_column") or not model.intake.field_names):
+        raise click.UsageError("--no-text goes with --field, and not with --text-column.")
+    return model

@@ -1,0 +1,11 @@
+"""Features from a row's other columns: numbers, categories, tags and vectors."""
+
+from collections.abc import Callable
+
+import shiwake
+from shiwake_plugins.fields.vectorizer import Fields
+
+
+@shiwake.hookimpl
+def shiwake_vectorizers() -> dict[str, Callable[..., shiwake.Vectorizer]]:
+    return {"fields": Fields}

@@ -1,0 +1,92 @@
+"""Reading one value, so that it means the same from Python, a text file and a spreadsheet."""
+
+import ast
+import json
+import math
+import re
+import unicodedata
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+NO_NUMBER = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?"])
+"""What people write for a missing number. As a category, each but the first is a name."""
+TRUTHS = {"true": 1.0, "false": 0.0}
+
+_DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+][0-9]{1,2})?")
+_MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00:00(\.0+)?$")
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{others}]\d{{3}})+([{mark}]\d*)?")
+    for mark, others in ((".", ", '"), (",", ". '"))
+}
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_ITEM = re.compile(rf"{_QUOTED.pattern}|[^\s,]+")
+_NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED.pattern}|[^()]*)\)")
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip()
+
+
+def number_of(value: Any, decimal: str | None) -> float:
+    """NaN if it is missing. Raises ValueError, TypeError or OverflowError if it is no number."""
+    if not isinstance(value, str):
+        return math.nan if value is None else float(value)
+    text = tidy(value).lower().replace("−", "-")
+    if text in NO_NUMBER:
+        return math.nan
+    if text in TRUTHS:
+        return TRUTHS[text]
+    if decimal and _GROUPED[decimal].fullmatch(text):
+        text = re.sub(rf"[^-\d{decimal}]", "", text)
+    elif decimal == "," and "." in text:
+        raise ValueError(text)
+    return float(text.replace(decimal or ".", "."))
+
+
+def name_of(value: Any) -> str:
+    """The one spelling of a category or a tag. That of a missing one is empty."""
+    if isinstance(value, (*COLLECTIONS, dict)):
+        raise TypeError(value)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    text = tidy(str(value))
+    if text.lower() in TRUTHS:
+        return text.lower()
+    if match := _DECIMAL.fullmatch(text):
+        whole, fraction, exponent = match.groups()
+        if exponent or (fraction and fraction.strip(".0")):
+            return repr(float(text)).removesuffix(".0")
+        # Not through a float, which would round a long ID.
+        return whole if whole == "0" else text.removesuffix(fraction or "")
+    return _MIDNIGHT.sub("", text)
+
+
+def listed_items(value: Any) -> list[Any] | None:
+    """The items of a collection, or of one as JSON, Python or NumPy prints it. Otherwise None."""
+    if isinstance(value, COLLECTIONS):
+        return value.ravel().tolist() if isinstance(value, np.ndarray) else list(value)
+    if not isinstance(value, str):
+        return None
+    text = value.strip()
+    if text == "set()":
+        return []
+    if text[:1] + text[-1:] not in ("[]", "()", "{}"):
+        return None
+    with suppress(ValueError, RecursionError):
+        return items if isinstance(items := json.loads(text), list) else None
+    inside = _NUMPY_SCALAR.sub(r"\1", text[1:-1]).strip()
+    if _QUOTED.match(inside) or not re.search(r"[^\d\s,.eE+-]", inside.replace("nan", "")):
+        return [_unquoted(item) for item in _ITEM.findall(inside)]
+    return inside.split(",") if text[0] == "[" else None
+
+
+def _unquoted(item: str) -> str | None:
+    if not _QUOTED.fullmatch(item):
+        return None if item in ("None", "nan") else item
+    if "\\" in item:
+        with suppress(SyntaxError, ValueError):
+            return str(ast.literal_eval(item))
+    return item[1:-1]
