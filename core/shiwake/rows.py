@@ -9,7 +9,7 @@ from typing import Any
 from shiwake.errors import DataError
 from shiwake.inputs import as_list, check_text, check_texts, is_missing
 from shiwake.reading import ColumnRequest, Dataset, listed, option
-from shiwake.reading.cells import text_of
+from shiwake.reading.cells import UnusableValueError, text_of
 from shiwake.reading.column_names import fold
 from shiwake.reading.columns import label_as_field, match_fields
 
@@ -20,6 +20,7 @@ NO_FIELDS: Fields = {}
 TABLE = "The table"
 
 _PLAIN = {str, int, float, bool, list, type(None)}
+"""Among these, a gap is quick to find."""
 
 
 class Rows(list[str]):
@@ -99,7 +100,7 @@ class Intake:
         # What `read` only guessed to be the text gives way to what the model knows.
         if (self.text_columns or unread) and not data.text_was_named:
             columns = [name for name in data.columns if name not in data.label_columns]
-            texts = [list(map(text_of, column(name))) for name in self._text_names(columns)]
+            texts = [_cell_texts(name, column(name)) for name in self._text_names(columns)]
             return self._join(_joined(texts, len(data)), self._cleaned(fields))
         if data.fields and not data.text_columns and self.needs_text and self.text_columns != ():
             raise DataError(
@@ -159,6 +160,13 @@ class Intake:
         return Rows.of([""] * len(texts) if self.text_columns == () else texts, fields)
 
 
+def _cell_texts(name: str, cells: list[Any]) -> list[str]:
+    try:
+        return list(map(text_of, cells))
+    except UnusableValueError as error:
+        raise DataError(f"The column {name!r} {error}.") from None
+
+
 def _joined(columns: list[list[str]], rows: int) -> list[str]:
     if len(columns) < 2:
         return columns[0] if columns else [""] * rows
@@ -167,6 +175,10 @@ def _joined(columns: list[list[str]], rows: int) -> list[str]:
 
 def _with_none(values: list[Any]) -> list[Any]:
     """The values, with None for each of the ways in which tables mark a gap."""
-    if set(map(type, values)) <= _PLAIN:  # Among these only NaN does, which is quick to find.
-        return [value if value == value else None for value in values]
-    return [None if is_missing(value) else value for value in values]
+    if not set(map(type, values)) <= _PLAIN:
+        return [None if is_missing(value) or _is_blank(value) else value for value in values]
+    return [value if value == value and value != "" else None for value in values]
+
+
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str) and not value

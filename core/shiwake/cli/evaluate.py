@@ -47,7 +47,7 @@ def evaluate(
     """
     check_report(report_file, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
-    data = read_data(sources, **reading)
+    data = read_data(sources, [model], **reading)
     scores = write_report(report_file, model=model, texts=data)
     if scores is None:
         with progress("Evaluating"):

@@ -11,8 +11,11 @@ from shiwake.cli.options import load_model, model_options, report_options
 from shiwake.cli.scores import spell_validation
 from shiwake.cli.tables import Column, figures, show_section, show_table
 from shiwake.cli.terminal import say
-from shiwake.reading import counted
+from shiwake.reading import counted, listed
 from shiwake.writing import as_json
+
+FEW_FIELDS = 20
+LONGEST_SPELLING = 300
 
 
 @click.command()
@@ -24,7 +27,7 @@ def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -
     if in_json:
         say(as_json(description, indent=2))
         return
-    show_table([Column(""), Column("", "wrap")], _pipeline(description))
+    show_table([Column(""), Column("", "wrap")], _pipeline(description, in_full=in_full))
     say()
     validation = spell_validation(description["validation"], multilabel=description["multilabel"])
     for line in [*description["notes"], *validation]:
@@ -32,7 +35,7 @@ def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -
     _show_labels(description, in_full=in_full)
 
 
-def _pipeline(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+def _pipeline(description: Mapping[str, Any], *, in_full: bool) -> Iterator[tuple[str, str]]:
     several = ", any number to a row" if description["multilabel"] else ""
     yield "Rows", f"{description['rows']:,}"
     yield "Labels", f"{len(description['labels']):,}{several}"
@@ -40,9 +43,13 @@ def _pipeline(description: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for language, tokenizer in description["tokenizers"].items():
         yield f"Tokenizer ({language})", spell_component(tokenizer)
     yield "Normalizers", ", ".join(map(spell_component, description["normalizers"])) or "none"
+    if fields := description["fields"]:
+        yield "Fields", listed(fields, len(fields) if in_full else FEW_FIELDS)
     for vectorizer in description["vectorizers"]:
-        features = counted(vectorizer["features"], "feature")
-        yield "Vectorizer", f"{spell_component(vectorizer)}: {features}"
+        spelling, features = spell_component(vectorizer), counted(vectorizer["features"], "feature")
+        if spelling[LONGEST_SPELLING:] and not in_full:
+            spelling = f"{spelling[:LONGEST_SPELLING]}...)"
+        yield "Vectorizer", f"{spelling}: {features}"
     if selector := description["selector"]:
         yield "Selector", f"{spell_component(selector)}: {counted(selector['features'], 'feature')}"
     yield "Classifier", spell_component(description["classifier"])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -16,6 +17,12 @@ Table = Mapping[str, list[Any]]
 
 NUMBER_RANGE = 2.0
 """At this range a number varies about as much as a column of 0 and 1 in equal shares."""
+FEW_NUMBERS = 32
+"""Up to this many columns of numbers, each is mirrored by one that is high where it is low.
+
+Naive Bayes and cosines see only the proportions within a row, and a lone number has none. The
+mirror is curved, which lets a linear model favour the middle.
+"""
 
 
 class Cells(NamedTuple):
@@ -37,7 +44,7 @@ class Wording(NamedTuple):
 
 @dataclass
 class Measures:
-    """A column for each number and each place of a vector, then one for each field with gaps.
+    """A column for each number and each place of a vector, any mirrors, and a mark for gaps.
 
     Attributes:
         lengths: The number of columns of each field.
@@ -71,34 +78,56 @@ class Measures:
     @property
     def owners(self) -> Array:
         """For each column, the place of its field."""
-        return np.append(np.repeat(np.arange(len(self.fields)), self.lengths), self.gappy)
+        numbers = np.repeat(np.arange(len(self.fields)), self.lengths)
+        return np.concatenate([numbers, numbers[: self.mirrors], self.gappy])
+
+    @property
+    def count(self) -> int:
+        return len(self.scaling.medians)
+
+    @property
+    def mirrors(self) -> int:
+        return self.count if self.count <= FEW_NUMBERS else 0
 
     def cells(self, table: Table, rows: int) -> Cells:
         numbers, _ = _read(self.fields, iter(self.lengths.tolist()), table, rows)
         return self._cells(numbers, _missing(numbers, self.lengths))
 
     def _cells(self, numbers: Array, missing: Array) -> Cells:
-        values = np.hstack([NUMBER_RANGE * self.scaling.apply(numbers), missing[:, self.gappy]])
+        scaled = self.scaling.apply(numbers)
+        mirrored = (1 - scaled[:, : self.mirrors]) ** 2
+        values = np.hstack([NUMBER_RANGE * scaled, NUMBER_RANGE * mirrored, missing[:, self.gappy]])
         rows, columns = filled = np.nonzero(values)
         return Cells(rows, columns, values[filled], (~missing).sum(axis=1))
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return [
+            f"{field.name}[{place}]" if field.kind == "vector" else field.name
+            for field, length in zip(self.fields, self.lengths.tolist(), strict=True)
+            for place in range(length)
+        ]
+
     def wordings(self) -> Iterator[Wording]:
-        for field, length in zip(self.fields, self.lengths.tolist(), strict=True):
-            for place in range(length):
-                name = f"{field.name}[{place}]" if field.kind == "vector" else field.name
-                yield Wording(name, f"low {name}", f"high {name}")
+        for name in self._names:
+            yield Wording(name, f"low {name}", f"high {name}")
+        for name in self._names[: self.mirrors]:
+            yield Wording(f"low {name}", f"high {name}", f"low {name}")
         for place in self.gappy.tolist():
             yield _gap(self.fields[place])
 
-    def comparisons(self, column: int, name: str, value: float) -> tuple[str, str] | None:
+    def comparisons(self, column: int, value: float) -> tuple[str, str] | None:
         """A threshold in the field's own units, or None if the column only marks a gap."""
-        if column >= len(self.scaling.medians):
+        if column >= self.count + self.mirrors:
             return None
-        limit = self.scaling.original(column, value / NUMBER_RANGE)
+        mirrored, column = divmod(column, self.count)
+        share = max(value / NUMBER_RANGE, 0)
+        limit = self.scaling.original(column, 1 - share**0.5 if mirrored else share)
+        name = self._names[column]
         sides = [f"{name} {sign} {limit!r}".removesuffix(".0") for sign in ("<=", ">")]
         if self.owners[column] in self.gappy:
             sides[int(self.scaling.medians[column] > limit)] += " (or missing)"
-        return sides[0], sides[1]
+        return sides[mirrored], sides[1 - mirrored]
 
 
 def _read(

@@ -95,17 +95,19 @@ class Fields:
 
     def describe_threshold(self, column: int, value: float) -> tuple[str, str]:
         """What it means that a feature is at most `value`, and that it is above."""
-        name, low, high = self._wordings[column]
+        _, low, high = self._wordings[column]
         unscaled = value / (self.weight * self._scales[column])
-        return self._measures.comparisons(column, name, unscaled) or (low, high)
+        return self._measures.comparisons(column, unscaled) or (low, high)
 
     def strongest(self, weights: Array, count: int) -> list[tuple[str, float]]:
-        strengths = weights * self._scales * self.weight
-        numbers = len(self._measures.scaling.medians)
-        strengths[:numbers] = np.abs(strengths[:numbers])
+        rises = weights * self._scales * self.weight
+        numbers, mirrors = self._measures.count, self._measures.mirrors
+        rises[:mirrors] -= rises[numbers : numbers + mirrors]
+        rises[numbers : numbers + mirrors] = 0
+        strengths = np.append(np.abs(rises[:numbers]), rises[numbers:])
         best = np.argsort(-strengths, kind="stable")[:count]
         return [
-            (getattr(self._wordings[c], "high" if weights[c] > 0 else "low"), float(strengths[c]))
+            (getattr(self._wordings[c], "high" if rises[c] > 0 else "low"), float(strengths[c]))
             for c in best[strengths[best] > 0].tolist()
         ]
 
