@@ -42,6 +42,7 @@ from shiwake.errors import (
     ShiwakeWarning,
 )
 from shiwake.evaluation import evaluate
+from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tune
 from shiwake.explaining import Explanation, Span
 from shiwake.features import Block
 from shiwake.files import file_errors
@@ -77,8 +78,10 @@ __all__ = [
     "Batch",
     "Block",
     "Bytes",
+    "CandidateResult",
     "Classifier",
     "ColumnRequest",
+    "Comparison",
     "DataError",
     "Dataset",
     "Evaluation",
@@ -120,10 +123,12 @@ __all__ = [
     "Tokenizer",
     "Tokens",
     "TrialClassifier",
+    "Tuning",
     "Vectorizer",
     "Verdict",
     "checked_array",
     "code_points",
+    "compare",
     "count_workers",
     "counted",
     "evaluate",
@@ -140,5 +145,6 @@ __all__ = [
     "report",
     "split_runs",
     "track",
+    "tune",
     "watch_progress",
 ]

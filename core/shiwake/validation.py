@@ -1,6 +1,6 @@
 """Scores for training rows, from models that did not learn from them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
@@ -48,6 +48,17 @@ def just_enough(folds: Array) -> Array:
     return np.where(folds * len(folds) < ENOUGH_HELD_OUT * FOLDS, folds, NEVER)
 
 
+def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:
+    """For each fold that has rows, the rows to learn from and those to hold out."""
+    for fold in np.unique(folds[folds != NEVER]):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def can_change_labels(learner: Learner, targets: Targets) -> bool:
+    """Whether validation sets thresholds or steers the classifier, beyond calibrating it."""
+    return targets.multilabel or _validates_itself(learner, targets)
+
+
 def fit_with_folds(
     learner: Learner,
     blueprint: Blueprint,
@@ -66,18 +77,18 @@ def fit_with_folds(
         )
         return np.flatnonzero(folds != NEVER), as_columns(scores)
     rows, scores = [np.empty(0, np.int64)], [np.empty((0, len(targets.classes)))]
-    for fold in track([NEVER, *used], "Training", 1 + len(used)):
-        if fold == NEVER:
+    for split in track([None, *split_by_fold(folds)], "Training", 1 + len(used)):
+        if split is None:
             _fit(learner, blueprint, batch, targets, weights)
             continue
-        kept, trial = np.flatnonzero(folds != fold), blueprint.learner()
+        (kept, held_out), trial = split, blueprint.learner()
         kept_weights = None if weights is None else weights[kept]
         try:
             _fit(trial, blueprint, batch.take(kept), targets.take(kept), kept_weights)
         except DataError:  # All the rows were enough to learn from, but these are too few.
             continue
-        rows.append(np.flatnonzero(folds == fold))
-        scores.append(as_columns(trial.score(batch.take(rows[-1]), targets.classes).output))
+        rows.append(held_out)
+        scores.append(as_columns(trial.score(batch.take(held_out), targets.classes).output))
     return np.concatenate(rows), np.concatenate(scores)
 
 

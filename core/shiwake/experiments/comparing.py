@@ -1,0 +1,171 @@
+"""`compare`: candidates on the same folds, or on the same test rows."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from shiwake.arrays import Array
+from shiwake.classifier import TextClassifier
+from shiwake.errors import DataError, SettingsError, ShiwakeWarning
+from shiwake.experiments.answers import Answers
+from shiwake.experiments.candidates import Examples, as_models, blaming, unfitted
+from shiwake.experiments.comparison import Comparison
+from shiwake.experiments.planning import plan
+from shiwake.experiments.ranking import Judge
+from shiwake.experiments.scoring import check_scoring
+from shiwake.experiments.trials import Outcome, Split, run_all, score_as_it_is
+from shiwake.reading import counted, listed
+from shiwake.reporting import track
+from shiwake.rows import Rows
+from shiwake.validation import FOLDS, NEVER, assign_folds, split_by_fold
+
+Models = Mapping[str, TextClassifier]
+
+
+def compare(
+    candidates: Mapping[str, Any] | Sequence[str],
+    texts: Any,
+    labels: Any,
+    *,
+    test: tuple[Any, Any] | None = None,
+    folds: int = FOLDS,
+    metric: str = "accuracy",
+    positive: Any = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Comparison:
+    """Score candidates on the same held-out rows, and rank them. None of them is changed.
+
+    Args:
+        candidates: By name, each a `TextClassifier`, a preset's name or a dict of settings; or a
+            list of presets. In folds a fitted model stands for its settings, and learns anew.
+        test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
+            they are. If all are fitted, `texts` and `labels` go unused, and may be None.
+        metric: What to rank by: accuracy, balanced_accuracy, precision, recall or f1.
+        positive: The one label whose precision, recall and F1 count, instead of the mean of all.
+        random_state: The seed of the folds and of the tests. Each candidate keeps its own.
+        n_jobs: The number of processes. By default every core is used where that pays.
+    """
+    models = as_models(candidates)
+    judge = checked_judge(metric, positive, random_state, n_jobs)
+    if test is not None:
+        return _on_test(models, texts, labels, test, judge, n_jobs)
+    fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
+    comparison = in_folds(fresh, Examples.for_training(fresh, texts, labels), folds, judge, n_jobs)
+    if fitted := [name for name, model in models.items() if model.__sklearn_is_fitted__()]:
+        comparison.notes.append(
+            f"Only the settings of {listed(fitted)} were used, to learn anew in each fold. "
+            "To score a trained model as it is, give test rows that it has not seen."
+        )
+    return comparison
+
+
+def checked_judge(metric: str, positive: Any, seed: int | None, n_jobs: int | None) -> Judge:
+    # A model has the same rules for these two settings.
+    workshop = TextClassifier(random_state=seed, n_jobs=n_jobs)._workshop()
+    return Judge(metric, positive, workshop.random_state)
+
+
+def in_folds(
+    models: Models,
+    examples: Examples,
+    count: int,
+    judge: Judge,
+    n_jobs: int | None,
+    *,
+    weigh: bool = True,
+) -> Comparison:
+    """Cross-validate unfitted models and, with `weigh`, measure their files."""
+    targets = examples.targets
+    check_scoring(judge.metric, judge.positive, [targets])
+    folds = filled_folds(examples, count, judge.random_state)
+    splits = [
+        Split(fold, kept, held, targets.take(kept), targets.take(held), weighs=weigh and not fold)
+        for fold, (kept, held) in enumerate(split_by_fold(folds))
+    ]
+    answers = _pool(_try_out(models, examples, splits, n_jobs), len(splits))
+    comparison = judge.rank({name: answers[name] for name in models}, len(splits))
+    if unscored := int((folds == NEVER).sum()):
+        comparison.notes.append(
+            f"Not scored: {counted(unscored, 'row')} whose label has no other example."
+        )
+    return replace(comparison, row_folds=folds.tolist())
+
+
+def filled_folds(examples: Examples, count: int, random_state: int | None) -> Array:
+    """Each row's fold, where none of the folds is empty."""
+    if not isinstance(count, int | np.integer) or count < 2:
+        raise SettingsError(f"folds must be a whole number from 2, not {count!r}.")
+    rows = len(examples.targets.truth)
+    if count <= rows:
+        folds = assign_folds(examples.identities(), examples.targets, random_state, count)
+        if len(set(folds.tolist()) - {NEVER}) == count:
+            return folds
+    raise DataError(
+        f"{count} folds cannot be filled from {counted(rows, 'row')}, since copies stay together "
+        "and every label must keep an example to learn from. Give more rows, or fewer folds."
+    )
+
+
+def note_overlap(training: Examples, test: Examples) -> list[str]:
+    seen = set(training.identities())
+    copies = sum(row in seen for row in test.identities())
+    note = f"The training data has copies of {counted(copies, 'test row')}, which flatters scores."
+    return [note] if copies else []
+
+
+def _on_test(
+    models: Models, texts: Any, labels: Any, test: Any, judge: Judge, n_jobs: int | None
+) -> Comparison:
+    fitted = {name: model for name, model in models.items() if model.__sklearn_is_fitted__()}
+    fresh = {name: unfitted(model, n_jobs) for name, model in models.items() if name not in fitted}
+    training = Examples.for_training(fresh, texts, labels) if fresh else None
+    intakes = {name: model.intake for name, model in fitted.items()}
+    tested = Examples.for_testing((training.intakes if training else {}) | intakes, test)
+    expected, taught = tested.targets, (training or tested).targets
+    check_scoring(judge.metric, judge.positive, [taught, expected])
+    # Test rows follow the training rows, so that both are analysed together as folds are.
+    kept, held = np.split(np.arange(len(taught.truth) + len(expected.truth)), [len(taught.truth)])
+    split = Split(0, kept, held, taught, expected, calibrates=True, weighs=True)
+    outcomes, notes = [], []
+    for name, model in fitted.items():
+        with blaming(name):
+            outcomes.append(score_as_it_is(name, model, tested.rows(name), split))
+    if training:
+        views = {each: _join(rows, tested.views[each]) for each, rows in training.views.items()}
+        outcomes += _try_out(fresh, replace(training, views=views), [split], n_jobs)
+        views = {each: tested.views[each] for each in training.views}
+        notes = note_overlap(training, replace(tested, views=views))
+    answers = _pool(outcomes, 1)
+    return replace(judge.rank({name: answers[name] for name in models}, 0), notes=notes)
+
+
+def _join(first: Rows, second: Rows) -> Rows:
+    fields = {name: values + second.fields[name] for name, values in first.fields.items()}
+    return Rows.of(first + second, fields)
+
+
+def _try_out(
+    models: Models, examples: Examples, splits: Sequence[Split], n_jobs: int | None
+) -> Iterable[Outcome]:
+    outcomes = chain.from_iterable(run_all(plan(models, examples, splits), n_jobs))
+    return track(outcomes, "Comparing", len(models) * len(splits))
+
+
+def _pool(outcomes: Iterable[Outcome], splits: int) -> dict[str, Answers]:
+    """Each candidate's answers. Its outcomes are let go as soon as the last has come."""
+    waiting: dict[str, list[Outcome]] = {}
+    answers = {}
+    for outcome in outcomes:
+        name = outcome.name
+        own = waiting.setdefault(name, [])
+        own.append(outcome)
+        if len(own) == splits:
+            for message in dict.fromkeys(message for each in own for message in each.warnings):
+                warnings.warn(f"In the candidate {name!r}: {message}", ShiwakeWarning, stacklevel=4)
+            answers[name] = Answers.pool(waiting.pop(name))
+    return answers

@@ -1,0 +1,57 @@
+"""From every candidate's answers to a comparison."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from shiwake.experiments.answers import Answers
+from shiwake.experiments.comparison import CandidateResult, Comparison
+from shiwake.experiments.scoring import Scorer
+from shiwake.experiments.significance import p_by_folds, p_by_rows, standard_errors
+
+
+@dataclass(frozen=True)
+class Judge:
+    metric: str
+    positive: Any
+    random_state: int | None
+
+    def rank(self, answers: Mapping[str, Answers], folds: int) -> Comparison:
+        """Of candidates that score the same, the one given first is ranked first."""
+        metric, seed = self.metric, self.random_state
+        scorer = Scorer.of(list(answers.values()), self.positive)
+        tallies = {name: scorer.tally(each) for name, each in answers.items()}
+        scores = {name: scorer.by_split(tallies[name], answers[name].splits) for name in answers}
+        best, *others = sorted(answers, key=lambda name: -scores[name][metric].mean().round(12))
+
+        def p_value(name: str) -> float:
+            by_rows = p_by_rows(tallies[best], tallies[name], scorer, metric, seed)
+            # A few folds can agree by luck, and rows say nothing of other training sets.
+            by_folds = p_by_folds(scores[best][metric], scores[name][metric]) if folds else 0.0
+            return max(by_rows, by_folds)
+
+        def result(name: str, p: float | None) -> CandidateResult:
+            own = scores[name].items()
+            return CandidateResult(
+                mean={each: float(values.mean()) for each, values in own},
+                spread={each: float(values.std(ddof=1)) for each, values in own}
+                if folds
+                else standard_errors(tallies[name], scorer, seed),
+                fold_scores={each: values.tolist() for each, values in own},
+                seconds=answers[name].seconds,
+                size=answers[name].size,
+                # Any of its rivals might have come first, so Bonferroni's rule counts them all.
+                p_value=None if p is None else min(1.0, p * len(others)),
+                unadjusted_p_value=p,
+                evaluation=answers[name].evaluation,
+            )
+
+        return Comparison(
+            metric,
+            best,
+            len(answers[best].truth),
+            folds,
+            scorer.baseline(answers[best]),
+            {best: result(best, None)} | {name: result(name, p_value(name)) for name in others},
+            None if self.positive is None else str(self.positive),
+        )
