@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from shiwake.arrays import Array, Int32s, offsets_of
+from shiwake.calibration import Assessment, MultiLabelCalibration, SingleLabelCalibration
 from shiwake.components import Component
-from shiwake.errors import PluginError
+from shiwake.errors import DataError, PluginError
 from shiwake.features import Block, join
 from shiwake.labels import Targets
+from shiwake.metrics import Evaluation, measure
 from shiwake.predictor import Predictor, as_columns
 
 
@@ -22,17 +25,82 @@ class TrialClassifier:
         self._make_classifier = make_classifier
 
     def fit(self, features: Any, labels: Array) -> Self:
-        self._targets = Targets.of(labels, features.shape[0])
-        self._predictor = Predictor(self._make_classifier())
-        blocks = [Block.from_matrix(features)]
-        self._predictor.fit(blocks, self._targets, None, self._make_classifier)
+        self._targets = _targets_of(labels)
+        self._predictor = self._fitted(Block.from_matrix(features), self._targets)
         return self
 
     def predict(self, features: Any) -> Array:
         """Labels, in the form that `fit` was given."""
-        classes, rows = self._targets.classes, features.shape[0]
-        scores = as_columns(self._predictor.output([Block.from_matrix(features)], rows, classes))
-        return scores > 0 if self._targets.multilabel else classes.take(scores.argmax(axis=1))
+        targets = self._targets
+        scores = _scores(self._predictor, Block.from_matrix(features), targets)
+        chosen = _assess(scores, targets).chosen
+        return chosen if targets.multilabel else targets.classes.take(chosen)
+
+    def cross_validator(
+        self, features: Any, labels: Array, folds: int, random_state: int | None
+    ) -> Callable[[Array], Evaluation | None]:
+        """A function that scores some of the columns, always on the same folds.
+
+        It gives None if no row can be held out, or if the classifier cannot learn from the columns.
+        """
+        from shiwake.validation import NEVER, assign_folds  # It imports this module.
+
+        targets, width = _targets_of(labels), features.shape[1]
+        assigned = assign_folds(_identities(features), targets, random_state, folds)
+        splits = [
+            (np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold))
+            for fold in np.unique(assigned[assigned != NEVER])
+        ]
+        parts = [[Block.from_matrix(features[rows]) for rows in split] for split in splits]
+
+        def evaluate(columns: Array) -> Evaluation | None:
+            selection, scores, truth = Selection(columns, [width]), [], []
+            for (kept, held_out), (seen, unseen) in zip(splits, parts, strict=True):
+                try:
+                    predictor = self._fitted(selection.apply([seen])[0], targets.take(kept))
+                except DataError:
+                    return None
+                scores.append(_scores(predictor, selection.apply([unseen])[0], targets))
+                truth.append(targets.truth[held_out])
+            if not scores:
+                return None
+            assessment = _assess(np.concatenate(scores), targets)
+            return measure(np.concatenate(truth), assessment, targets.classes.tolist())
+
+        return evaluate
+
+    def _fitted(self, block: Block, targets: Targets) -> Predictor:
+        predictor = Predictor(self._make_classifier())
+        predictor.fit([block], targets, None, self._make_classifier)
+        return predictor
+
+
+def _targets_of(labels: Array) -> Targets:
+    if labels.ndim == 2:
+        return Targets(np.arange(labels.shape[1]), labels, "indicator")
+    return Targets.of(labels, len(labels))
+
+
+def _identities(features: Any) -> list[bytes]:
+    """Equal for equal rows, which must share a fold."""
+    block = Block.from_matrix(features)
+    return [
+        block.columns[start:end].tobytes() + block.values[start:end].tobytes()
+        for start, end in pairwise(block.offsets.tolist())
+    ]
+
+
+def _scores(predictor: Predictor, block: Block, targets: Targets) -> Array:
+    return as_columns(predictor.output([block], len(block), targets.classes))
+
+
+def _assess(scores: Array, targets: Targets) -> Assessment:
+    calibration = (
+        MultiLabelCalibration.unfitted(1.0, targets.truth)
+        if targets.multilabel
+        else SingleLabelCalibration.unfitted(1.0, len(targets.truth))
+    )
+    return calibration.assess(scores, np.ones(len(scores)))
 
 
 @dataclass(frozen=True)

@@ -163,7 +163,7 @@ def test_unsound_state_is_refused():
     other = TextClassifier(**MEMBERS[0]).fit(TEXTS, range(6))
     vote = make(members=MEMBERS)
     for members in (None, [model], [model, "model"], [model, TextClassifier()], [model, other]):
-        with pytest.raises(ValueError, match="The vote"):
+        with pytest.raises(ValueError, match="The ensemble"):
             vote.set_state({"members": members})
     with pytest.raises(shiwake.NotFittedError):
         vote.predict(UNSEEN)

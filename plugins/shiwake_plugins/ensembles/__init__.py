@@ -3,9 +3,16 @@
 from collections.abc import Callable, Mapping
 
 import shiwake
+from shiwake_plugins.ensembles.opinions import Opinions
+from shiwake_plugins.ensembles.stacking import Stacking
 from shiwake_plugins.ensembles.voting import Voting
 
 
 @shiwake.hookimpl
 def shiwake_classifiers() -> Mapping[str, Callable[..., shiwake.Classifier]]:
-    return {"voting": Voting}
+    return {"stacking": Stacking, "voting": Voting}
+
+
+@shiwake.hookimpl
+def shiwake_vectorizers() -> Mapping[str, Callable[..., shiwake.Vectorizer]]:
+    return {"opinions": Opinions}

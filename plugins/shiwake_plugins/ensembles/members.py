@@ -16,7 +16,13 @@ def settings_of(members: Sequence[Member]) -> list[Settings]:
     if not (isinstance(members, list | tuple) and members):
         raise shiwake.SettingsError(f"members must be a list of one or more, not {members!r}.")
     defaults = shiwake.TextClassifier().get_params(deep=False)
-    return [_settings_of(member, defaults) for member in members]
+    settings = [_settings_of(member, defaults) for member in members]
+    if any(each.get("text_column") for each in settings):
+        raise shiwake.SettingsError(
+            "Members share the ensemble's text, so name its text_column on the outer model. "
+            "A member's own text_column can only be [], for no text."
+        )
+    return settings
 
 
 def _settings_of(member: Member, defaults: Settings) -> Settings:

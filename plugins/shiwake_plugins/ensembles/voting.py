@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 import shiwake
-from shiwake import Array, NotFittedError, SettingsError
-from shiwake_plugins.ensembles.members import Member, settings_of
+from shiwake import Array, SettingsError
+from shiwake_plugins.ensembles.base import DEFAULT_MEMBERS, Ensemble, ballots
+from shiwake_plugins.ensembles.members import Member
 
-DEFAULT_MEMBERS = ("default", {"classifier": "linear-svm"}, {"classifier": "complement-nb"})
+SMALLEST_SHARE = 1e-12
+TIE_BREAKER = 1e-6
 
 
-class Voting:
-    """A vote among whole pipelines, each with its own tokens, features and classifier.
+class Voting(Ensemble):
+    """A vote among whole pipelines, each with its own tokens, fields, selector and classifier.
 
     Args:
         members: Preset names, dicts of `TextClassifier` settings, or `TextClassifier`s to copy.
@@ -23,8 +25,6 @@ class Voting:
             them choose, and lets the average settle ties.
         weights: How much each member counts. They count equally by default.
     """
-
-    takes = "rows"
 
     def __init__(
         self,
@@ -38,66 +38,36 @@ class Voting:
     ) -> None:
         if voting not in ("soft", "hard"):
             raise SettingsError(f"voting must be 'soft' or 'hard', not {voting!r}.")
-        self.members = settings_of(members)
+        super().__init__(members, registry, random_state, n_jobs)
         self.voting = voting
         self.weights = weights
-        self.registry = registry
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.members_: list[shiwake.TextClassifier] = []
         self._shares = _shares(weights, len(members))
 
-    @property
-    def classes_(self) -> Array:
-        return self._fitted()[0].classes_
-
-    def fit(self, texts: list[str], labels: Array, sample_weight: Array | None = None) -> Self:
-        shared = {name: getattr(self, name) for name in ("registry", "random_state", "n_jobs")}
-        # Each member calibrates itself, or the boldest would outvote the most accurate.
-        self.members_ = [
-            shiwake.TextClassifier(**shared | settings).fit(texts, labels, sample_weight)
-            for settings in self.members
-        ]
+    def fit(self, rows: list[str], labels: Array, sample_weight: Array | None = None) -> Self:
+        # Uncalibrated, the boldest member would outvote the most accurate. But a choice of one
+        # label is the same either way, and so costs one fit instead of six.
+        calibrated = {"validate": self.voting == "soft" or np.ndim(labels) == 2}
+        self._fit_members([calibrated | each for each in self.members], rows, labels, sample_weight)
         return self
 
-    def predict_proba(self, texts: list[str]) -> Array:
-        opinions = np.array([member.predict_proba(texts) for member in self._fitted()])
-        average = self._tally(opinions)
+    def predict_proba(self, rows: list[str]) -> Array:
+        assessments = [member.assess(rows) for member in self._fitted()]
+        average = self._tally([each.probabilities for each in assessments])
         if self.voting == "soft":
             return average
-        ballots = opinions.argmax(axis=2)[..., None] == np.arange(opinions.shape[2])
-        return _settle_ties(self._tally(ballots), average)
+        votes = self._tally(list(map(ballots, assessments)))
+        if self._fitted()[0].multilabel_:
+            return np.asarray(votes + TIE_BREAKER * (average - votes))
+        return _settle_ties(votes, average)
 
-    def predict(self, texts: list[str]) -> Array:
-        best: Array = self.predict_proba(texts).argmax(axis=1)
-        return self.classes_[best]
+    def decision_function(self, rows: list[str]) -> Array:
+        """Log probabilities or, for multi-label data, log odds."""
+        shares = self.predict_proba(rows).clip(SMALLEST_SHARE, 1 - SMALLEST_SHARE)
+        odds = shares / (1 - shares) if self._fitted()[0].multilabel_ else shares
+        return np.asarray(np.log(odds))
 
-    def familiarity(self, texts: list[str]) -> Array:
-        """A text is as familiar as it is to the member that knows it best."""
-        return np.asarray(np.max([member.familiarity(texts) for member in self._fitted()], axis=0))
-
-    def get_state(self) -> dict[str, Any]:
-        return {"members": self._fitted()}
-
-    def set_state(self, state: dict[str, Any]) -> None:
-        members = state.get("members")
-        if not (isinstance(members, list) and len(members) == len(self.members)):
-            raise ValueError(f"The vote should have {len(self.members)} members.")
-        if not all(
-            isinstance(m, shiwake.TextClassifier) and hasattr(m, "classes_") for m in members
-        ):
-            raise ValueError("The vote has a member that is not a fitted model.")
-        if not all(np.array_equal(member.classes_, members[0].classes_) for member in members):
-            raise ValueError("The vote has members with different labels.")
-        self.members_ = members
-
-    def _tally(self, opinions: Array) -> Array:
+    def _tally(self, opinions: list[Array]) -> Array:
         return np.asarray(np.average(opinions, axis=0, weights=self._shares))
-
-    def _fitted(self) -> list[shiwake.TextClassifier]:
-        if not self.members_:
-            raise NotFittedError("This vote has learned nothing yet. Call fit first.")
-        return self.members_
 
 
 def _shares(weights: Sequence[float] | None, n_members: int) -> Array:

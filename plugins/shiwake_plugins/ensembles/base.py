@@ -1,0 +1,94 @@
+"""What every ensemble does with its members, however it combines them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import shiwake
+from shiwake import Array, NotFittedError, TextClassifier
+from shiwake_plugins.ensembles.members import Member, Settings, settings_of
+
+DEFAULT_MEMBERS = ("default", {"classifier": "linear-svm"}, {"classifier": "complement-nb"})
+
+
+class Ensemble(ABC):
+    """Whole pipelines, each of which takes its own fields from the same rows."""
+
+    takes = "rows"
+    multilabel = True
+
+    def __init__(
+        self,
+        members: Sequence[Member],
+        registry: shiwake.Registry | None,
+        random_state: int | None,
+        n_jobs: int | None,
+    ) -> None:
+        self.members = settings_of(members)
+        self.registry = registry
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.members_: list[TextClassifier] = []
+        self.field_names = self._field_names(self.members)
+
+    @abstractmethod
+    def decision_function(self, rows: list[str]) -> Array: ...
+
+    @property
+    def classes_(self) -> Array:
+        return self._fitted()[0].classes_
+
+    def predict(self, rows: list[str]) -> Array:
+        scores = self.decision_function(rows)
+        if self._fitted()[0].multilabel_:
+            return scores > 0
+        return np.take(self.classes_, scores > 0 if scores.ndim == 1 else scores.argmax(axis=1))
+
+    def familiarity(self, rows: list[str]) -> Array:
+        """A row is as familiar as it is to the member that knows it best."""
+        return np.asarray(np.max([member.familiarity(rows) for member in self._fitted()], axis=0))
+
+    def get_state(self) -> dict[str, Any]:
+        return {"members": self._fitted()}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        members = state.get("members")
+        if not (isinstance(members, list) and len(members) == len(self.members)):
+            raise ValueError(f"The ensemble should have {len(self.members)} members.")
+        check_models(members)
+        self.members_ = members
+
+    def _model(self, settings: Settings) -> TextClassifier:
+        shared = {name: getattr(self, name) for name in ("registry", "random_state", "n_jobs")}
+        return TextClassifier(**shared | settings)
+
+    def _field_names(self, models: list[Settings]) -> tuple[str, ...]:
+        intakes = (self._model(settings).intake for settings in models)
+        return tuple({name: None for intake in intakes for name in intake.field_names})
+
+    def _fit_members(
+        self, members: list[Settings], rows: list[str], labels: Array, weights: Array | None
+    ) -> None:
+        self.members_ = [self._model(settings).fit(rows, labels, weights) for settings in members]
+
+    def _fitted(self) -> list[TextClassifier]:
+        if not self.members_:
+            raise NotFittedError("This ensemble has learned nothing yet. Call fit first.")
+        return self.members_
+
+
+def ballots(assessment: shiwake.Assessment) -> Array:
+    """1 for each label that was chosen, and 0 for the others."""
+    chosen, labels = assessment.chosen, np.arange(assessment.probabilities.shape[1])
+    return np.asarray(chosen if chosen.ndim == 2 else chosen[:, None] == labels, np.float64)
+
+
+def check_models(models: list[Any]) -> None:
+    if not all(isinstance(each, TextClassifier) and hasattr(each, "classes_") for each in models):
+        raise ValueError("The ensemble has a part that is not a fitted model.")
+    if not all(np.array_equal(each.classes_, models[0].classes_) for each in models):
+        raise ValueError("The ensemble has parts with different labels.")

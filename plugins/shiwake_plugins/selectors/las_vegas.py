@@ -1,0 +1,79 @@
+"""The Las Vegas Wrapper (Liu and Setiono 1996)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import shiwake
+from shiwake import Array, SettingsError
+
+OVERALL_METRICS = ("macro_f1", "micro_f1", "accuracy")
+LABEL_METRICS = ("f1", "precision", "recall")
+
+
+class LasVegas:
+    """Tries random subsets of the features, and keeps the one that cross-validates best.
+
+    It starts from all the features. A subset replaces the best so far if it scores higher, or the
+    same with fewer features.
+
+    Args:
+        tries: How many subsets to draw.
+        folds: How many folds each is scored on.
+        metric: "macro_f1", "micro_f1" or "accuracy"; or the "f1", "precision" or "recall" of the
+            label `positive`.
+    """
+
+    def __init__(
+        self,
+        *,
+        tries: int = 20,
+        folds: int = 3,
+        metric: str = "macro_f1",
+        positive: Any = None,
+        random_state: int | None = 0,
+    ) -> None:
+        for name, value, least in (("tries", tries, 1), ("folds", folds, 2)):
+            if type(value) is not int or value < least:
+                raise SettingsError(f"{name} must be a whole number from {least}, not {value!r}.")
+        if metric not in (OVERALL_METRICS if positive is None else LABEL_METRICS):
+            raise SettingsError(
+                f"metric must be one of {shiwake.listed(OVERALL_METRICS)} or, with a positive "
+                f"label, one of {shiwake.listed(LABEL_METRICS)}; not {metric!r}."
+            )
+        self.tries = tries
+        self.folds = folds
+        self.metric = metric
+        self.positive = positive
+        self.random_state = random_state
+
+    def select(self, features: Any, labels: Array, classifier: shiwake.TrialClassifier) -> Array:
+        if self.positive is not None and (labels.ndim == 2 or self.positive not in labels.tolist()):
+            raise SettingsError(
+                f"positive must be one of the labels of single-label data, not {self.positive!r}."
+            )
+        evaluate = classifier.cross_validator(features, labels, self.folds, self.random_state)
+
+        def merit(columns: Array) -> tuple[float, int]:
+            evaluation = evaluate(columns)
+            # With nothing to go by, as with one example of each label, every feature stays.
+            return (self._score(evaluation), -len(columns)) if evaluation else (-1, len(columns))
+
+        subsets = self._subsets(features.shape[1])
+        return max(shiwake.track(subsets, "Selecting features", self.tries + 1), key=merit)
+
+    def _subsets(self, width: int) -> Iterator[Array]:
+        """All the columns, and then random ones of a random number. None is given twice."""
+        random, seen = np.random.default_rng(self.random_state), set()
+        for size in [width, *random.integers(1, width, self.tries, endpoint=True)]:
+            chosen = random.permutation(width) < size
+            if (key := np.packbits(chosen).tobytes()) not in seen:
+                seen.add(key)
+                yield np.flatnonzero(chosen)
+
+    def _score(self, evaluation: Any) -> float:
+        if self.positive is None:
+            return float(evaluation[self.metric])
+        by_label = {each["label"]: each[self.metric] for each in evaluation["classes"]}
+        return float(by_label.get(self.positive, 0))
