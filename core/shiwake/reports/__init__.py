@@ -1,22 +1,20 @@
 """One self-contained web page on a model, a comparison, or both."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from shiwake.classifier import TextClassifier
 from shiwake.errors import SettingsError
+from shiwake.experiments import Comparison
 from shiwake.files import StrPath, atomic_write
 from shiwake.metrics import Evaluation
-
-if TYPE_CHECKING:
-    from shiwake.classifier import TextClassifier
-    from shiwake.experiments import Comparison
 
 
 def report(
     path: StrPath,
-    model: "TextClassifier | None" = None,
+    model: TextClassifier | None = None,
     texts: Any = None,
     labels: Any = None,
-    comparison: "Comparison | None" = None,
+    comparison: Comparison | None = None,
 ) -> Evaluation | None:
     """Write an HTML page of scores, charts and mistakes. It has no script and needs no network.
 
@@ -33,6 +31,13 @@ def report(
 
     if model is None and comparison is None:
         raise SettingsError("A report needs a model, a comparison, or both.")
+    if not isinstance(model, TextClassifier | None) or not isinstance(
+        comparison, Comparison | None
+    ):
+        raise SettingsError(
+            "A report takes a TextClassifier as model=, and what compare gives as comparison=. "
+            "What tune gives holds one of each."
+        )
     outcome = None
     with atomic_write(path) as file:
         if texts is not None or labels is not None:

@@ -12,24 +12,26 @@ from shiwake.reports.outcome import Outcome
 
 MOST_LABELS = 20
 MOST_LABELS_UPRIGHT = 6
-PAIRS_LISTED = 10
 
 
 def confusions(scores: Evaluation, outcome: Outcome | None, quote: Quoter) -> Html:
     if outcome:
-        return _matrix_section(outcome, quote)
-    if not scores["confusions"]:
+        counts = _count(outcome.truth, outcome.chosen, len(outcome.labels))
+        return _matrix(counts, outcome.labels, quote, multilabel=outcome.truth.ndim == 2)
+    # An evaluation keeps only the commonest mistakes. If those are all, they make the matrix.
+    pairs = scores["confusions"]
+    if sum(each["rows"] for each in pairs) == round((1 - scores["accuracy"]) * scores["rows"]):
+        labels = [each["label"] for each in scores["classes"]]
+        return _matrix(_recount(scores, labels), labels, quote, multilabel=False)
+    if not pairs:
         return Html()
-    rows = [
-        (quote(each["label"]), quote(each["predicted"]), f"{each['rows']:,}")
-        for each in scores["confusions"][:PAIRS_LISTED]
-    ]
-    pairs = table(["Label", "Taken for", "Rows"], rows, "pairs")
-    return section("confusion", "Confusions", "The commonest mistakes.", pairs)
+    rows = [(quote(each["label"]), quote(each["predicted"]), f"{each['rows']:,}") for each in pairs]
+    listing = table(["Label", "Taken for", "Rows"], rows, "pairs")
+    return section("confusion", "Confusions", "The commonest mistakes.", listing)
 
 
-def _matrix_section(outcome: Outcome, quote: Quoter) -> Html:
-    counts, none = _count(outcome.truth, outcome.chosen, len(outcome.labels)), len(outcome.labels)
+def _matrix(counts: Any, labels: list[Any], quote: Quoter, *, multilabel: bool) -> Html:
+    none = len(labels)
     shown = np.flatnonzero((counts.sum(axis=0) + counts.sum(axis=1))[:none]).tolist()
     lead = "Each line is a true label, and each column what the model gave."
     extras = []
@@ -38,15 +40,14 @@ def _matrix_section(outcome: Outcome, quote: Quoter) -> Html:
         shown, extras = _most_confused(counts, shown), ["others"]
     places = np.full(none + 1, len(shown))
     places[shown] = range(len(shown))
-    if outcome.truth.ndim == 2:
+    if multilabel:
         lead += " A missed label counts against each one given in its place, or against none."
         extras.append("none")
         places[none] = len(shown) + len(extras) - 1
-    names = [*(quote(outcome.labels[code]) for code in shown), *(tag("i", x) for x in extras)]
+    names = [*(quote(labels[code]) for code in shown), *(tag("i", x) for x in extras)]
     grid = np.zeros((len(names), len(names)), np.int64)
     np.add.at(grid, (places[counts.row], places[counts.col]), counts.data)
-    grid[len(shown) :, len(shown) :] = 0  # Hits and mistakes would be mixed there.
-    return section("confusion", "Confusion matrix", lead, _draw(grid, names))
+    return section("confusion", "Confusion matrix", lead, _draw(grid, names, len(shown)))
 
 
 def _count(truth: Array, chosen: Array, labels: int) -> Any:
@@ -63,6 +64,14 @@ def _count(truth: Array, chosen: Array, labels: int) -> Any:
     return (missed.T @ added + hits).tocoo()
 
 
+def _recount(scores: Evaluation, labels: list[Any]) -> Any:
+    codes = {label: code for code, label in enumerate(labels)}
+    cells = [(x["label"], x["label"], round(x["recall"] * x["rows"])) for x in scores["classes"]]
+    cells += [(x["label"], x["predicted"], x["rows"]) for x in scores["confusions"]]
+    places = [[codes[cell[side]] for cell in cells] for side in (0, 1)]
+    return coo_array(([rows for *_, rows in cells], places), (len(labels) + 1, len(labels) + 1))
+
+
 def _most_confused(counts: Any, present: list[int]) -> list[int]:
     """The labels of the commonest mistakes, each beside the one that it is taken for."""
     order = np.lexsort((counts.col, counts.row, -counts.data))
@@ -72,12 +81,13 @@ def _most_confused(counts: Any, present: list[int]) -> list[int]:
     return list(ranked)[:MOST_LABELS]
 
 
-def _draw(grid: Array, names: list[Html]) -> Html:
+def _draw(grid: Array, names: list[Html], labels: int) -> Html:
     # The root keeps a few stray rows from fading to nothing.
     shades = np.sqrt(grid / np.maximum(grid.sum(axis=1, keepdims=True), 1))
 
     def cell(line: int, column: int) -> Html:
-        if not grid[line, column]:
+        # Where the others meet the others, hits and mistakes would be mixed.
+        if not grid[line, column] or min(line, column) >= labels:
             return tag("td")
         kind, style = "hit" if line == column else "miss", f"--shade:{shades[line, column]:.2f}"
         return tag(f"td.{kind}", f"{grid[line, column]:,}", style=style)

@@ -50,7 +50,7 @@ def _calibration(curve: CalibrationCurve) -> Html:
     )
     ideal = plot.line("guide", (0, 1), (0, 1))
     chart = plot.draw(ideal, plot.line("curve.faint", curve.confidence, curve.accuracy), *dots)
-    caption = "Below the diagonal, the model is too sure. Larger dots hold more rows."
+    caption = "Dots below the diagonal are too sure. Large ones hold more rows."
     return _figure("Calibration", chart, caption)
 
 
@@ -65,7 +65,7 @@ def _coverage(curve: CoverageCurve) -> Html:
         for x, y in zip(accepted[-1:], precision[-1:], strict=True)
     )
     chart = plot.draw(plot.line("curve", accepted, precision), *ends)
-    caption = "How many answers are right, if the least sure rows are left to a person."
+    caption = "What is gained by leaving the least sure rows to a person."
     return _figure("Precision against coverage", chart, caption)
 
 

@@ -78,13 +78,13 @@ def _card(outcome: Outcome, row: int, column: int, sureness: float, quote: Quote
 
 def _excerpt(explanation: Explanation) -> Iterator[str]:
     start, end = _telling_part(explanation)
-    yield "… " if start else ""
+    yield "…\xa0" if start else ""
     done = 0
     for piece, strength in explanation.pieces():
         if inside := piece[max(start - done, 0) : max(end - done, 0)]:
             yield _marked(inside, strength)
         done += len(piece)
-    yield " …" if end < done else ""
+    yield "\xa0…" if end < done else ""
 
 
 def _telling_part(explanation: Explanation) -> tuple[int, int]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 from shiwake.classifier import TextClassifier
+from shiwake.experiments import Comparison
 from shiwake.reading import counted
 from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves, scores
@@ -12,9 +12,6 @@ from shiwake.reports.candidates import candidates
 from shiwake.reports.markup import PAGE_LANGUAGE, Html, Quoter, join, tag
 from shiwake.reports.mistakes import mistakes
 from shiwake.reports.outcome import Outcome
-
-if TYPE_CHECKING:
-    from shiwake.experiments import Comparison
 
 TITLE = "shiwake report"
 META = Html(
@@ -25,7 +22,7 @@ META = Html(
 
 
 def page(
-    model: TextClassifier | None, outcome: Outcome | None, comparison: "Comparison | None"
+    model: TextClassifier | None, outcome: Outcome | None, comparison: Comparison | None
 ) -> str:
     style = Html(files("shiwake.reports").joinpath("style.css").read_text(encoding="utf-8"))
     head = tag("head", META, tag("title", TITLE), tag("style", style))
@@ -34,7 +31,7 @@ def page(
 
 
 def _sections(
-    model: TextClassifier | None, outcome: Outcome | None, comparison: "Comparison | None"
+    model: TextClassifier | None, outcome: Outcome | None, comparison: Comparison | None
 ) -> Iterator[Html]:
     registry = (model and model.registry) or default_registry()
     quote = Quoter.of(registry, outcome.rows if outcome else [])

@@ -29,7 +29,7 @@ def headline(scores: Evaluation, source: str, *, multilabel: bool) -> Html:
             f"{scores['accuracy']:.1%}",
             f"95% interval {low:.1%} to {high:.1%}",
         ),
-        ("Baseline", f"{scores['baseline']:.1%}", "always the commonest answer"),
+        ("Baseline", f"{scores['baseline']:.1%}", "the commonest answer"),
         ("Macro F1", f"{scores['macro_f1']:.3f}", f"micro F1 {scores['micro_f1']:.3f}"),
         ("Calibration error", f"{scores['calibration_error']:.3f}", "0 is perfect"),
     ]
