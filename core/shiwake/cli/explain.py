@@ -66,7 +66,7 @@ def explain(
 def _show(explanation: shiwake.Explanation) -> None:
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     pieces = (_painted(piece, strength * in_colour) for piece, strength in explanation.pieces())
-    emit("".join(pieces) + "\n")
+    emit(("".join(pieces) or "(no text)") + "\n")
     if explanation.label is None:
         say("  No label: nothing in this text was seen in training.")
         return

@@ -12,6 +12,7 @@ from shiwake.cli.components import parse_component
 from shiwake.cli.options import FILE, jobs_option, together, typed_text
 
 _COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
+_AUTO = "auto"
 _NAME_AND_KIND = re.compile(r"(.+?):([a-z]*(?:\(.*\))?)", re.DOTALL)
 _SETTINGS = (
     *("preset", "tokenizer", "normalizers", "vectorizer", "selector", "classifier", "fields"),
@@ -27,8 +28,8 @@ def _parse_fields(_context: object, _option: object, arguments: Sequence[str]) -
         name, kind = match.groups() if match else (argument, "")
         if name in kinds:
             raise click.BadParameter(f"{name!r} is given twice.")
-        kinds[name] = parse_component(kind) if kind else None
-    return kinds if any(kinds.values()) else list(kinds) or None
+        kinds[name] = parse_component(kind) if kind else _AUTO
+    return kinds if any(kind != _AUTO for kind in kinds.values()) else list(kinds) or None
 
 
 field_option = click.option(

@@ -102,7 +102,7 @@ def match_fields(fields: Sequence[str], columns: Iterable[str], place: str) -> d
             if matches[1:]:
                 raise DataError(f"{place}: {listed(matches)} could each be the field {name!r}.")
             found[name] = matches[0]
-    return found
+    return {name: found[name] for name in fields if name in found}
 
 
 def label_as_field(column: str, place: str) -> DataError:
