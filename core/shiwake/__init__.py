@@ -43,7 +43,7 @@ from shiwake.errors import (
 )
 from shiwake.evaluation import evaluate
 from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tune
-from shiwake.explaining import Explanation, Span
+from shiwake.explaining import Explanation, FieldWeight, Span
 from shiwake.features import Block
 from shiwake.files import file_errors
 from shiwake.hookspecs import hookimpl
@@ -86,6 +86,7 @@ __all__ = [
     "Dataset",
     "Evaluation",
     "Explanation",
+    "FieldWeight",
     "FileError",
     "Float32Matrix",
     "Float32s",

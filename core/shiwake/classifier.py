@@ -54,6 +54,7 @@ class TextClassifier(Estimator):
     def fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled texts, anew. A list of labels for each row is multi-label."""
         intake, texts = self._take_in(texts)
+        intake.refuse_label(getattr(labels, "name", None))
         targets = Targets.of(labels, len(texts))
         if len(targets.classes) < (1 if targets.multilabel else 2):
             found = f"the label {targets.classes.tolist()[0]!r}" if targets.classes.size else "none"

@@ -71,6 +71,7 @@ class Vectorizer(Protocol):
             beside each place that it covers: a token's number if `in_tokens`, else a character's.
         strongest(weights, count) -> [(word, strength)]: Its most telling features, readably.
         describe_threshold(column, value) -> (at_most, above): A test of a feature, in words.
+        notes: Sentences on what it chose, which `info` shows.
         max_features: An option that `max_size` may lower.
     """
 
@@ -90,7 +91,8 @@ class Selector(Protocol):
         Args:
             features: Every block side by side: a CSR matrix, or an array if all are dense.
             labels: One for each row or, for multi-label data, a row of booleans.
-            classifier: The pipeline's, unfitted, to score subsets with.
+            classifier: The pipeline's, unfitted, to score subsets with: by `fit` and `predict`,
+                or by its `cross_validator`.
         """
 
 
@@ -110,6 +112,8 @@ class Classifier(Protocol):
         needs_nonnegative: True if it cannot learn from negative features.
         incremental: True if `partial_fit(features, labels)` accepts new labels and new columns
             at the end, and equals one `fit` on all the rows.
+        dense_weights: True if it keeps a number for every feature and label, so that too many
+            are refused.
         multilabel: True if `fit` also takes a row of booleans for each row's labels. Otherwise
             a copy of it is fitted for each label of multi-label data.
         logit_scale: Roughly what turns its scores into log odds, when nothing can be calibrated.

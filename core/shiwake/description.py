@@ -32,7 +32,11 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
         "classifier": _summary(learner.classifier),
         "calibrated": pipeline.calibrated,
         "validation": pipeline.validation,
-        "notes": [*pipeline.notes, *_classifier_notes(learner.predictor, labels)],
+        "notes": [
+            *pipeline.notes,
+            *(note for each in learner.vectorizers for note in each.trait("notes", ())),
+            *_classifier_notes(learner.predictor, labels),
+        ],
         "strongest": [
             {"label": label, "words": its_words}
             for label, its_words in strongest_words(pipeline, words).items()

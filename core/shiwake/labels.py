@@ -16,6 +16,8 @@ Form = Literal["single", "lists", "indicator"]
 ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 
 CLASS_LIMIT = 50_000
+ANSWER_LIMIT = 4_000_000_000
+"""The most rows times labels."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ class Targets:
         multilabel = several == {True}
         flat = list(chain.from_iterable(labels)) if multilabel else labels
         classes = sorted_classes(flat)
+        if len(labels) * len(classes) > ANSWER_LIMIT:
+            raise DataError(
+                f"{len(labels):,} rows times {len(classes):,} labels is past the limit of "
+                f"{ANSWER_LIMIT:,}. Use fewer rows, or merge the rarest labels."
+            )
         places = {label: place for place, label in enumerate(classes.tolist())}
         codes = np.fromiter(map(places.__getitem__, flat), np.int64)
         if not multilabel:

@@ -17,6 +17,7 @@ from shiwake.calibration import (
     SingleLabelCalibration,
 )
 from shiwake.errors import DataError, SettingsError
+from shiwake.features import DENSE_LIMIT
 from shiwake.labels import Form, Targets, sorted_classes
 from shiwake.learner import Learner, Scored
 from shiwake.metrics import Evaluation, measure
@@ -24,7 +25,9 @@ from shiwake.parallel import in_threads, split_texts
 from shiwake.predictor import as_columns
 from shiwake.reporting import track
 from shiwake.rows import Intake, Rows
-from shiwake.validation import NEVER, assign_folds, fit_with_folds, just_enough
+from shiwake.validation import FOLDS, NEVER, assign_folds, fit_with_folds, just_enough
+
+LARGEST_FOLD = 10_000
 
 
 class HeldOut(NamedTuple):
@@ -92,7 +95,9 @@ class Pipeline:
     ) -> None:
         folds = np.full(len(batch), NEVER)
         if validate:
-            folds = assign_folds(batch.identities(), targets, blueprint.workshop.random_state)
+            count = FOLDS if validate == "all" else max(FOLDS, len(batch) // LARGEST_FOLD)
+            seed = blueprint.workshop.random_state
+            folds = assign_folds(batch.identities(), targets, seed, count)
             folds = folds if validate == "all" else just_enough(folds)
         if weights is not None:
             folds[weights == 0] = NEVER
@@ -136,6 +141,11 @@ class Pipeline:
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
         if not rows:  # Few components take no rows, yet only they know the shape of their scores.
             return Scored(*(array[:0] for array in self.score(self.intake.blank_row(), n_jobs)))
+        if len(rows) * len(self.classes) > DENSE_LIMIT:
+            raise DataError(
+                f"The scores of {len(rows):,} rows for {len(self.classes):,} labels are past the "
+                f"limit of {DENSE_LIMIT:,} numbers. Classify fewer rows at a time."
+            )
         slices = split_texts(rows, SLICE_CHARACTERS)
         if len(slices) == 1:
             return self.learner.score(self.analyzer.analyze(rows, n_jobs), self.classes)

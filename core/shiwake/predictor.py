@@ -10,7 +10,7 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.components import Component, parameters_of
 from shiwake.errors import DataError, PluginError, SettingsError, ShiwakeError
-from shiwake.features import Block, join
+from shiwake.features import DENSE_LIMIT, Block, join
 from shiwake.labels import Targets
 from shiwake.rows import Rows
 
@@ -52,7 +52,17 @@ class Predictor:
             raise SettingsError(f"The {self.classifier} cannot use row weights or class weights.")
 
     def takes_as_they_are(self, targets: Targets) -> bool:
-        return not targets.multilabel or bool(self.classifier.trait("multilabel", False))
+        # A table with one column could be taken for one label a row.
+        native = len(targets.classes) > 1 and self.classifier.trait("multilabel", False)
+        return not targets.multilabel or bool(native)
+
+    def _check_size(self, features: int, labels: int) -> None:
+        if features * labels > DENSE_LIMIT and self.classifier.trait("dense_weights", False):
+            raise SettingsError(
+                f"The {self.classifier} keeps a weight for each of {features:,} features and "
+                f"{labels:,} labels, which is past the limit of {DENSE_LIMIT:,} numbers. Give the "
+                "vectorizer a smaller max_features, or use the default classifier."
+            )
 
     def fit(
         self,
@@ -61,6 +71,8 @@ class Predictor:
         weights: Array | None,
         another_classifier: Callable[[], Component],
     ) -> None:
+        if not isinstance(inputs, Rows):
+            self._check_size(sum(block.width for block in inputs), len(targets.classes))
         if self.takes_as_they_are(targets):
             self.teach("fit", inputs, targets.labels, weights=weights)
             return

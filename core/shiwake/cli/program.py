@@ -29,6 +29,9 @@ class Program(click.Group):
         except ShiwakeError as error:
             note(f"Error: {error}")
             ctx.exit(1)
+        except MemoryError:
+            note("Error: There is not enough memory. Use fewer rows, labels or features.")
+            ctx.exit(1)
         except KeyboardInterrupt:
             note("Interrupted.")
             ctx.exit(_STOPPED_BY_SIGNAL + signal.SIGINT)

@@ -1,7 +1,7 @@
 """Sharing a label's score out among the parts of a text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -11,7 +11,7 @@ from shiwake.arrays import Array, offsets_of
 from shiwake.batch import Batch
 from shiwake.errors import DataError
 from shiwake.explaining.alignment import trace
-from shiwake.explaining.explanation import Explanation, Span
+from shiwake.explaining.explanation import Explanation, FieldWeight, Span
 from shiwake.pipeline import Pipeline
 from shiwake.predictor import as_columns
 from shiwake.registry import suggest
@@ -24,6 +24,7 @@ MOST_OMISSIONS = 200
 _WORD = re.compile(r"[^\W\u2e80-\uffff]+|[ァ-ー]+|[ぁ-ゖ]{1,3}|[一-鿿]{1,2}|\S")
 
 Range = tuple[int, int]
+Losses = Callable[[Rows], Array]
 
 
 def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Explanation:
@@ -41,24 +42,19 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
     def lead(scores: Array) -> Array:
         return scores[..., column] - (0 if rival is None else scores[..., rival])
 
-    tokens = pipeline.analyzer.locate_tokens(batch.texts[0])
-    parts = _parts(batch.texts[0], tokens)
-    origins = trace(text, pipeline.analyzer.text_normalizers)
+    def losses(others: Rows) -> Array:
+        """What the lead loses in each of some variants of the row."""
+        lost: Array = lead(scores) - lead(as_columns(pipeline.score(others, n_jobs).output))
+        return lost
+
     weights = pipeline.learner.linear_weights(column, rival)
     exact = weights is not None and all(
         hasattr(each.instance, "locate") or each.trait("field_names", ())
         for each in pipeline.learner.vectorizers
     )
-    if weights is not None and exact:
-        totals = np.append(0, _character_shares(pipeline, batch, tokens, weights).cumsum())
-        spans = _in_original(parts, [totals[end] - totals[start] for start, end in parts], origins)
-    else:
-        ranges = _widened(_in_original(parts, [0.0] * len(parts), origins))
-        omissions = row.take([0] * len(ranges))
-        omissions[:] = [f"{text[:start]} {text[end:]}" for start, end in ranges]
-        losses = lead(scores) - lead(as_columns(pipeline.score(omissions, n_jobs).output))
-        spans = [Span(*place, loss) for place, loss in zip(ranges, losses.tolist(), strict=True)]
-    spans = [span for span in spans if abs(span.weight) > 1e-12]
+    spans = _spans(pipeline, batch, weights if exact else None)
+    spans = [span for span in (spans if exact else _omit(spans, row, losses)) if span.weight]
+    fields = _field_weights(row, losses)
     confidence = assessment.confidence[0]
     if column != assessment.best[0]:
         confidence = assessment.probabilities[0, column]
@@ -68,9 +64,10 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
         None if rival is None else pipeline.classes.item(rival),
         float(confidence),
         float(lead(scores)),
-        float(lead(scores)) - sum(span.weight for span in spans),
+        float(lead(scores)) - sum(weight for *_, weight in [*spans, *fields]),
         spans,
         exact,
+        fields,
     )
 
 
@@ -79,6 +76,41 @@ def _column_of(label: Any, classes: Array) -> int:
     if str(label) not in names:
         raise DataError(f"The model has no label {label!r}. {suggest(str(label), names)}")
     return names.index(str(label))
+
+
+def _spans(pipeline: Pipeline, batch: Batch, weights: Array | None) -> list[Span]:
+    """The spans of a batch's one text, with their shares of a linear score if there is one."""
+    [text], [original] = batch.texts, batch.raw_texts
+    tokens = pipeline.analyzer.locate_tokens(text)
+    shares = np.zeros(len(text))
+    if weights is not None:
+        shares = _character_shares(pipeline, batch, tokens, weights)
+    parts = _parts(text, tokens)
+    origins = trace(original, pipeline.analyzer.text_normalizers)
+    return _in_original(parts, [shares[start:end].sum() for start, end in parts], origins)
+
+
+def _omit(spans: list[Span], row: Rows, losses: Losses) -> list[Span]:
+    """Weigh spans by leaving each out in turn, joining neighbours if there are too many."""
+    size = max(1, -(-len(spans) // MOST_OMISSIONS))
+    groups = (spans[first : first + size] for first in range(0, len(spans), size))
+    ranges = [(group[0].start, group[-1].end) for group in groups]
+    [text], others = row, row.take([0] * len(ranges))
+    others[:] = [f"{text[:start]} {text[end:]}" for start, end in ranges]
+    return [Span(*place, float(loss)) for place, loss in zip(ranges, losses(others), strict=True)]
+
+
+def _field_weights(row: Rows, losses: Losses) -> list[FieldWeight]:
+    present = {name: value for name, [value] in row.fields.items() if value is not None}
+    if not present:
+        return []
+    others = row.take([0] * len(present))
+    for place, name in enumerate(present):
+        others.fields[name][place] = None
+    return [
+        FieldWeight(name, value, float(loss))
+        for (name, value), loss in zip(present.items(), losses(others), strict=True)
+    ]
 
 
 def _parts(text: str, tokens: list[Range]) -> list[Range]:
@@ -126,9 +158,3 @@ def _in_original(parts: list[Range], weights: Sequence[float], origins: Array) -
         if start < end:
             spans.append(Span(start, end, float(weight)))
     return spans
-
-
-def _widened(spans: list[Span]) -> list[Range]:
-    size = max(1, -(-len(spans) // MOST_OMISSIONS))
-    groups = (spans[first : first + size] for first in range(0, len(spans), size))
-    return [(group[0].start, group[-1].end) for group in groups]

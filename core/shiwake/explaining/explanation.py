@@ -1,9 +1,11 @@
 """An explanation, and how it is shown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
+
+LONGEST_FIELD = 60
 
 
 class Span(NamedTuple):
@@ -14,15 +16,23 @@ class Span(NamedTuple):
     weight: float
 
 
+class FieldWeight(NamedTuple):
+    """A field of the row, and what the score loses when it is missing."""
+
+    name: str
+    value: Any
+    weight: float
+
+
 @dataclass(frozen=True)
 class Explanation:
-    """The reasons for one label. The spans' weights and `bias` add up to `score`.
+    """The reasons for one label. The weights of spans and fields, and `bias`, add up to `score`.
 
     Attributes:
         label: The label explained, or None if nothing in the text is known.
         rival: The best other label. None for a multi-label model, where labels do not compete.
         score: By how much the classifier's score for `label` exceeds that for `rival`.
-        bias: The part of the score that no span accounts for.
+        bias: The part of the score that no span or field accounts for.
         spans: In the order of the text. They do not overlap.
         exact: True if the model is linear, so that each weight is its span's very share.
             Otherwise it is what the score loses when the span is left out.
@@ -36,6 +46,7 @@ class Explanation:
     bias: float
     spans: list[Span]
     exact: bool
+    fields: Sequence[FieldWeight] = ()
 
     def pieces(self) -> Iterator[tuple[str, float]]:
         """The whole text in pieces, each with its strength from -1 (against) to 1 (for)."""
@@ -54,11 +65,15 @@ class Explanation:
         if self.rival is not None:
             verdict += f" rather than {escape(str(self.rival))}"
         marked = "".join(_marked(*piece) for piece in self.pieces())
+        fields = "".join(
+            f"<p>{escape(f'{name} = {value}'[:LONGEST_FIELD])}: {weight:+.2f}</p>"
+            for name, value, weight in self.fields
+        )
         # Those two classes keep a notebook from reading dollar signs as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p>{verdict}, with confidence {self.confidence:.2f}</p>"
-            f'<p style="white-space: pre-wrap">{marked}</p></div>'
+            f'<p style="white-space: pre-wrap">{marked}</p>{fields}</div>'
         )
 
 

@@ -41,6 +41,10 @@ def _without_repeats(found: list[tuple[str, float]]) -> list[str]:
     for word in ranked:
         if len(word) == 1 and not word.isascii():  # A lone kanji reads better in its word.
             word = next((other for other in ranked if word in other and other != word), word)
-        if not any(word in other or other in word for other in words):
+        if not any(_holds(word, other) or _holds(other, word) for other in words):
             words.append(word)
     return words
+
+
+def _holds(phrase: str, part: str) -> bool:
+    return f" {part} " in f" {phrase} " if part.isascii() else part in phrase

@@ -25,6 +25,7 @@ class NaiveBayes(ABC):
     """A variant says how many powers of the features it needs, and turns totals into scores."""
 
     incremental = True
+    dense_weights = True
     needs_nonnegative = False
     _powers = 1
     _tally: Tally | None = None

@@ -12,6 +12,7 @@ class MultinomialNB(Weighted, GivesScores):
     """Multinomial naive Bayes, by scikit-learn."""
 
     name = "sklearn-multinomial-nb"
+    dense_weights = True
     accepts = "alpha class_prior fit_prior force_alpha"
     forms = (Linear,)
     needs_nonnegative = True
@@ -27,6 +28,7 @@ class GaussianNB(Weighted, GivesScores):
     """Textbook Gaussian naive Bayes, by scikit-learn."""
 
     name = "sklearn-gaussian-nb"
+    dense_weights = True
     accepts = "priors var_smoothing"
     forms = (Gaussian,)
 

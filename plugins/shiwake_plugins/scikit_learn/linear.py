@@ -15,6 +15,7 @@ class LogisticRegression(Weighted, GivesScores):
     """Logistic regression, by scikit-learn."""
 
     name = "logistic-regression"
+    dense_weights = True
     accepts = f"{_SHARED_OPTIONS} l1_ratio solver"
     defaults: ClassVar = {"C": 10.0, "max_iter": 1000, "solver": "lbfgs"}
     forms = (Linear,)
@@ -35,6 +36,7 @@ class LinearSVM(Weighted, GivesScores):
     """A linear support vector machine, by scikit-learn."""
 
     name = "linear-svm"
+    dense_weights = True
     accepts = f"{_SHARED_OPTIONS} dual intercept_scaling loss multi_class penalty"
     defaults: ClassVar = {"max_iter": 10_000}
     forms = (Linear,)

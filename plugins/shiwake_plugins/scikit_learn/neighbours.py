@@ -43,6 +43,7 @@ class NearestMean(Weighted, GivesScores):
     """The label whose mean row is nearest, as in scikit-learn's NearestCentroid."""
 
     name = "nearest-mean"
+    dense_weights = True
     accepts = "metric"
     choices: ClassVar = {"metric": ("euclidean",)}
     forms = (Linear,)
