@@ -1,8 +1,10 @@
 """Spreading work over threads and processes. No result depends on how it was spread."""
 
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
@@ -83,5 +85,24 @@ def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | N
     import joblib
 
     run = joblib.Parallel(workers, return_as="generator", batch_size=1)
-    results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
+    with _ignoring_ctrl_c():
+        results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
     return results
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers launched meanwhile go on ignoring it, and leave it to this process to stop them.
+
+    Otherwise each that is still importing, or is idle, answers Ctrl-C with a traceback.
+    The price is that a press in the instant of launching is missed.
+    """
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():
+        yield  # Python could not put the handler back.
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
