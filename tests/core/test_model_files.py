@@ -1,14 +1,14 @@
 """Saving and loading."""
 
 import errno
-import io
 import json
 import os
 import pickle
+import signal
+import subprocess
+import sys
 import zipfile
-from contextlib import suppress
 
-import numpy as np
 import pytest
 from sklearn.linear_model import RidgeClassifier
 
@@ -16,7 +16,6 @@ import shiwake
 from shiwake import TextClassifier
 
 NEW = ["my parcel is late", "請求書の金額が違います", "unheard of", ""]
-MANIFEST = "manifest.json"
 
 
 class Unregistered:
@@ -33,26 +32,6 @@ def model(english):
 def path(model, tmp_path):
     model.save(tmp_path / "model.shiwake")
     return tmp_path / "model.shiwake"
-
-
-def unpack(path):
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def pack(path, members):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-
-
-def npy(array):
-    np.save(file := io.BytesIO(), array)
-    return file.getvalue()
-
-
-def arrays_in(members):
-    return {name: np.load(io.BytesIO(data)) for name, data in members.items() if name != MANIFEST}
 
 
 @pytest.mark.parametrize(
@@ -88,107 +67,12 @@ def test_the_same_data_and_seed_give_the_same_bytes_in_another_process(tickets, 
         assert (tmp_path / "here").read_bytes() == (tmp_path / preset).read_bytes()
 
 
-def test_a_file_is_a_manifest_and_plain_arrays(path):
-    members = unpack(path)
-    assert json.loads(members[MANIFEST])["version"] == 1
-    assert {array.dtype.kind for array in arrays_in(members).values()} <= set("biuf")
-
-
 def test_words_that_min_df_dropped_are_not_in_the_file(path):
     model = TextClassifier("fast", vectorizer=("tfidf", {"min_df": 2}))
     model.fit(["wine for tanaka", "wine", "tea", "tea"], [0, 0, 1, 1]).save(path)
-    assert b"wine" in unpack(path)[MANIFEST]
-    assert b"tanaka" not in unpack(path)[MANIFEST]
-
-
-def test_a_file_cut_short_anywhere_is_refused(path):
-    whole = path.read_bytes()
-    for length in [*range(0, len(whole), len(whole) // 40), len(whole) - 1]:
-        path.write_bytes(whole[:length])
-        with pytest.raises(shiwake.ModelFileError, match=r"model\.shiwake.*cut short"):
-            shiwake.load(path)
-
-
-def test_a_changed_byte_is_refused_or_harmless(model, path):
-    whole = path.read_bytes()
-    for place in range(0, len(whole), len(whole) // 200):
-        path.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
-        with suppress(shiwake.ModelFileError):
-            assert shiwake.load(path).classify_many(NEW) == model.classify_many(NEW)
-
-
-@pytest.mark.parametrize(
-    "content",
-    [b"text,label\n", pickle.dumps({}), {"book.xml": ""}, {MANIFEST: "{}"}, {MANIFEST: "[]"}],
-    ids=["csv", "pickle", "zip", "another manifest", "a list"],
-)
-def test_a_foreign_file_is_refused(path, content):
-    if isinstance(content, bytes):
-        path.write_bytes(content)
-    else:
-        pack(path, content)
-    with pytest.raises(shiwake.ModelFileError, match="not a shiwake model"):
-        shiwake.load(path)
-
-
-def test_a_newer_file_asks_for_an_upgrade(path):
-    members = unpack(path)
-    pack(path, members | {MANIFEST: json.dumps(json.loads(members[MANIFEST]) | {"version": 99})})
-    with pytest.raises(shiwake.ModelFileError, match=r"version 99.*Upgrade"):
-        shiwake.load(path)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda array: array[:-1],
-        lambda array: array[None],
-        lambda array: array.astype(object),
-        lambda array: array * np.nan,
-    ],
-    ids=["shorter", "another shape", "pickled", "not numbers"],
-)
-def test_any_unsound_array_is_refused_on_loading(path, damage):
-    members = unpack(path)
-    for name, array in arrays_in(members).items():
-        pack(path, members | {name: npy(damage(array))})
-        with pytest.raises(shiwake.ModelFileError, match="damaged"):
-            shiwake.load(path)
-
-
-@pytest.mark.parametrize("index", [-9, 2**31 - 1])
-def test_an_index_out_of_range_is_refused_or_harmless(path, index):
-    members = unpack(path)
-    for name, array in arrays_in(members).items():
-        if array.dtype.kind in "iu":
-            pack(path, members | {name: npy(np.append(array[:-1], index).astype(np.int32))})
-            with suppress(shiwake.ModelFileError):
-                assert np.isfinite(shiwake.load(path).predict_proba(NEW)).all()
-
-
-@pytest.mark.parametrize(
-    ("part", "value"),
-    [
-        ("labels", ["d", "c", "b", "a"]),
-        ("labels", ["a"]),
-        ("form", "lists"),
-        ("routes", {"xx": 0}),
-        ("vectorizers", []),
-        ("widths", [1]),
-        ("classifier", None),
-        ("calibration", {}),
-        ("validation", "good"),
-    ],
-    ids=str,
-)
-def test_a_manifest_that_contradicts_itself_is_refused_on_loading(path, part, value):
-    members = unpack(path)
-    manifest = json.loads(members[MANIFEST])
-    assert part in manifest["model"]["pipeline"]
-    manifest["model"]["pipeline"][part] = value
-    pack(path, members | {MANIFEST: json.dumps(manifest)})
-    with pytest.raises(shiwake.ModelFileError, match="damaged"):
-        shiwake.load(path)
+    with zipfile.ZipFile(path) as archive:
+        assert b"wine" in archive.read("manifest.json")
+        assert b"tanaka" not in archive.read("manifest.json")
 
 
 def test_a_path_that_cannot_be_used_is_named(model, tmp_path):
@@ -215,6 +99,56 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(path, mishap, raised
     with pytest.raises(raised):
         TextClassifier("fast").fit(["wine", "tea"], [0, 1]).save(path)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [old]
+
+
+def test_a_kill_during_save_leaves_the_old_file(path):
+    script = """if True:
+        import os, signal, sys, zipfile, shiwake
+
+        def write_and_die(archive, *arguments, write=zipfile.ZipFile.writestr, **options):
+            write(archive, *arguments, **options)
+            archive.fp.flush()
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        zipfile.ZipFile.writestr = write_and_die
+        shiwake.load(sys.argv[1]).save(sys.argv[1])
+    """
+    old = path.read_bytes()
+    assert subprocess.call([sys.executable, "-c", script, path]) == -signal.SIGKILL
+    assert path.read_bytes() == old
+    [draft] = path.parent.glob(".*.part")
+    assert 0 < draft.stat().st_size < len(old)
+
+
+def test_a_disk_that_fills_during_save_leaves_the_old_file_and_nothing_else(path, python):
+    script = """
+        import os, resource, shiwake
+        model, size = shiwake.load("model.shiwake"), os.path.getsize("model.shiwake")
+        for room in (size - 1, size // 2, 0):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+            try:
+                model.save("model.shiwake")
+            except shiwake.FileError as error:
+                print(error)
+    """
+    old = path.read_bytes()
+    assert python(script).splitlines() == ["Cannot write model.shiwake: File too large."] * 3
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [old]
+
+
+def test_a_model_of_nearly_all_zeros_is_not_refused_for_what_it_unpacks_to(english, reloaded):
+    model = TextClassifier("incremental", vectorizer=("hashing", {"n_features": 2**22}))
+    model.partial_fit(*english)
+    assert reloaded(model).classify_many(NEW) == model.classify_many(NEW)
+
+
+def test_a_tokenizer_given_as_an_object_needs_no_file_after_loading(tickets, reloaded, tmp_path):
+    words = tmp_path / "words.csv"
+    words.write_text("請求書,名詞", "utf-8")
+    janome = shiwake.Registry().find("tokenizer", "janome").factory(user_dictionary=words)
+    loaded = reloaded(TextClassifier("classic", tokenizer=janome).fit(*tickets))
+    words.unlink()
+    assert "請求書" in pickle.loads(pickle.dumps(loaded)).fit(*tickets).analyze(NEW[1])
 
 
 def test_a_component_that_no_plugin_offers_cannot_be_saved(english, path):

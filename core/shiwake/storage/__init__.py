@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import BinaryIO
 
 from shiwake.classifier import TextClassifier
-from shiwake.errors import MissingDependencyError, ModelFileError
+from shiwake.errors import FileError, MissingDependencyError, ModelFileError
 from shiwake.files import StrPath
 from shiwake.pipeline import Pipeline
 from shiwake.registry import Registry
@@ -28,15 +28,17 @@ def load(
         trusted: The full names of types that a foreign scikit-learn estimator may consist of.
         registry: Where the model's components are looked up.
     """
-    tree, members = read_archive(path)
-    decoder = Decoder(members, registry, {trusted} if isinstance(trusted, str) else set(trusted))
+    types = {trusted} if isinstance(trusted, str) else set(trusted)
     try:
-        model = decoder.decode(tree)
+        tree, members = read_archive(path)
+        model = Decoder(members, registry, types).decode(tree)
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
         model.assess(model.intake.blank_row())  # Shows whether its parts fit together.
-    except (MissingDependencyError, ModelFileError):
+    except (FileError, MissingDependencyError, ModelFileError):
         raise
+    except MemoryError as error:
+        raise ModelFileError(f"{path} is too large for the free memory, or is damaged.") from error
     except Exception as error:
         # The manifest can be wrong in any way, and each has the same meaning for the user.
         cause = f"{type(error).__name__}: {error}"

@@ -1,8 +1,10 @@
-"""The container: a zip file with a manifest that names its format."""
+"""The container: a zip file with a manifest that names its format, and a list of checksums."""
 
+import hashlib
 import json
+import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,44 +14,92 @@ from shiwake.files import StrPath, file_errors
 FORMAT = "shiwake"
 VERSION = 1
 MANIFEST = "manifest.json"
-UNPACKED_LIMIT = 16 * 2**30
+CHECKSUMS = "SHA256SUMS"
+PADDING = "padding"
+
+MB = 1_000_000
+ALWAYS_UNPACKED = 100 * MB
+MOST_UNPACKED = 16_000 * MB
+MOST_EXPANSION = 100
+JSON_COST = 10
+"""Parsed, JSON takes about this many times its length."""
 
 
 def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> None:
     manifest = {"format": FORMAT, "version": VERSION, "model": tree}
     text = json.dumps(manifest, ensure_ascii=False, separators=(",", ":"))
+    members = {MANIFEST: text.encode("utf-8", "surrogatepass"), **members}
     with zipfile.ZipFile(file, "w") as archive:
-        for name, data in {MANIFEST: text.encode("utf-8", "surrogatepass"), **members}.items():
+        for name, data in {**members, CHECKSUMS: _checksums(members)}.items():
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+        unpacked = _unpacked_size(archive.infolist())
+        if unpacked > MOST_UNPACKED:
+            raise ModelFileError(
+                f"This model takes {unpacked // MB:,} MB, and the limit for a file is "
+                f"{MOST_UNPACKED // MB:,} MB. Give its vectorizers a smaller max_features."
+            )
+        if unpacked > _allowance(file.tell()):
+            # It is nearly all zeros, and would be refused as too small for what it unpacks to.
+            shortfall = unpacked // MOST_EXPANSION - file.tell()
+            archive.writestr(zipfile.ZipInfo(PADDING), bytes(shortfall))
 
 
 def read_archive(path: StrPath) -> tuple[Any, dict[str, bytes]]:
-    """The manifest's model, and the other members. Every checksum is verified."""
+    """The manifest's model, and the members that it can name. Every checksum is verified."""
     with file_errors("read", path), Path(path).open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
-            manifest = _read_manifest(path, archive)
-            names = set(archive.namelist()) - {MANIFEST}
-            return manifest["model"], {name: archive.read(name) for name in names}
-        except ModelFileError:
+            manifest, members = _unpack(path, archive, os.fstat(file.fileno()).st_size)
+        except (ModelFileError, MemoryError):
             raise
         except Exception as error:
             # zipfile and json between them raise a dozen types for a bad file.
             raise ModelFileError(
                 f"{path} is not a shiwake model, or is damaged or cut short ({error})."
             ) from error
+    if members.pop(CHECKSUMS, None) != _checksums(members):
+        raise ModelFileError(f"{path} is damaged, or was altered: its checksums do not match.")
+    return manifest.get("model"), members
 
 
-def _read_manifest(path: StrPath, archive: zipfile.ZipFile) -> Any:
-    if sum(member.file_size for member in archive.infolist()) > UNPACKED_LIMIT:
-        raise ModelFileError(f"{path} unpacks to more than {UNPACKED_LIMIT >> 30} GB, the limit.")
-    manifest = json.loads(archive.read(MANIFEST)) if MANIFEST in archive.namelist() else {}
+def _unpack(path: StrPath, archive: zipfile.ZipFile, size: int) -> tuple[Any, dict[str, bytes]]:
+    entries = [entry for entry in archive.infolist() if entry.filename != PADDING]
+    if _unpacked_size(entries) > _allowance(size):
+        raise ModelFileError(
+            f"{path} unpacks to more than {_allowance(size) // MB:,} MB, "
+            "the limit for a model file of its size."
+        )
+    members = {entry.filename: _read(archive, entry) for entry in entries}
+    manifest = json.loads(members.get(MANIFEST, "{}"))
     if manifest.get("format") != FORMAT:
         raise ModelFileError(f"{path} is a zip file, but not a shiwake model.")
-    if manifest["version"] != VERSION:
+    if manifest["version"] > VERSION:
         raise ModelFileError(
             f"{path} has format version {manifest['version']}, and this shiwake reads up to "
             f"{VERSION}. Upgrade shiwake to open it."
         )
-    return manifest
+    return manifest, members
+
+
+def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """No more than the entry declares. zipfile bounds only deflate, and only if given a size."""
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{entry.filename} is not compressed with deflate")
+    with archive.open(entry) as member:
+        return member.read(entry.file_size)
+
+
+def _checksums(members: Mapping[str, bytes]) -> bytes:
+    """As `sha256sum` writes them. Zip's own are made anew by any tool that changes a member."""
+    lines = (f"{hashlib.sha256(members[name]).hexdigest()}  {name}\n" for name in sorted(members))
+    return "".join(lines).encode()
+
+
+def _unpacked_size(entries: Iterable[zipfile.ZipInfo]) -> int:
+    return sum(each.file_size * (JSON_COST if each.filename == MANIFEST else 1) for each in entries)
+
+
+def _allowance(size: int) -> int:
+    """The most that a file of this size may unpack to."""
+    return min(MOST_UNPACKED, max(ALWAYS_UNPACKED, MOST_EXPANSION * size))

@@ -1,8 +1,7 @@
 """From a manifest's tree back to a model, checking what the core relies on."""
 
-import io
 from collections import Counter
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Set
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +12,7 @@ from shiwake.arrays import checked_array
 from shiwake.calibration import restore_calibration
 from shiwake.classifier import TextClassifier
 from shiwake.components import Component, Workshop
+from shiwake.contracts import Stateful
 from shiwake.errors import MissingDependencyError
 from shiwake.labels import sorted_classes
 from shiwake.learner import Learner
@@ -23,6 +23,8 @@ from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.routing import Router
 from shiwake.rows import Intake
 from shiwake.selection import Selection
+from shiwake.storage.encoding import LEARNERS, goes_through_skops
+from shiwake.storage.matrices import read_array, sparse_rows
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
@@ -34,8 +36,10 @@ _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
 
 
 class Decoder:
+    """Each member is given up as it is read, so that no manifest can multiply one."""
+
     def __init__(
-        self, members: Mapping[str, bytes], registry: Registry | None, trusted: Set[str]
+        self, members: dict[str, bytes], registry: Registry | None, trusted: Set[str]
     ) -> None:
         self.members = members
         self.registry = registry
@@ -56,31 +60,29 @@ class Decoder:
     def _special(self, tree: dict[str, Any]) -> Any:
         match tree["$"]:
             case "array":
-                return np.load(io.BytesIO(self.members[tree["file"]]), allow_pickle=False)
+                return read_array(self.members.pop(tree["file"]))
             case "objects":
                 return np.fromiter(self.decode(tree["items"]), object).reshape(tree["shape"])
             case "bytes":
-                return self.members[tree["file"]]
+                return self.members.pop(tree["file"])
             case "csr_matrix" | "csr_array" as kind:
-                from scipy import sparse
-
-                parts = tuple(self.decode(tree["parts"]))
-                matrix = getattr(sparse, kind)(parts, shape=tuple(tree["shape"]))
-                matrix.check_format()
-                return matrix
+                return sparse_rows(kind, tuple(tree["shape"]), *self.decode(tree["parts"]))
             case "estimator":
-                from shiwake.storage.foreign import load_estimator
-
-                return load_estimator(self.members[tree["file"]], self.trusted)
+                return self._estimator(tree)
             case "component":
-                return self._component(tree).instance
+                return self._component(tree["kind"], tree, tree["kind"] not in LEARNERS).instance
             case "model":
                 return self._model(tree)
         raise ValueError(f"unknown kind of value {tree['$']!r}")
 
+    def _estimator(self, tree: dict[str, Any], *vouched_for: str) -> Any:
+        from shiwake.storage.foreign import load_estimator
+
+        return load_estimator(self.members.pop(tree["file"]), {*self.trusted, *vouched_for})
+
     def _model(self, tree: dict[str, Any]) -> TextClassifier:
-        pipeline = tree["pipeline"] and self._pipeline(tree["pipeline"])
-        model = TextClassifier(**self.decode(tree["settings"]), registry=self.registry)
+        pipeline = None if tree["pipeline"] is None else self._pipeline(tree["pipeline"])
+        model = TextClassifier(**self.decode(tree["settings"]), registry=self.registry, n_jobs=None)
         model._pipeline = pipeline
         return model
 
@@ -102,19 +104,20 @@ class Decoder:
             learner,
             tree["form"],
             classes,
-            np.array(tree["counts"], np.int64),
+            np.array(list(map(int, tree["counts"])), np.int64),
             int(tree["rows"]),
             restore_calibration(calibration, len(classes), multilabel=tree["form"] != "single"),
             bool(tree["calibrated"]),
-            tree["validation"] and checked_evaluation(tree["validation"]),
+            None if tree["validation"] is None else checked_evaluation(tree["validation"]),
         )
 
     def _learner(self, tree: dict[str, Any]) -> Learner:
-        vectorizers = [self._component(each) for each in tree["vectorizers"]]
+        vectorizers = [self._component("vectorizer", each) for each in tree["vectorizers"]]
         copies = [
-            each if type(each) is bool else self._component(each) for each in tree["per_label"]
+            each if type(each) is bool else self._component("classifier", each)
+            for each in tree["per_label"]
         ]
-        predictor = Predictor(self._component(tree["classifier"]), copies)
+        predictor = Predictor(self._component("classifier", tree["classifier"], not copies), copies)
         if bool(vectorizers) == (predictor.takes == "rows"):
             raise ValueError("the vectorizers do not suit the classifier")
         widths = [int(width) for width in tree["widths"]]
@@ -122,30 +125,37 @@ class Decoder:
             return Learner(vectorizers, None, predictor, widths)
         columns = checked_array(self.decode(tree["selected"]), np.int64, (None,), sum(widths))
         selection = Selection(np.unique(columns), widths)
-        return Learner(vectorizers, self._component(tree["selector"]), predictor, widths, selection)
+        selector = self._component("selector", tree["selector"], fitted=False)
+        return Learner(vectorizers, selector, predictor, widths, selection)
 
     def _analyzer(self, tree: dict[str, Any]) -> Analyzer:
-        languages = {code: self._component(each) for code, each in tree["languages"].items()}
-        tokenizers = [self._component(each) for each in tree["tokenizers"]]
+        languages = {
+            code: self._component("language", each) for code, each in tree["languages"].items()
+        }
+        tokenizers = [self._component("tokenizer", each) for each in tree["tokenizers"]]
         routes = {code: tokenizers[place] for code, place in tree["routes"].items()}
         if routes and not routes.keys() >= {*languages, tree["fallback"]}:
             raise ValueError("a language has no tokenizer")
         router = Router(languages, tree["fallback"], list(tree["doubted"]))
-        return Analyzer([self._component(each) for each in tree["normalizers"]], routes, router)
+        normalizers = [self._component("normalizer", each) for each in tree["normalizers"]]
+        return Analyzer(normalizers, routes, router)
 
-    def _component(self, record: dict[str, Any]) -> Component:
+    def _component(self, kind: str, record: dict[str, Any], fitted: bool = True) -> Component:
+        """The component's class says how it is restored, so that no file can skip its checks."""
+        if record["kind"] != kind:
+            raise ValueError(f"a {kind} is recorded as a {record['kind']}")
         if record["provider"] is None:
-            return Component(record["kind"], record["name"], self.decode(record["estimator"]))
+            return Component(kind, str(record["name"]), self._estimator(record["estimator"]))
         component = self.workshop.build(self._entry(record), self.decode(record["options"]))
-        if "estimator" in record:
+        instance = component.instance
+        if goes_through_skops(instance):
             # The plugin that offers this class vouches for it.
-            kind = type(component.instance)
-            self.trusted = {*self.trusted, f"{kind.__module__}.{kind.__name__}"}
-            return replace(component, instance=self.decode(record["estimator"]))
-        if "state" in record:
-            component.instance.set_state(self.decode(record["state"]))
-        elif "attributes" in record and not hasattr(component.instance, "set_state"):
-            vars(component.instance).update(self.decode(record["attributes"]))
+            own_type = f"{type(instance).__module__}.{type(instance).__name__}"
+            return replace(component, instance=self._estimator(record["estimator"], own_type))
+        if fitted and isinstance(instance, Stateful):
+            instance.set_state(self.decode(record["state"]))
+        elif fitted and hasattr(instance, "fit"):
+            vars(instance).update(self.decode(record["attributes"]))
         return component
 
     def _entry(self, record: dict[str, Any]) -> Entry:

@@ -17,6 +17,9 @@ from shiwake.errors import ModelFileError
 from shiwake.pipeline import Pipeline
 from shiwake.registry import HOOKS
 
+LEARNERS = ("vectorizer", "selector", "classifier")
+"""Given as objects, these kinds are only patterns for copies, and have no state to save."""
+
 
 class UnsavableError(ModelFileError):
     """A value is not plain data."""
@@ -123,7 +126,7 @@ class Encoder:
             "installed": component.installed,
             "options": self.encode(component.options),
         }
-        if _is_scikit_learn(instance) and not isinstance(instance, Stateful):
+        if goes_through_skops(instance):
             return record | {"estimator": self._estimator(instance)}
         if component.provider is None:
             raise UnsavableError(
@@ -159,7 +162,7 @@ class Encoder:
     def _object(self, value: Any) -> Any:
         for kind in HOOKS:
             if (component := self.workshop.identify(kind, value)).provider:
-                return {"$": "component", **self._component(component, fitted=False)}
+                return {"$": "component", **self._component(component, fitted=kind not in LEARNERS)}
         if _is_scikit_learn(value):
             return self._estimator(value)
         raise UnsavableError(f"A model file cannot hold an object of type {type(value).__name__}.")
@@ -168,6 +171,10 @@ class Encoder:
         from shiwake.storage.foreign import dump_estimator
 
         return {"$": "estimator", "file": self._set_aside(dump_estimator(estimator), "skops")}
+
+
+def goes_through_skops(instance: Any) -> bool:
+    return _is_scikit_learn(instance) and not isinstance(instance, Stateful)
 
 
 def _is_scikit_learn(value: Any) -> bool:

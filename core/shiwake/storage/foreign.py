@@ -47,7 +47,11 @@ def _without_addresses(data: bytes) -> bytes:
 
 def load_estimator(data: bytes, trusted: Set[str]) -> Any:
     """Load an estimator, if the caller trusts its class and each part that skops doubts."""
-    schema = json.loads(zipfile.ZipFile(io.BytesIO(data)).read(SCHEMA))
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    # Packed a second time, it would escape the limit on what a file unpacks to.
+    if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.infolist()):
+        raise ValueError("an estimator is compressed twice")
+    schema = json.loads(archive.read(SCHEMA))
     own_type = f"{schema['__module__']}.{schema['__class__']}"
     needed = sorted({own_type, *skops.io.get_untrusted_types(data=data)})
     if not trusted >= set(needed):
@@ -56,4 +60,10 @@ def load_estimator(data: bytes, trusted: Set[str]) -> Any:
             f"If you trust where it came from, load it with trusted={needed!r}, "
             "or with --trust for each in the shell."
         )
-    return skops.io.loads(data, trusted=needed)
+    try:
+        return skops.io.loads(data, trusted=needed)
+    except (AttributeError, ImportError, TypeError, ValueError) as error:
+        raise ModelFileError(
+            f"This model's {own_type} cannot be restored ({error}). "
+            "It needs the packages that it was saved with, in the same versions."
+        ) from error

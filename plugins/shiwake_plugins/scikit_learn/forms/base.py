@@ -57,7 +57,7 @@ def checked_matrix(matrix: Matrix, shape: tuple[int | None, int]) -> Matrix:
     require(shape in (matrix.shape, (None, matrix.shape[1])), "a matrix has the wrong shape")
     checked_array(matrix.data, np.float64, (None,))
     # SciPy's products trust these, and would read outside the arrays.
-    require((np.diff(matrix.indptr) >= 0).all(), "a matrix has its rows out of order")
+    require((matrix.indptr[1:] >= matrix.indptr[:-1]).all(), "a matrix has its rows out of order")
     matrix.check_format(full_check=True)
     return matrix
 
