@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -21,9 +21,10 @@ from shiwake.cli.options import (
     typed_text,
 )
 from shiwake.cli.terminal import emit, say
-from shiwake.writing import as_json, escape_controls
+from shiwake.writing import as_json, as_text, escape_controls
 
-SPANS_LISTED = 5
+PARTS_LISTED = 5
+LONGEST_VALUE = 30
 FAINT, STRONG = 0.1, 0.5
 
 
@@ -42,7 +43,7 @@ def explain(
     in_json: bool,
     **reading: Any,
 ) -> None:
-    """Show which words speak for and against each text's label.
+    """Show which words and fields speak for and against each text's label.
 
     On a terminal, blue speaks for the label and red against it.
     """
@@ -56,7 +57,8 @@ def explain(
         explanation = model.explain(rows.take([number]), label)
         if in_json:
             spans = [span._asdict() for span in explanation.spans]
-            say(as_json(asdict(explanation) | {"spans": spans}))
+            fields = [field._asdict() for field in explanation.fields]
+            say(as_json(asdict(explanation) | {"spans": spans, "fields": fields}))
             continue
         if number:
             say()
@@ -73,14 +75,22 @@ def _show(explanation: shiwake.Explanation) -> None:
     rival = "" if explanation.rival is None else f" rather than {explanation.rival}"
     say(f"  {explanation.label}{rival}, with confidence {explanation.confidence:.2f}")
     for heading, sign in (("for:    ", 1), ("against:", -1)):
-        spans = sorted(explanation.spans, key=lambda span: -sign * span.weight)[:SPANS_LISTED]
+        strongest = sorted(_parts(explanation), key=lambda part: -sign * part[1])[:PARTS_LISTED]
         reasons = [
-            f"{' '.join(explanation.text[start:end].split())} {weight:+.2f}"
-            for start, end, weight in spans
+            f"{' '.join(words.split())} {weight:+.2f}"
+            for words, weight in strongest
             if sign * weight >= 0.005
         ]
         if reasons:
             say(f"  {heading} {', '.join(reasons)}")
+
+
+def _parts(explanation: shiwake.Explanation) -> Iterator[tuple[str, float]]:
+    for start, end, weight in explanation.spans:
+        yield explanation.text[start:end], weight
+    for name, value, weight in explanation.fields:
+        text = as_text(value)
+        yield f"[{name}: {text[:LONGEST_VALUE]}{'...' if text[LONGEST_VALUE:] else ''}]", weight
 
 
 def _painted(piece: str, strength: float) -> str:

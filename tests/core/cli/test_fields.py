@@ -33,10 +33,15 @@ def test_fields_go_through_every_command(run, predict, write_csv):
     assert [row["predicted"] for row in predict("new.csv")] == ["big", "small"]
     explained = run("explain", "model.shiwake", "new.csv", "--json").stdout.splitlines()
     assert [json.loads(line)["label"] for line in explained] == ["big", "small"]
+    first = json.loads(explained[0])["fields"][0]
+    assert (first["name"], first["value"], first["weight"] > 0) == ("amount", "900", True)
+    assert "for:     [amount: 900] +" in run("explain", "model.shiwake", "new.csv").stdout
     scores = json.loads(run("evaluate", "model.shiwake", "orders.csv", "--json").stdout)
     assert scores["rows"] == 40
     assert scores["accuracy"] > 0.9
-    assert "high amount" in run("info", "model.shiwake").stdout
+    described = run("info", "model.shiwake").stdout
+    assert "high amount" in described
+    assert "1 field of kind number: 'amount'" in described
     assert len(predict("--text", "please help")) == 1
     missing = run("predict", "model.shiwake", "sample.csv", status=1)
     assert "no column for the fields 'amount' and 'dc:items'" in missing.stderr
