@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import chart
+import grids
 import processes
 import report
 import trials
@@ -189,6 +190,19 @@ def max_size(corpora):
     yield table(["Corpus", *sizes, "Difference", "Goal"], rows)
 
 
+def grid(corpora):
+    [corpus] = corpora
+    searches = {"`shiwake.tune`": grids.with_shiwake, "`GridSearchCV`": grids.with_scikit_learn}
+    outcomes = {}
+    for name, search in searches.items():
+        progress(f"{corpus.name}: {name}")
+        outcomes[name] = processes.isolated(grids.timed, search, corpus)
+    rows = [[name, *cost_cells(cost), percent(score)] for name, (cost, score) in outcomes.items()]
+    (ours, _), (theirs, _) = outcomes.values()
+    yield table(["Search", "s (CPU s)", "Peak MB", "Test accuracy"], rows)
+    yield table(["Speed", "Goal"], [at_least(theirs.wall / ours.wall, 5)])
+
+
 def without_janome(corpus):
     return Shiwake("fast" if corpus.language == "ja" else "default")
 
@@ -225,6 +239,7 @@ SECTIONS = {
     "first-call": (first_call, ["trec"]),
     "scaling": (scaling, ["imdb", "banking77"]),
     "max-size": (max_size, HEADLINE),
+    "grid": (grid, ["imdb-4k"]),
 }
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import click
 
+from shiwake.cli.compare import compare
 from shiwake.cli.demo import demo
 from shiwake.cli.evaluate import evaluate
 from shiwake.cli.explain import explain
@@ -10,12 +11,13 @@ from shiwake.cli.plugins import plugins
 from shiwake.cli.predict import predict
 from shiwake.cli.program import Program
 from shiwake.cli.train import train
+from shiwake.cli.tune import tune
 
 
 @click.group(
     "shiwake",
     cls=Program,
-    commands=[demo, train, predict, explain, evaluate, info, plugins],
+    commands=[demo, train, predict, explain, evaluate, compare, tune, info, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="shiwake")

@@ -40,8 +40,8 @@ def as_model(candidate: Any) -> TextClassifier:
 
 def unfitted(model: TextClassifier, n_jobs: int | None = None) -> TextClassifier:
     """A new model with the same settings and, if given, another number of jobs."""
-    jobs = {} if n_jobs is None else {"n_jobs": n_jobs}
-    return type(model)(**model.get_params(deep=False) | jobs)
+    duplicate = type(model)(**model.get_params(deep=False))
+    return duplicate if n_jobs is None else duplicate.set_params(n_jobs=n_jobs)
 
 
 @contextmanager
@@ -71,6 +71,7 @@ class Examples:
         for name, model in models.items():
             with blaming(name):
                 if (asked := model.intake) not in taken:
+                    asked.refuse_label(getattr(labels, "name", None))
                     taken[asked] = model._take_in(texts)
             intakes[name] = taken[asked][0]
         examples = cls._labelled(intakes, dict(taken.values()), labels)

@@ -128,9 +128,7 @@ def _on_test(
     tested = Examples.for_testing((training.intakes if training else {}) | intakes, test)
     expected, taught = tested.targets, (training or tested).targets
     check_scoring(judge.metric, judge.positive, [taught, expected])
-    # Test rows follow the training rows, so that both are analysed together as folds are.
-    kept, held = np.split(np.arange(len(taught.truth) + len(expected.truth)), [len(taught.truth)])
-    split = Split(0, kept, held, taught, expected, calibrates=True, weighs=True)
+    split = Split.end_to_end(taught, expected, weighs=True)
     outcomes, notes = [], []
     for name, model in fitted.items():
         with blaming(name):

@@ -60,6 +60,10 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     row_folds: list[int] = field(default_factory=list, repr=False)
 
+    @property
+    def metric_name(self) -> str:
+        return self.metric.replace("_", " ").replace("f1", "F1")
+
     def to_dict(self) -> dict[str, Any]:
         """Everything but `row_folds`, as plain data that JSON can hold."""
         return {name: value for name, value in asdict(self).items() if name != "row_folds"}
@@ -78,10 +82,9 @@ class Comparison:
         """What was scored, and what can be concluded."""
         how = f"in {self.folds} folds" if self.folds else "of test data"
         of = "means over the labels" if self.positive is None else f"of the label {self.positive!r}"
-        metric = self.metric.replace("_", " ").replace("f1", "F1")
         lines = [
             f"Scored on {counted(self.rows, 'row')} {how}. Precision, recall and F1 are {of}.",
-            f"Best by {metric}: {self.best}.",
+            f"Best by {self.metric_name}: {self.best}.",
         ]
         if others := [each.p_value for each in self.results.values() if each.p_value is not None]:
             beaten = sum(p_value < SIGNIFICANT for p_value in others)

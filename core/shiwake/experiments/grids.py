@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from shiwake.classifier import TextClassifier
 from shiwake.components import is_pair, plain
 from shiwake.errors import SettingsError
+from shiwake.experiments.candidates import unfitted
 
 Grid = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 Point = dict[str, Any]
@@ -37,9 +39,15 @@ def points_of(grid: Grid, tries: int | None, random_state: int | None) -> dict[s
     named: dict[str, Point] = {}
     for number, drawn in enumerate(points, 1):
         point = {key: plain(value) for key, value in sorted(drawn.items())}
-        name = ", ".join(f"{key}={_spell(value)}" for key, value in point.items()) or "as given"
+        name = ", ".join(f"{key}={spell(value)}" for key, value in point.items()) or "as given"
         named[f"{name} ({number})" if name in named else name] = point
     return named
+
+
+def models_of(
+    model: TextClassifier, points: Mapping[str, Point], n_jobs: int | None = None
+) -> dict[str, TextClassifier]:
+    return {name: unfitted(model, n_jobs).set_params(**point) for name, point in points.items()}
 
 
 def _values(key: object, values: Any, tries: int | None) -> Any:
@@ -54,10 +62,11 @@ def _values(key: object, values: Any, tries: int | None) -> Any:
     return values.tolist() if isinstance(values, np.ndarray) else list(values)
 
 
-def _spell(value: Any) -> str:
+def spell(value: Any) -> str:
+    """A setting's value, briefly, for the name of a candidate."""
     if is_pair(value):
-        options = ", ".join(f"{name}={_spell(option)}" for name, option in value[1].items())
+        options = ", ".join(f"{name}={spell(option)}" for name, option in value[1].items())
         return f"{value[0]}({options})"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_spell, value))}]"
+        return f"[{', '.join(map(spell, value))}]"
     return f"{value:.4g}" if isinstance(value, float) else str(value)

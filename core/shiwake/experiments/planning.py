@@ -98,11 +98,19 @@ def _spec_key(spec: Spec) -> Hashable:
     return _key([name, sorted(options.items())])
 
 
+@dataclass(frozen=True)
+class _Itself:
+    """An object as a key. It is kept alive, so that no other can come to have its address."""
+
+    address: int
+    value: object = field(compare=False)
+
+
 def _key(value: object) -> Hashable:
-    """Equal for equal settings. An object equals only itself, and must outlive its key."""
+    """Equal for equal settings. An object equals only itself."""
     match value:
         case Component(provider=None):
-            return id(value.instance)
+            return _Itself(id(value.instance), value)
         case Component():
             return value.provider, _spec_key((value.name, value.options))
         case Mapping():
@@ -112,4 +120,4 @@ def _key(value: object) -> Hashable:
         case None | str() | int() | float():
             return repr(value)  # As a min_df, 1 is not 1.0.
         case _:
-            return id(value)
+            return _Itself(id(value), value)

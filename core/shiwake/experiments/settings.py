@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from shiwake.classifier import TextClassifier
-from shiwake.components import Workshop, is_pair, options_of, plain, split_spec
+from shiwake.components import Spec, Workshop, list_specs, options_of, plain, split_spec
 from shiwake.errors import SettingsError
+from shiwake.estimator import STAGES
 from shiwake.registry import HOOKS
 
 _NOT_OF_THE_MODEL = ("n_jobs", "registry")
@@ -16,60 +17,64 @@ def as_toml(model: TextClassifier) -> str:
     """Raises SettingsError rather than write what would be read as another model."""
     import tomli_w
 
-    return tomli_w.dumps(_plain_data(model, model._workshop()))
+    return tomli_w.dumps(_settings(model, model._workshop()))
 
 
-def _plain_data(value: Any, workshop: Workshop) -> Any:
-    value = plain(value)
-    if isinstance(value, str | int | float):
-        return value
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, TextClassifier):
-        return _plain_data(_changed_settings(value), workshop)
-    if isinstance(value, Mapping) and "name" not in value:
-        return {str(k): _plain_data(v, workshop) for k, v in value.items() if v is not None}
-    if isinstance(value, list | tuple) and not is_pair(value):
-        return [_plain_data(item, workshop) for item in value]
-    return _component(value, workshop)
+def _settings(model: TextClassifier, workshop: Workshop) -> dict[str, Any]:
+    defaults, table = TextClassifier().get_params(deep=False), {}
+    for name, value in model.get_params(deep=False).items():
+        if name in _NOT_OF_THE_MODEL or value is defaults[name]:
+            continue
+        if name in STAGES:
+            specs = [_spec(name.removesuffix("s"), each, workshop) for each in list_specs(value)]
+            value = specs[0] if len(specs) == 1 and name != "normalizers" else specs
+        elif name == "fields" and isinstance(value, Mapping):
+            value = {field: kind or {} for field, kind in value.items()}
+        table[name] = _plain_data(name, value, workshop)
+    return table
 
 
-def _changed_settings(model: TextClassifier) -> dict[str, Any]:
-    if model.random_state is None:
-        raise _no_none("random_state")
-    defaults = TextClassifier().get_params(deep=False)
-    return {
-        name: value
-        for name, value in model.get_params(deep=False).items()
-        if name not in _NOT_OF_THE_MODEL and value is not defaults[name]
-    }
-
-
-def _component(spec: Any, workshop: Workshop) -> dict[str, Any]:
-    """A table of its name, unless that is left to the preset, and its options."""
+def _spec(kind: str, spec: Spec, workshop: Workshop) -> Spec:
+    """A name, or a table of options with the name among them unless it is left to the preset."""
     name, options = split_spec(spec)
-    if spec is None:
-        raise _no_none("an item of a list")
-    if name is not None and not isinstance(name, str):
-        known = [each for kind in HOOKS if (each := workshop.identify(kind, name)).provider]
-        if not known:
-            raise SettingsError(
-                f"TOML cannot hold an object of type {type(name).__name__}. "
-                "Give the component by its name, with options."
-            )
-        own = {key: value for key, value in known[0].options.items() if key != "n_jobs"}
-        name, options = known[0].name, own | options
+    if not isinstance(name, str | None):
+        component = workshop.identify(kind, name)
+        if component.provider is None:
+            raise _no_objects(name)
+        name, options = component.name, component.options | options
+    options = {key: value for key, value in options.items() if key not in _NOT_OF_THE_MODEL}
     kept = {key: value for key, value in options.items() if value is not None}
-    for kind in HOOKS if kept != options else ():
-        if entry := workshop.registry.entries(kind).get(name):
-            defaults = options_of(workshop.build(entry, kept).instance) or {}
-            if lost := [
-                key for key in options if key not in kept and defaults.get(key) is not None
-            ]:
-                raise _no_none(f"the option {lost[0]} of {name}")
-    table = {key: _plain_data(value, workshop) for key, value in kept.items()}
-    return table if name is None else {"name": name} | table
+    if name and kept != options:
+        # TOML has no None, so it can be left out only where it is the default.
+        defaults = options_of(workshop.make(kind, (name, kept)).instance) or {}
+        kept |= {key: None for key in options.keys() - kept if defaults.get(key) is not None}
+    if name is None:
+        return kept
+    return {"name": name} | kept if kept else name
 
 
-def _no_none(what: str) -> SettingsError:
-    return SettingsError(f"TOML has no way to say that {what} is None. Give it a value.")
+def _plain_data(name: object, value: Any, workshop: Workshop) -> Any:
+    match plain(value):
+        case None:
+            raise SettingsError(f"TOML has no way to say that {name} is None. Give it a value.")
+        case str() | int() | float() as simple:
+            return simple
+        case os.PathLike():
+            return os.fspath(value)
+        case TextClassifier():
+            return _settings(value, workshop)
+        case Mapping():
+            return {str(key): _plain_data(key, item, workshop) for key, item in value.items()}
+        case list() | tuple():
+            return [_plain_data(name, item, workshop) for item in value]
+    for kind in HOOKS:
+        if workshop.identify(kind, value).provider:
+            return _plain_data(name, _spec(kind, value, workshop), workshop)
+    raise _no_objects(value)
+
+
+def _no_objects(value: object) -> SettingsError:
+    return SettingsError(
+        f"TOML cannot hold an object of type {type(value).__name__}. "
+        "Give the component by its name, with options."
+    )

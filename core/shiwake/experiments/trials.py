@@ -4,15 +4,18 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pickle import PicklingError
 from time import perf_counter
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from shiwake.arrays import Array
 from shiwake.batch import Batch
 from shiwake.calibration import Calibration
 from shiwake.classifier import TextClassifier
 from shiwake.components import Component
-from shiwake.errors import ModelFileError
+from shiwake.errors import ModelFileError, SettingsError
 from shiwake.evaluation import align_labels
 from shiwake.experiments.candidates import blaming, unfitted
 from shiwake.features import Block
@@ -44,6 +47,13 @@ class Split:
     expected: Targets
     calibrates: bool = False
     weighs: bool = False
+
+    @classmethod
+    def end_to_end(cls, taught: Targets, expected: Targets, *, weighs: bool) -> "Split":
+        """Test rows that follow the training rows. Their labels may not calibrate anything."""
+        first, end = len(taught.truth), len(taught.truth) + len(expected.truth)
+        training, scored = np.arange(first), np.arange(first, end)
+        return cls(0, training, scored, taught, expected, calibrates=True, weighs=weighs)
 
 
 @dataclass
@@ -173,12 +183,21 @@ def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcom
         left = len(trials) - done
         worth_it = n_jobs is not None or seconds * left > SECONDS_WORTH_WORKERS * done
         if worth_it and min(left, count_workers(n_jobs)) > 1:
-            yield from in_processes(partial(Trial.run, n_jobs=1), trials[done:], n_jobs)
+            yield from _in_workers(trials[done:], n_jobs)
             return
         start = perf_counter()
         outcomes = trials[done].run()
         done, seconds = done + 1, seconds + perf_counter() - start
         yield outcomes
+
+
+def _in_workers(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcome]]:
+    try:
+        yield from in_processes(partial(Trial.run, n_jobs=1), trials, n_jobs)
+    except PicklingError as error:
+        raise SettingsError(
+            "A candidate holds an object that cannot be sent to another process. Give n_jobs=1."
+        ) from error
 
 
 def labels_of(targets: Targets) -> Any:

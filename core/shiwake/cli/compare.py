@@ -1,0 +1,133 @@
+"""`shiwake compare`"""
+
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.components import parse_component
+from shiwake.cli.experiments import (
+    experiment_options,
+    installed_presets,
+    read_test,
+    show_comparison,
+    some_rows,
+    with_labels,
+)
+from shiwake.cli.options import FILE, jobs_option, load_model, read_data, reading_options
+from shiwake.cli.report import check_report, report_option, write_report
+from shiwake.cli.settings import field_option
+from shiwake.cli.terminal import progress, say
+from shiwake.experiments.candidates import unfitted
+from shiwake.experiments.grids import spell
+from shiwake.writing import as_json
+
+_NAMES: dict[str, Any] = {"multiple": True, "metavar": "NAME"}
+
+
+@click.command()
+@click.argument("sources", metavar="DATA...", nargs=-1)
+@click.option("--preset", "presets", **_NAMES, help="A whole pipeline to try.")
+@click.option("--classifier", "classifiers", type=parse_component, **_NAMES, help="One to try.")
+@click.option("--vectorizer", "vectorizers", type=parse_component, **_NAMES, help="One to try.")
+@click.option("--config", "configs", type=FILE, multiple=True, help="Settings to try, in TOML.")
+@click.option("--model", "model_files", type=FILE, multiple=True, help="A saved model to try.")
+@click.option("--trust", multiple=True, metavar="TYPE", help="Let models hold this foreign type.")
+@field_option
+@click.option("--no-text", is_flag=True, help="Learn from the fields alone.")
+@experiment_options
+@report_option
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="For the folds.")
+@jobs_option
+@reading_options
+def compare(
+    sources: Sequence[str],
+    presets: Sequence[str],
+    classifiers: Sequence[object],
+    vectorizers: Sequence[object],
+    configs: Sequence[Path],
+    model_files: Sequence[Path],
+    trust: Sequence[str],
+    fields: object,
+    no_text: bool,
+    test_source: str | None,
+    folds: int,
+    metric: str,
+    positive: str | None,
+    in_json: bool,
+    report_file: Path | None,
+    seed: int,
+    n_jobs: int | None,
+    **reading: Any,
+) -> None:
+    """Score several models on the same rows.
+
+    Repeat and mix the options that name candidates. Each classifier is tried with each vectorizer.
+    With none, every preset is tried.
+
+    Candidates are scored in folds of DATA, or learn from DATA and are scored on --test. A saved
+    model is scored as it is on --test; in folds, only its settings are used.
+    """
+    if no_text and (reading["text_column"] or not fields):
+        raise click.UsageError("--no-text goes with --field, and not with --text-column.")
+    check_report(report_file, [*sources, *configs, *model_files, *filter(None, [test_source])])
+    shared: dict[str, Any] = {"fields": fields} if fields else {}
+    shared |= {"text_column": []} if no_text else {}
+    if not (presets or classifiers or vectorizers or configs or model_files):
+        presets = installed_presets()
+    models = {name: shiwake.TextClassifier(name, **shared) for name in presets}
+    for settings in _pairings(classifiers, vectorizers):
+        name = " + ".join(map(spell, settings.values()))
+        models[name] = shiwake.TextClassifier(**settings, **shared)
+    models |= {str(path): shiwake.TextClassifier.from_toml(path, **shared) for path in configs}
+    if not sources and (models or not test_source):
+        raise click.UsageError("Give DATA to learn from. Only saved models on --test need none.")
+    models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
+    data = read_data(sources, models.values(), **reading) if sources else shiwake.Dataset()
+    test = read_test(test_source, models.values(), **reading)
+    with progress("Comparing"):
+        comparison = shiwake.compare(
+            models,
+            data,
+            data.labels,
+            test=with_labels(test),
+            folds=folds,
+            metric=metric,
+            positive=positive,
+            random_state=seed,
+            n_jobs=n_jobs,
+        )
+    if in_json:
+        say(as_json(comparison.to_dict(), indent=2))
+    else:
+        show_comparison(comparison)
+    if report_file:
+        with progress("Training the best"):
+            best, unseen = _on_unseen_rows(models[comparison.best], comparison, data, test, n_jobs)
+        write_report(report_file, comparison=comparison, model=best, texts=unseen)
+
+
+def _pairings(classifiers: Sequence[object], vectorizers: Sequence[object]) -> list[dict[str, Any]]:
+    stages = {"classifier": classifiers, "vectorizer": vectorizers}
+    given = {stage: specs for stage, specs in stages.items() if specs}
+    return [dict(zip(given, specs, strict=True)) for specs in product(*given.values()) if specs]
+
+
+def _on_unseen_rows(
+    model: shiwake.TextClassifier,
+    comparison: shiwake.Comparison,
+    data: shiwake.Dataset,
+    test: shiwake.Dataset | None,
+    n_jobs: int | None,
+) -> tuple[shiwake.TextClassifier, shiwake.Dataset]:
+    """A trained model, and rows that it did not learn from: the test's, or the first fold's."""
+    if test is None:
+        folds = list(enumerate(comparison.row_folds))
+        test = some_rows(data, [row for row, fold in folds if fold == 0])
+        data = some_rows(data, [row for row, fold in folds if fold != 0])
+    elif model.__sklearn_is_fitted__():
+        return model, test
+    return unfitted(model, n_jobs).fit(data, data.labels), test

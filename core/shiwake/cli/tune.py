@@ -1,0 +1,166 @@
+"""`shiwake tune`"""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.experiments import (
+    experiment_options,
+    installed_presets,
+    read_test,
+    show_comparison,
+    some_rows,
+    with_labels,
+)
+from shiwake.cli.options import FILE, OUTPUT, read_data, reading_options, typed_text
+from shiwake.cli.report import check_report, report_option, write_report
+from shiwake.cli.scores import spell_accuracy
+from shiwake.cli.settings import settings_options, take_model
+from shiwake.cli.terminal import note, progress, say
+from shiwake.errors import SettingsError
+from shiwake.experiments.grids import models_of, points_of
+from shiwake.files import file_errors
+from shiwake.reading import counted
+from shiwake.writing import as_json, check_destination
+
+EXAMPLE = "--set 'classifier.C=[0.1, 1, 10]'"
+
+
+def _parse_set(argument: str) -> dict[str, Any]:
+    try:
+        return _flatten(tomllib.loads(typed_text(argument)))
+    except tomllib.TOMLDecodeError as error:
+        raise click.BadParameter(
+            f"cannot read {argument!r}. Write it as in TOML, with words in quotes: {EXAMPLE}"
+        ) from error
+
+
+@click.command()
+@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the best model.")
+@click.option("--grid", "grid_file", type=FILE, help="The values to try, in TOML.")
+@click.option(
+    "--set",
+    "sets",
+    type=_parse_set,
+    multiple=True,
+    metavar="SETTING=[VALUES]",
+    help="The values to try for one setting. Repeatable.",
+)
+@click.option("--tries", type=click.IntRange(min=1), metavar="N", help="Try only N, at random.")
+@experiment_options
+@report_option
+@settings_options
+@reading_options
+def tune(
+    sources: Sequence[str],
+    output: Path,
+    grid_file: Path | None,
+    sets: Sequence[dict[str, Any]],
+    tries: int | None,
+    test_source: str | None,
+    folds: int,
+    metric: str,
+    positive: str | None,
+    in_json: bool,
+    report_file: Path | None,
+    **options: Any,
+) -> None:
+    """Find the best settings, and save their model.
+
+    Settings are chosen in folds of DATA. The winner is tested on --test, or else on a fifth of DATA
+    that played no part in the choice. Its settings are saved beside the model, as .toml.
+    With no values to try, every preset is tried.
+
+    \b
+        --classifier linear-svm --set 'classifier.C=[0.1, 1, 10]'
+    """
+    if output == Path("-") or output.suffix.lower() == ".toml" or output == report_file:
+        raise click.UsageError("Give -o a file name of its own, such as best.shiwake.")
+    settings_file = output.with_suffix(".toml")
+    inputs = [*sources, *filter(None, [test_source, grid_file, options["config"]])]
+    check_destination(output, inputs)
+    check_destination(settings_file, inputs)
+    check_report(report_file, inputs)
+    model = take_model(options)
+    grid = _grid(model, grid_file, sets)
+    candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
+    data = read_data(sources, candidates, **options)
+    test = read_test(test_source, candidates, **options)
+    with progress("Tuning"):
+        tuning = shiwake.tune(
+            model,
+            grid,
+            data,
+            data.labels,
+            test=with_labels(test),
+            tries=tries,
+            folds=folds,
+            metric=metric,
+            positive=positive,
+            random_state=model.random_state,
+        )
+        tuning.model.save(output)
+        tuning.save_settings(settings_file)
+    if in_json:
+        say(as_json(tuning.to_dict(), indent=2))
+    else:
+        _show(tuning)
+    (note if in_json else say)(f"Saved the model to {output}, and its settings to {settings_file}")
+    unseen = test or some_rows(data, tuning.held_back)
+    write_report(report_file, comparison=tuning.comparison, model=tuning.tested_model, texts=unseen)
+
+
+def _grid(
+    model: shiwake.TextClassifier, file: Path | None, sets: Sequence[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """The file's grid, or each of its `[[grid]]` tables, with what --set gave on top."""
+    if not (file or sets):
+        if model.preset:
+            raise click.UsageError(f"Say what to try, with --grid FILE or as in {EXAMPLE}")
+        return [{"preset": installed_presets()}]
+    table = _read_toml(file) if file else {}
+    parts = table.pop("grid", [{}])
+    if not (isinstance(parts, list) and all(isinstance(part, dict) for part in parts)):
+        raise SettingsError(f"In {file}, start each of several grids with [[grid]].")
+    typed = {key: values for each in sets for key, values in each.items()}
+    return [_flatten(table) | _flatten(part) | typed for part in parts]
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        with file_errors("read", file):
+            return tomllib.loads(file.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise SettingsError(f"{file} is not valid TOML in UTF-8: {error}") from error
+
+
+def _flatten(table: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML's `classifier.C` is a grid's `classifier__C`."""
+    grid: dict[str, Any] = {}
+    for setting, value in table.items():
+        if isinstance(value, dict):
+            # As in a file of settings, "name" stands for the component itself.
+            grid |= {setting if key == "name" else f"{setting}__{key}": value[key] for key in value}
+        else:
+            grid[setting] = value
+    return grid
+
+
+def _show(tuning: shiwake.Tuning) -> None:
+    show_comparison(tuning.comparison)
+    scores, comparison = tuning.test, tuning.comparison
+    rows = counted(scores["rows"], "held-back row" if tuning.held_back else "test row")
+    say()
+    say(f"Choosing flatters the winner. On {rows} that played no part in the choice:")
+    measure = "Exact matches" if tuning.model.multilabel_ else "Accuracy"
+    say(f"{measure} {spell_accuracy(scores)}, against a baseline of {scores['baseline']:.1%}.")
+    if comparison.metric != "accuracy":
+        score, baseline = (
+            each[comparison.metric] for each in (tuning.test_scores, tuning.test_baseline)
+        )
+        say(f"By {comparison.metric_name} {score:.3f}, against a baseline of {baseline:.3f}.")
