@@ -26,15 +26,21 @@ ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture(scope="session")
-def corpus():
-    """Gives `(texts, labels)` of one split of a public corpus, or of `rows` rows spread over it."""
+def corpora():
+    """The folder of the public corpora."""
     folder = Path(os.environ.get("SHIWAKE_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():
         stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         stop(f"No corpora in {folder}. Set SHIWAKE_DATA to their folder.")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(corpora):
+    """Gives `(texts, labels)` of one split of a public corpus, or of `rows` rows spread over it."""
 
     def read(name, split="train", rows=None):
-        with gzip.open(folder / name / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        with gzip.open(corpora / name / f"{split}.jsonl.gz", "rt", encoding="utf-8") as lines:
             records = [json.loads(line) for line in lines]
         if rows:
             records = records[:: max(1, len(records) // rows)][:rows]
