@@ -1,11 +1,12 @@
 """The mistakes that the model is surest of, with its reasons. Many are errors in the labels."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from shiwake.arrays import Array
-from shiwake.explaining import Explanation, explain
+from shiwake.explaining import Explanation
 from shiwake.reports.markup import Html, Quoter, join, section, shortened, tag
 from shiwake.reports.outcome import Outcome
 from shiwake.writing import as_text
@@ -54,26 +55,30 @@ def _card(outcome: Outcome, row: int, column: int, sureness: float, quote: Quote
     codes = np.flatnonzero(truth).tolist() if truth.ndim else [truth]
     given = [tag("b", quote(outcome.labels[code])) for code in codes] or [tag("i", "nothing")]
     place = f"Row {outcome.row_numbers[row]:,}" if outcome.row_numbers else f"Position {row:,}"
-    parts = [
-        tag(
-            "header",
-            tag("span.place", place),
-            tag("span.given", "labelled ", *given),
-            tag("span.answer", "the model says ", tag("b", quote(label))),
-            tag("span.sure", f"{min(sureness, 0.999):.1%} sure"),
-        )
-    ]
-    if text := outcome.rows[row]:
-        explanation = explain(model.pipeline_, outcome.rows.take([row]), label, model.n_jobs)
-        parts.append(tag("p", *_excerpt(explanation), lang=quote.language(text), dir="auto"))
-    fields = [
-        tag("li", quote(name), ": ", quote(shortened(as_text(values[row]), LONGEST_VALUE)))
-        for name, values in outcome.rows.fields.items()
-        if values[row] is not None
-    ]
+    header = tag(
+        "header",
+        tag("span.place", place),
+        tag("span.given", "labelled ", *given),
+        tag("span.answer", "the model says ", tag("b", quote(label))),
+        tag("span.sure", f"{min(sureness, 0.999):.1%} sure"),
+    )
+    explanation, body = model.explain(outcome.rows.take([row]), label), []
+    if text := explanation.text:
+        body.append(tag("p", *_excerpt(explanation), lang=quote.language(text), dir="auto"))
+    if explanation.fields:
+        body.append(tag("ul.fields", *_fields(explanation, quote)))
+    return tag("article", header, *body)
+
+
+def _fields(explanation: Explanation, quote: Quoter) -> Iterator[Html]:
+    """The most telling first."""
+    fields = sorted(explanation.fields, key=lambda field: -abs(field.weight))
+    strongest = max(abs(weight) for *_, weight in [*fields, *explanation.spans]) or 1
+    for name, value, weight in fields[:FIELDS_SHOWN]:
+        shown = quote(shortened(as_text(value), LONGEST_VALUE))
+        yield tag("li", tag("span", quote(name), ": "), _marked(shown, weight / strongest))
     if fields[FIELDS_SHOWN:]:
-        fields[FIELDS_SHOWN:] = [tag("li", f"and {len(fields) - FIELDS_SHOWN:,} more")]
-    return tag("article", *parts, tag("ul.fields", *fields) if fields else "")
+        yield tag("li", f"and {len(fields) - FIELDS_SHOWN:,} more")
 
 
 def _excerpt(explanation: Explanation) -> Iterator[str]:
@@ -97,7 +102,8 @@ def _telling_part(explanation: Explanation) -> tuple[int, int]:
         reasons[(span.start + span.end) // 2] = max(span.weight, 0) ** 2
     centre = int(np.convolve(reasons, np.hanning(EXCERPT), "same").argmax())
     start = min(max(centre - EXCERPT // 2, 0), length - EXCERPT)
-    edges = np.cumsum([0, *(len(piece) for piece, _ in explanation.pieces())])
+    spaces = (space.start() for space in re.finditer(r"\s", explanation.text))
+    edges = np.array([0, length, *spaces, *(span.start for span in explanation.spans)])
 
     def nearest_edge(place: int) -> int:
         edge = int(edges[np.abs(edges - place).argmin()])

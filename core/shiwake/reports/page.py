@@ -42,6 +42,8 @@ def _sections(
     if outcome:
         evaluation = outcome.scores
         source = f"Scored on {counted(evaluation['rows'], 'row')}."
+        if comparison:
+            source += " If they also served to choose it, these scores flatter it."
     elif comparison:
         evaluation = comparison.results[comparison.best].evaluation
         source = join(

@@ -17,7 +17,8 @@ def spell_model(description: Mapping[str, Any]) -> str:
     return (
         f"The model is {description['classifier']['name']}{features and f' on {features}'}. "
         f"It learned {counted(len(description['labels']), 'label')} "
-        f"from {counted(description['rows'], 'row')}."
+        f"from {counted(description['rows'], 'row')}"
+        f"{'' if description['calibrated'] else ', and is not calibrated'}."
     )
 
 
