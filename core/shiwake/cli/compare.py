@@ -21,8 +21,6 @@ from shiwake.cli.options import FILE, jobs_option, load_model, read_data, readin
 from shiwake.cli.report import check_report, report_option, write_report
 from shiwake.cli.settings import field_option
 from shiwake.cli.terminal import progress, say
-from shiwake.experiments.candidates import unfitted
-from shiwake.experiments.grids import spell
 from shiwake.writing import as_json
 
 _NAMES: dict[str, Any] = {"multiple": True, "metavar": "NAME"}
@@ -71,6 +69,8 @@ def compare(
     Candidates are scored in folds of DATA, or learn from DATA and are scored on --test. A saved
     model is scored as it is on --test; in folds, only its settings are used.
     """
+    from shiwake.experiments.grids import spell
+
     if no_text and (reading["text_column"] or not fields):
         raise click.UsageError("--no-text goes with --field, and not with --text-column.")
     check_report(report_file, [*sources, *configs, *model_files, *filter(None, [test_source])])
@@ -124,6 +124,8 @@ def _on_unseen_rows(
     n_jobs: int | None,
 ) -> tuple[shiwake.TextClassifier, shiwake.Dataset]:
     """A trained model, and rows that it did not learn from: the test's, or the first fold's."""
+    from shiwake.experiments.candidates import unfitted
+
     if test is None:
         folds = list(enumerate(comparison.row_folds))
         test = some_rows(data, [row for row, fold in folds if fold == 0])

@@ -9,7 +9,7 @@ import click
 import shiwake
 from shiwake.cli.options import read_data, together, typed_text
 from shiwake.cli.terminal import say
-from shiwake.experiments.scoring import METRICS
+from shiwake.experiments.comparison import METRICS
 from shiwake.registry import default_registry
 from shiwake.validation import FOLDS
 

@@ -22,7 +22,6 @@ from shiwake.cli.scores import spell_accuracy
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import SettingsError
-from shiwake.experiments.grids import models_of, points_of
 from shiwake.files import file_errors
 from shiwake.reading import counted
 from shiwake.writing import as_json, check_destination
@@ -79,6 +78,8 @@ def tune(
     \b
         --classifier linear-svm --set 'classifier.C=[0.1, 1, 10]'
     """
+    from shiwake.experiments.grids import models_of, points_of
+
     if output == Path("-") or output.suffix.lower() == ".toml" or output == report_file:
         raise click.UsageError("Give -o a file name of its own, such as best.shiwake.")
     settings_file = output.with_suffix(".toml")

@@ -1,7 +1,72 @@
-"""Comparing models, and choosing their settings. See docs/experiments.md."""
+"""Comparing models, and choosing their settings. The machinery loads when it is first used."""
 
-from shiwake.experiments.comparing import compare
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from shiwake.experiments.comparison import CandidateResult, Comparison
-from shiwake.experiments.tuning import Tuning, tune
+from shiwake.experiments.tuning import Tuning
+from shiwake.validation import FOLDS
 
 __all__ = ["CandidateResult", "Comparison", "Tuning", "compare", "tune"]
+
+
+def compare(
+    candidates: Mapping[str, Any] | Sequence[str],
+    texts: Any,
+    labels: Any,
+    *,
+    test: tuple[Any, Any] | None = None,
+    folds: int = FOLDS,
+    metric: str = "accuracy",
+    positive: Any = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Comparison:
+    """Score candidates on the same held-out rows, and rank them. None of them is changed.
+
+    Args:
+        candidates: By name, each a `TextClassifier`, a preset's name or a dict of settings; or a
+            list of presets. In folds a fitted model stands for its settings, and learns anew.
+        test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
+            they are. If all are fitted, `texts` and `labels` go unused, and may be None.
+        metric: What to rank by: accuracy, balanced_accuracy, precision, recall or f1.
+        positive: The one label whose precision, recall and F1 count, instead of the mean of all.
+        random_state: The seed of the folds and of the tests. Each candidate keeps its own.
+        n_jobs: The number of processes. By default every core is used where that pays.
+    """
+    from shiwake.experiments import comparing
+
+    judge = comparing.checked_judge(metric, positive, random_state, n_jobs)
+    if test is None:
+        return comparing.cross_validate(candidates, texts, labels, folds, judge, n_jobs)
+    return comparing.on_test(candidates, texts, labels, test, judge, n_jobs)
+
+
+def tune(
+    model: Any,
+    grid: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+    texts: Any,
+    labels: Any,
+    *,
+    test: tuple[Any, Any] | None = None,
+    tries: int | None = None,
+    folds: int = FOLDS,
+    metric: str = "accuracy",
+    positive: Any = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Tuning:
+    """Find the settings that do best in folds. The other arguments are those of `compare`.
+
+    Args:
+        model: What the grid's settings go on top of: a `TextClassifier`, which is not changed,
+            a preset's name or a dict of settings.
+        grid: The values to try for each setting, such as `classifier__C`; or a list of such dicts.
+        test: `(texts, labels)` to test the winner on. Without it, a fifth of the rows is held back.
+        tries: Try only this many points, at random. Values may then be SciPy distributions.
+    """
+    from shiwake.experiments import comparing, grids, searching
+
+    judge = comparing.checked_judge(metric, positive, random_state, n_jobs)
+    points = grids.points_of(grid, tries, judge.random_state)
+    return searching.search(model, points, texts, labels, test, folds, judge, n_jobs)

@@ -1,4 +1,4 @@
-"""`compare`: candidates on the same folds, or on the same test rows."""
+"""Candidates on the same folds, or on the same test rows."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,39 +21,15 @@ from shiwake.experiments.trials import Outcome, Split, run_all, score_as_it_is
 from shiwake.reading import counted, listed
 from shiwake.reporting import track
 from shiwake.rows import Rows
-from shiwake.validation import FOLDS, NEVER, assign_folds, split_by_fold
+from shiwake.validation import NEVER, assign_folds, split_by_fold
 
 Models = Mapping[str, TextClassifier]
 
 
-def compare(
-    candidates: Mapping[str, Any] | Sequence[str],
-    texts: Any,
-    labels: Any,
-    *,
-    test: tuple[Any, Any] | None = None,
-    folds: int = FOLDS,
-    metric: str = "accuracy",
-    positive: Any = None,
-    random_state: int | None = 0,
-    n_jobs: int | None = None,
+def cross_validate(
+    candidates: Any, texts: Any, labels: Any, folds: int, judge: Judge, n_jobs: int | None
 ) -> Comparison:
-    """Score candidates on the same held-out rows, and rank them. None of them is changed.
-
-    Args:
-        candidates: By name, each a `TextClassifier`, a preset's name or a dict of settings; or a
-            list of presets. In folds a fitted model stands for its settings, and learns anew.
-        test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
-            they are. If all are fitted, `texts` and `labels` go unused, and may be None.
-        metric: What to rank by: accuracy, balanced_accuracy, precision, recall or f1.
-        positive: The one label whose precision, recall and F1 count, instead of the mean of all.
-        random_state: The seed of the folds and of the tests. Each candidate keeps its own.
-        n_jobs: The number of processes. By default every core is used where that pays.
-    """
     models = as_models(candidates)
-    judge = checked_judge(metric, positive, random_state, n_jobs)
-    if test is not None:
-        return _on_test(models, texts, labels, test, judge, n_jobs)
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
     comparison = in_folds(fresh, Examples.for_training(fresh, texts, labels), folds, judge, n_jobs)
     if fitted := [name for name, model in models.items() if model.__sklearn_is_fitted__()]:
@@ -118,9 +94,10 @@ def note_overlap(training: Examples, test: Examples) -> list[str]:
     return [note] if copies else []
 
 
-def _on_test(
-    models: Models, texts: Any, labels: Any, test: Any, judge: Judge, n_jobs: int | None
+def on_test(
+    candidates: Any, texts: Any, labels: Any, test: Any, judge: Judge, n_jobs: int | None
 ) -> Comparison:
+    models = as_models(candidates)
     fitted = {name: model for name, model in models.items() if model.__sklearn_is_fitted__()}
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items() if name not in fitted}
     training = Examples.for_training(fresh, texts, labels) if fresh else None
@@ -164,6 +141,6 @@ def _pool(outcomes: Iterable[Outcome], splits: int) -> dict[str, Answers]:
         own.append(outcome)
         if len(own) == splits:
             for message in dict.fromkeys(message for each in own for message in each.warnings):
-                warnings.warn(f"In the candidate {name!r}: {message}", ShiwakeWarning, stacklevel=4)
+                warnings.warn(f"In the candidate {name!r}: {message}", ShiwakeWarning, stacklevel=5)
             answers[name] = Answers.pool(waiting.pop(name))
     return answers

@@ -6,6 +6,7 @@ from typing import Any
 from shiwake.metrics import Evaluation
 from shiwake.reading import counted
 
+METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 SIGNIFICANT = 0.05
 
 _HEADINGS = {"balanced_accuracy": "balanced", "f1": "F1"}

@@ -9,12 +9,12 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.errors import SettingsError
 from shiwake.experiments.answers import Answers
+from shiwake.experiments.comparison import METRICS
 from shiwake.labels import Targets
 from shiwake.metrics import is_right
 from shiwake.reading import listed
 from shiwake.registry import suggest
 
-METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 BY_LABEL = METRICS[2:]
 
 Tally = Any

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from shiwake.arrays import Array
-from shiwake.experiments.scoring import METRICS, Scorer, Tally
+from shiwake.experiments.comparison import METRICS
+from shiwake.experiments.scoring import Scorer, Tally
 
 SWAPS = 10_000
 RESAMPLES = 500

@@ -1,0 +1,61 @@
+"""Choosing settings in folds, and testing the choice on other rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from shiwake.classifier import TextClassifier
+from shiwake.errors import DataError
+from shiwake.experiments.answers import Answers
+from shiwake.experiments.candidates import Examples, as_model, unfitted
+from shiwake.experiments.comparing import filled_folds, in_folds, note_overlap
+from shiwake.experiments.grids import Point, models_of
+from shiwake.experiments.ranking import Judge
+from shiwake.experiments.trials import Split, labels_of, score_as_it_is
+from shiwake.experiments.tuning import Tuning
+from shiwake.validation import split_by_fold
+
+HOLD_BACK_ONE_IN = 5
+
+
+def search(
+    model: Any,
+    points: Mapping[str, Point],
+    texts: Any,
+    labels: Any,
+    test: Any,
+    folds: int,
+    judge: Judge,
+    n_jobs: int | None,
+) -> Tuning:
+    base = as_model(model)
+    models, n_jobs = models_of(base, points, n_jobs), n_jobs or base.n_jobs
+    everything = choosing = Examples.for_training(models, texts, labels)
+    if test is None:
+        fifths = filled_folds(everything, HOLD_BACK_ONE_IN, judge.random_state)
+        kept, held = next(split_by_fold(fifths))
+        choosing, testing, held_back = everything.take(kept), everything.take(held), held.tolist()
+    else:
+        testing, held_back = Examples.for_testing(everything.intakes, test), []
+        if testing.targets.multilabel and not everything.targets.multilabel:
+            raise DataError("The test rows have lists of labels, but the training rows have not.")
+    comparison = in_folds(models, choosing, folds, judge, n_jobs, weigh=False)
+    comparison.notes.extend(note_overlap(choosing, testing))
+    best = comparison.best
+
+    def fitted_on(examples: Examples) -> TextClassifier:
+        return unfitted(models[best]).fit(examples.rows(best), labels_of(examples.targets))
+
+    tested = fitted_on(choosing)
+    split = Split.end_to_end(choosing.targets, testing.targets, weighs=False)
+    answers = Answers.pool([score_as_it_is(best, tested, testing.rows(best), split)])
+    verdict = judge.rank({best: answers}, 0)
+    return Tuning(
+        model=fitted_on(everything) if held_back else tested,
+        settings=points[best],
+        comparison=comparison,
+        test=answers.evaluation,
+        test_scores=verdict.results[best].mean,
+        test_baseline=verdict.baseline,
+        held_back=held_back,
+        tested_model=tested,
+    )
