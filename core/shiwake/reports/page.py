@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from shiwake.classifier import TextClassifier
 from shiwake.experiments import Comparison
+from shiwake.metrics import Evaluation
 from shiwake.reading import counted
 from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves, scores
@@ -39,29 +40,11 @@ def _sections(
     if description:
         yield tag("p.lead", scores.spell_model(description))
 
-    if outcome:
-        evaluation = outcome.scores
-        source = f"Scored on {counted(evaluation['rows'], 'row')}."
-        if comparison:
-            source += " If they also served to choose it, these scores flatter it."
-    elif comparison:
-        evaluation = comparison.results[comparison.best].evaluation
-        source = join(
-            [
-                "These are the scores of ",
-                tag("b", quote(comparison.best)),
-                f" on the {counted(evaluation['rows'], 'row')} that chose it, so they flatter it.",
-            ]
-        )
-    elif model and model.validation_:
-        evaluation = model.validation_
-        source = f"Scored on {counted(evaluation['rows'], 'training row')} that were held out."
-    else:
-        evaluation = None
-        yield tag("p.lead", "No rows were held out or given, so there are no scores.")
-
+    evaluation, source = _evaluation(model, outcome, comparison, quote)
     if evaluation:
         yield scores.headline(evaluation, source, multilabel=bool(model and model.multilabel_))
+    else:
+        yield tag("p.lead", source)
     if comparison:
         yield candidates(comparison, quote)
     if evaluation:
@@ -72,3 +55,23 @@ def _sections(
         yield scores.strongest(description["strongest"], quote)
     if outcome:
         yield mistakes(outcome, quote)
+
+
+def _evaluation(
+    model: TextClassifier | None,
+    outcome: Outcome | None,
+    comparison: Comparison | None,
+    quote: Quoter,
+) -> tuple[Evaluation | None, str]:
+    """The scores that the page is about, and a sentence on where they come from."""
+    if outcome:
+        caveat = " If they also served to choose it, these scores flatter it." if comparison else ""
+        return outcome.scores, f"Scored on {counted(len(outcome.rows), 'row')}.{caveat}"
+    if comparison:
+        best = tag("b", quote(comparison.best))
+        rows = f" on the {counted(comparison.rows, 'row')} that chose it, so they flatter it."
+        source = join(["These are the scores of ", best, rows])
+        return comparison.results[comparison.best].evaluation, source
+    if model and (held_out := model.validation_):
+        return held_out, f"Scored on {counted(held_out['rows'], 'held-out training row')}."
+    return None, "No rows were held out or given, so there are no scores."
