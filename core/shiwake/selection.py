@@ -1,14 +1,14 @@
 """Keeping only the features that a selector chooses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from shiwake.arrays import Array, Int32s, offsets_of
+from shiwake.arrays import Array, offsets_of
 from shiwake.calibration import Assessment, MultiLabelCalibration, SingleLabelCalibration
 from shiwake.components import Component
 from shiwake.errors import DataError, PluginError
@@ -43,14 +43,11 @@ class TrialClassifier:
 
         It gives None if no row can be held out, or if the classifier cannot learn from the columns.
         """
-        from shiwake.validation import NEVER, assign_folds  # It imports this module.
+        from shiwake.validation import assign_folds, split_by_fold  # It imports this module.
 
         targets, width = _targets_of(labels), features.shape[1]
         assigned = assign_folds(_identities(features), targets, random_state, folds)
-        splits = [
-            (np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold))
-            for fold in np.unique(assigned[assigned != NEVER])
-        ]
+        splits = list(split_by_fold(assigned))
         parts = [[Block.from_matrix(features[rows]) for rows in split] for split in splits]
 
         def evaluate(columns: Array) -> Evaluation | None:
@@ -128,13 +125,20 @@ class Selection:
         return cls(columns.astype(np.int64), widths)
 
     def apply(self, blocks: list[Block]) -> list[Block]:
-        return [block.narrow(*moves) for block, moves in zip(blocks, self._moves, strict=True)]
+        return [_narrow(block, own) for block, own in zip(blocks, self._by_block, strict=True)]
 
     @cached_property
-    def _moves(self) -> list[tuple[Int32s, int]]:
-        chosen = np.zeros(sum(self.widths), bool)
-        chosen[self.columns] = True
-        return [
-            (np.where(kept, kept.cumsum() - 1, -1).astype(np.int32), int(kept.sum()))
-            for kept in np.split(chosen, offsets_of(self.widths)[1:-1])
-        ]
+    def _by_block(self) -> list[Array]:
+        starts = offsets_of(self.widths)
+        parts = np.split(self.columns, np.searchsorted(self.columns, starts[1:-1]))
+        return [part - start for part, start in zip(parts, starts[:-1], strict=True)]
+
+
+def _narrow(block: Block, columns: Array) -> Block:
+    # By search, since a table of every column's new place could dwarf the model.
+    places = np.searchsorted(columns, block.columns).astype(np.int32)
+    kept = columns.take(places, mode="clip") == block.columns if len(columns) else places < 0
+    offsets = offsets_of(kept)[block.offsets]
+    return replace(
+        block, values=block.values[kept], columns=places[kept], offsets=offsets, width=len(columns)
+    )

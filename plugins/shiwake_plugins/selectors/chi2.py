@@ -33,7 +33,7 @@ class ChiSquared:
         if features.min() < 0:
             raise shiwake.SettingsError(
                 "The selector 'chi2' treats features as counts, but some of these are negative, "
-                "as scaled numbers and embeddings are. Use the selector 'las-vegas' for them."
+                "as those of embeddings are. Use the selector 'las-vegas' for them."
             )
         members = _members(labels)
         shares, totals = members.mean(axis=1), np.ravel(features.sum(axis=0))

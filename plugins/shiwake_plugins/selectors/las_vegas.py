@@ -60,17 +60,20 @@ class LasVegas:
             # With nothing to go by, as with one example of each label, every feature stays.
             return (self._score(evaluation), -len(columns)) if evaluation else (-1, len(columns))
 
-        subsets = self._subsets(features.shape[1])
-        return max(shiwake.track(subsets, "Selecting features", self.tries + 1), key=merit)
+        width = features.shape[1]
+        count = min(self.tries + 1, 2**width - 1)
+        subsets = self._subsets(width, count)
+        return max(shiwake.track(subsets, "Selecting features", count), key=merit)
 
-    def _subsets(self, width: int) -> Iterator[Array]:
+    def _subsets(self, width: int, count: int) -> Iterator[Array]:
         """All the columns, and then random ones of a random number. None is given twice."""
-        random, seen = np.random.default_rng(self.random_state), set()
-        for size in [width, *random.integers(1, width, self.tries, endpoint=True)]:
+        random, seen, size = np.random.default_rng(self.random_state), set[bytes](), width
+        while len(seen) < count:
             chosen = random.permutation(width) < size
             if (key := np.packbits(chosen).tobytes()) not in seen:
                 seen.add(key)
                 yield np.flatnonzero(chosen)
+            size = int(random.integers(1, width, endpoint=True))
 
     def _score(self, evaluation: Any) -> float:
         if self.positive is None:
