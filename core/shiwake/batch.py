@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from shiwake.arrays import Array
 from shiwake.rows import Fields, take_fields
 from shiwake.tokens import Tokens
@@ -29,6 +31,10 @@ class Batch:
 
     def __iter__(self) -> Iterator[list[str]]:
         return iter(self.tokens)
+
+    def __getitem__(self, row: int) -> list[str]:
+        [tokens] = self.tokens.take(np.array([range(len(self))[row]]))
+        return tokens
 
     def identities(self) -> Sequence[Hashable]:
         """Equal for the rows that a model cannot tell apart."""

@@ -10,6 +10,7 @@ from shiwake.errors import SettingsError
 from shiwake.learner import Learner
 from shiwake.predictor import Predictor
 from shiwake.presets import Preset, Survey, overlay
+from shiwake.registry import suggest
 from shiwake.routing import UNDETERMINED, Router
 
 FIELDS_VECTORIZER = "fields"
@@ -118,8 +119,12 @@ class Blueprint:
         return option in parameters_of(type(self.workshop.make("tokenizer", spec).instance))[0]
 
     def _check_language(self, code: str) -> None:
-        if code != UNDETERMINED:
-            self.workshop.registry.find("language", code)
+        codes = [*self.workshop.registry.entries("language"), UNDETERMINED]
+        if code not in codes:
+            raise SettingsError(
+                f"There is no language called {code!r}. {suggest(code, codes)} "
+                f"{UNDETERMINED!r} serves every other language."
+            )
 
     def _refuse_unused(self, classifier: Component) -> None:
         for setting in ("tokenizer", "vectorizer", "selector", "fields"):

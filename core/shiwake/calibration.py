@@ -16,6 +16,7 @@ FAMILIAR_ENOUGH = 0.5
 NONE_OF_THESE = 0.015
 """The mean chance, granted to ordinary rows, that none of the labels applies."""
 LARGEST_LOG_ODDS = 40.0
+LEAST_SLOPE = 0.1
 EVIDENCE = 2
 """Its place among the signs."""
 
@@ -56,10 +57,18 @@ class SingleLabelCalibration:
     def unfitted(cls, scale: float, rows: int) -> "SingleLabelCalibration":
         return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows=rows)
 
-    def fit(self, scores: Array, truth: Array) -> "SingleLabelCalibration":
-        tempered = SingleLabelCalibration(_fit_scale(scores, truth, self.scale), self.correction)
+    def fit(
+        self, scores: Array, truth: Array, weights: Array | None = None
+    ) -> "SingleLabelCalibration":
+        weights = _averaging_one(weights, len(truth))
+        tempered = SingleLabelCalibration(
+            _fit_scale(scores, truth, weights, self.scale), self.correction
+        )
         assessment, signs = tempered._apply(scores, np.ones(len(truth)))
-        correction = fit_logistic(signs, assessment.best == truth, self.correction)
+        correction = fit_logistic(signs, assessment.best == truth, weights, self.correction)
+        # Far beyond the held-out scores too, a wider lead must mean more confidence.
+        while correction[0] + min(correction[EVIDENCE], 0) < LEAST_SLOPE:
+            correction = (correction + self.correction) / 2
         if scores.shape[1] == 2:  # There, weak evidence is only a close call.
             return replace(tempered, correction=correction)
         least_evidence = _fit_least_evidence(signs[:, EVIDENCE])
@@ -101,13 +110,16 @@ class MultiLabelCalibration:
         curves = np.tile([scale, 0.0, 0.0], (labels, 1))
         return cls(curves, np.full(labels, 0.5), bool(truth.any(axis=1).all()))
 
-    def fit(self, scores: Array, truth: Array) -> "MultiLabelCalibration":
-        signs = _rivalry(scores)
+    def fit(
+        self, scores: Array, truth: Array, weights: Array | None = None
+    ) -> "MultiLabelCalibration":
+        signs, weights = _rivalry(scores), _averaging_one(weights, len(truth))
         # Rare labels have little to go on, so each starts from the curve of all together.
-        pooled = fit_logistic(signs.reshape(-1, 3), truth.ravel(), self.curves[0])
+        every_weight = weights.repeat(truth.shape[1])
+        pooled = fit_logistic(signs.reshape(-1, 3), truth.ravel(), every_weight, self.curves[0])
         curves = np.array(
             [
-                fit_logistic(signs[:, label], truth[:, label], pooled)
+                fit_logistic(signs[:, label], truth[:, label], weights, pooled)
                 for label in range(len(truth.T))
             ]
         )
@@ -178,14 +190,19 @@ def _softmax(
         for place, sign in enumerate((odds, math.asinh(odds), evidence, 1.0)):
             signs[row, place] = sign
             corrected += correction[place] * sign
-        # No correction may put the best label behind the second.
-        against = math.exp(-max(corrected, 1e-9 - math.log(rest)))
+        # No correction may put the best label behind the second, nor make different leads equal.
+        floor = 1e-9 - math.log(rest) + 0.01 * (odds + math.log(rest))
+        against = math.exp(-max(corrected, floor))
         for label in range(classes):
             probabilities[row, label] *= against / (1 + against) / rest
         best[row], probabilities[row, top] = top, 1 / (1 + against)
         applies = 1 / (1 + math.exp(min(least_evidence - evidence, LARGEST_LOG_ODDS)))
         known = min(familiarity[row] / FAMILIAR_ENOUGH, 1.0)
         confidence[row] = probabilities[row, top] * applies * known
+
+
+def _averaging_one(weights: Array | None, rows: int) -> Array:
+    return np.ones(rows) if weights is None else np.asarray(weights / weights.mean())
 
 
 def _fit_least_evidence(evidence: Array) -> float:
@@ -197,11 +214,11 @@ def _fit_least_evidence(evidence: Array) -> float:
     return least
 
 
-def _fit_scale(scores: Array, truth: Array, start: float) -> float:
+def _fit_scale(scores: Array, truth: Array, weights: Array, start: float) -> float:
     """The scale that makes the true labels likeliest, by Newton's method on its logarithm."""
     scores = scores - scores.max(axis=1, keepdims=True)
     # As if one more row had been labelled at random: being always right has its limits.
-    true_total = scores[np.arange(len(truth)), truth].sum() + scores.mean()
+    true_total = weights @ scores[np.arange(len(truth)), truth] + scores.mean()
     log_scale = prior = math.log(start)
     for _ in range(50):
         scale = math.exp(log_scale)
@@ -209,8 +226,8 @@ def _fit_scale(scores: Array, truth: Array, start: float) -> float:
         probabilities /= probabilities.sum(axis=1, keepdims=True)
         weighted = probabilities * scores
         means = weighted.sum(axis=1)
-        slope = scale * (means.sum() - true_total) + (log_scale - prior) / 2
-        spread = scale**2 * ((weighted * scores).sum() - (means**2).sum())
+        slope = scale * (weights @ means - true_total) + (log_scale - prior) / 2
+        spread = scale**2 * (weights @ ((weighted * scores).sum(axis=1) - means**2))
         step = np.clip(slope / (spread + abs(slope) + 0.5), -1, 1)
         log_scale -= step
         if abs(step) < 0.01:
@@ -218,7 +235,7 @@ def _fit_scale(scores: Array, truth: Array, start: float) -> float:
     return math.exp(log_scale)
 
 
-def fit_logistic(signs: Array, outcomes: Array, prior: Array) -> Array:
+def fit_logistic(signs: Array, outcomes: Array, row_weights: Array, prior: Array) -> Array:
     """Logistic regression by damped Newton steps, held near `prior` where the rows say little."""
     count = len(outcomes)
     targets = (outcomes * count + 1) / (count + 2)
@@ -227,13 +244,15 @@ def fit_logistic(signs: Array, outcomes: Array, prior: Array) -> Array:
 
     def loss(weights: Array) -> float:
         odds, drift = signs @ weights, weights - prior
-        return float((np.logaddexp(0, odds) - targets * odds).sum() + drift @ stiffness @ drift / 2)
+        misfit = row_weights @ (np.logaddexp(0, odds) - targets * odds)
+        return float(misfit + drift @ stiffness @ drift / 2)
 
     weights, current = prior, loss(prior)
     for _ in range(50):
         fitted = _sigmoid(signs @ weights)
-        gradient = signs.T @ (fitted - targets) + stiffness @ (weights - prior)
-        step = np.linalg.solve((signs.T * (fitted * (1 - fitted))) @ signs + stiffness, gradient)
+        gradient = signs.T @ (row_weights * (fitted - targets)) + stiffness @ (weights - prior)
+        curvature = (signs.T * (row_weights * fitted * (1 - fitted))) @ signs + stiffness
+        step = np.linalg.solve(curvature, gradient)
         if not step @ gradient > 1e-3:
             break
         while (lower := loss(weights - step)) > current:

@@ -69,10 +69,15 @@ class Workshop:
             component = self.identify(kind, name)
         contract, methods = _CONTRACTS[kind]
         if isinstance(component.instance, type) or not isinstance(component.instance, contract):
-            raise PluginError(f"The {component} must be an object that has {methods}.")
+            raise PluginError(f"The {component} must be a name, or an instance that has {methods}.")
         return component
 
     def build(self, entry: Entry, options: dict[str, Any]) -> Component:
+        if not callable(entry.factory):
+            raise PluginError(
+                f"{entry.provider} offers the {entry.kind} {entry.name!r} as an object. "
+                "A hook must give its class, or a function that makes it."
+            )
         options = {name: plain(value) for name, value in options.items()}
         names, open_ended = parameters_of(entry.factory)
         if not open_ended and (unknown := options.keys() - names):
@@ -81,6 +86,8 @@ class Workshop:
                 + suggest(min(unknown), set(names) - set(SUPPLIED))
             )
         supplied = {name: getattr(self, name) for name in SUPPLIED if name in names}
+        if self.n_jobs is None:
+            supplied.pop("n_jobs", None)
         try:
             instance = entry.factory(**supplied | options)
         except ShiwakeError:
@@ -96,7 +103,7 @@ class Workshop:
                 return Component(
                     kind, entry.name, instance, options, entry.provider, entry.installed
                 )
-        return Component(kind, type(instance).__name__, instance)
+        return Component(kind, getattr(instance, "__name__", type(instance).__name__), instance)
 
 
 def plain(value: Any) -> Any:

@@ -100,9 +100,9 @@ class Selector(Protocol):
 class Classifier(Protocol):
     """Learns labels, in the manner of scikit-learn.
 
-    It also has `decision_function` or `predict_proba`, with a column for each label in sorted
-    order; for two labels `decision_function` may give one number, positive for the second.
-    The label of a row is the one with the highest score.
+    It also has `decision_function` or `predict_proba`, with a column for each of its `classes_`, or
+    else for each label in sorted order. For two labels `decision_function` may give one number,
+    positive for the second. The label of a row is the one with the highest score.
 
     Optional:
         takes: What it is given. "matrix" (the default) is a float64 CSR matrix with sorted 32-bit

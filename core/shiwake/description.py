@@ -1,12 +1,15 @@
 """What `info` says of a model."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from shiwake.components import Component, options_of
 from shiwake.explaining import strongest_words
+from shiwake.metrics import Evaluation
 from shiwake.pipeline import Pipeline
 from shiwake.predictor import Predictor
+from shiwake.reading import listed
 
 
 def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
@@ -36,6 +39,7 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
             *pipeline.notes,
             *(note for each in learner.vectorizers for note in each.trait("notes", ())),
             *_classifier_notes(learner.predictor, labels),
+            *_validation_notes(pipeline.validation, labels),
         ],
         "strongest": [
             {"label": label, "words": its_words}
@@ -53,6 +57,20 @@ def _classifier_notes(predictor: Predictor, labels: list[Any]) -> list[str]:
         if isinstance(copy, Component)
         for note in copy.trait("notes", ())
     ]
+
+
+def _validation_notes(validation: Evaluation | None, labels: list[Any]) -> Iterator[str]:
+    """What a good-looking accuracy can hide."""
+    if not validation:
+        return
+    tested = {each["label"]: each for each in validation["classes"] if each["rows"]}
+    if untested := [label for label in labels if label not in tested]:
+        yield f"The held-out scores say nothing of labels with too few rows: {listed(untested, 5)}."
+    if missed := [label for label, scores in tested.items() if not scores["recall"]]:
+        yield (
+            f"No held-out row of these labels was recognized: {listed(missed, 5)}. "
+            "More rows would help, and balanced class weights may."
+        )
 
 
 def _summary(component: Component) -> dict[str, Any]:

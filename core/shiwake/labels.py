@@ -115,7 +115,7 @@ class Targets:
         return by_row if weights is None else by_row * weights
 
     def _class_weights(self, class_weight: ClassWeight) -> Array:
-        if class_weight == "balanced":
+        if isinstance(class_weight, str) and class_weight == "balanced":
             counts = self.counts()
             balanced: Array = counts.mean() / np.maximum(counts, 1)
             return balanced
@@ -148,8 +148,10 @@ def sorted_classes(labels: Sequence[Any]) -> Array:
     distinct = sorted(x.item() if isinstance(x, np.generic) else x for x in set(labels))
     if len(distinct) > CLASS_LIMIT:
         raise DataError(f"There are {len(distinct):,} labels; the limit is {CLASS_LIMIT:,}.")
-    # NumPy would pad strings, and turn the greatest integers into floats.
-    exact = all(not isinstance(label, str) and abs(label) < 2**63 for label in distinct)
+    # NumPy would pad strings, and turn mixed kinds and the greatest integers into floats.
+    exact = len(set(map(type, distinct))) < 2 and all(
+        not isinstance(label, str) and abs(label) < 2**63 for label in distinct
+    )
     return np.array(distinct, None if exact else object)
 
 

@@ -68,7 +68,7 @@ class Learner:
     def learn_blocks(self, batch: Batch, targets: Targets, method: str = "fit") -> list[Block]:
         """Fit the vectorizers, and give their features."""
         for vectorizer in self.vectorizers:
-            getattr(vectorizer.instance, method)(batch, targets.labels)
+            getattr(vectorizer.instance, method)(_input(vectorizer, batch), targets.labels)
         blocks = self.blocks(batch)
         if method == "fit" and blocks and not any(block.width for block in blocks):
             raise DataError("No features are left: the texts are empty, or all was filtered out.")
@@ -148,8 +148,13 @@ class Learner:
             )
 
 
+def _input(vectorizer: Component, batch: Batch) -> Batch | list[str]:
+    """scikit-learn's own vectorizers do their own tokenizing."""
+    return batch.texts if hasattr(vectorizer.instance, "build_analyzer") else batch
+
+
 def _block(vectorizer: Component, batch: Batch) -> Block:
-    features = vectorizer.instance.transform(batch)
+    features = vectorizer.instance.transform(_input(vectorizer, batch))
     if isinstance(features, Block):
         return features
     try:

@@ -106,8 +106,10 @@ class Pipeline:
         self.counts, self.rows = targets.counts(), len(batch)
         truth = targets.truth[held_out]
         self.calibration = _uncalibrated(self.learner, targets, self.rows)
-        if len(truth) >= FEWEST_ROWS:
-            self.calibration, self.calibrated = self.calibration.fit(scores, truth), True
+        self.calibrated = len(truth) >= FEWEST_ROWS and bool((truth != truth[0]).any())
+        if self.calibrated:
+            its_weights = None if weights is None else weights[held_out]
+            self.calibration = self.calibration.fit(scores, truth, its_weights)
         if len(truth):
             assessment = self.calibration.assess(scores, np.ones(len(truth)))
             self.validation = measure(truth, assessment, self.classes.tolist())
@@ -140,7 +142,7 @@ class Pipeline:
 
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
         if not rows:  # Few components take no rows, yet only they know the shape of their scores.
-            return Scored(*(array[:0] for array in self.score(self.intake.blank_row(), n_jobs)))
+            return Scored(*(array[:0] for array in self.score(self.intake.probe(), n_jobs)))
         if len(rows) * len(self.classes) > DENSE_LIMIT:
             raise DataError(
                 f"The scores of {len(rows):,} rows for {len(self.classes):,} labels are past the "

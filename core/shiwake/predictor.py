@@ -12,6 +12,7 @@ from shiwake.components import Component, parameters_of
 from shiwake.errors import DataError, PluginError, SettingsError, ShiwakeError
 from shiwake.features import DENSE_LIMIT, Block, join
 from shiwake.labels import Targets
+from shiwake.registry import OWN_PACKAGE
 from shiwake.rows import Rows
 
 SMALLEST_PROBABILITY = 1e-12
@@ -38,7 +39,11 @@ class Predictor:
     def __post_init__(self) -> None:
         self.takes = self.classifier.trait("takes", "matrix")
         self.needs_nonnegative = self.classifier.trait("needs_nonnegative", False)
-        if hasattr(self.classifier.instance, "__sklearn_tags__"):
+        if self.classifier.trait("decision_function_shape", None) == "ovo":
+            raise SettingsError(
+                f'The {self.classifier} must score each label: use "ovr", not "ovo".'
+            )
+        if hasattr(self.classifier.instance, "__sklearn_clone__"):
             tags = self.classifier.instance.__sklearn_tags__().input_tags
             self.takes = self.classifier.trait("takes", "matrix" if tags.sparse else "dense")
             self.needs_nonnegative |= tags.positive_only
@@ -142,7 +147,8 @@ def _output(classifier: Component, features: Any, rows: int, classes: Array) -> 
         if hasattr(instance, "predict_proba"):
             probabilities = np.asarray(instance.predict_proba(features), np.float64)
         else:
-            probabilities = np.asarray(instance.predict(features))[:, None] == classes
+            columns = np.asarray(getattr(instance, "classes_", classes))
+            probabilities = np.asarray(instance.predict(features))[:, None] == columns
         output = np.log(np.maximum(probabilities, SMALLEST_PROBABILITY), order="C")
     if not math.isfinite(np.vdot(output, output)):  # The quickest look at every number.
         if np.isnan(output).any():
@@ -157,7 +163,15 @@ def _output(classifier: Component, features: Any, rows: int, classes: Array) -> 
             f"The {classifier} gave scores of shape {output.shape} "
             f"for {rows} rows and {len(classes)} labels."
         )
-    return output
+    return output if classifier.provider == OWN_PACKAGE else _in_sorted_order(output, instance)
+
+
+def _in_sorted_order(output: Array, instance: Any) -> Array:
+    """In scikit-learn's manner the columns follow `classes_`, which need not be sorted."""
+    if not hasattr(instance, "classes_") or len(instance.classes_) < 2:
+        return output
+    order = np.argsort(instance.classes_)
+    return output.take(order, axis=1) if output.ndim == 2 else output * (order[1] - order[0])
 
 
 def _log_odds(classifier: Component | bool, features: Any, rows: int) -> Array:

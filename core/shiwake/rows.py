@@ -78,8 +78,9 @@ class Intake:
             return self.rows(data)
         return self.rows([dict(data.items()) if hasattr(data, "items") else check_text(data)])
 
-    def blank_row(self) -> Rows:
-        return Rows.of([""], {name: [None] for name in self.field_names})
+    def probe(self) -> Rows:
+        """A row that any model can take."""
+        return Rows.of(["text"], {name: [None] for name in self.field_names})
 
     def refuse_label(self, column: object) -> None:
         """Raise if the column that holds the labels is one of the fields."""

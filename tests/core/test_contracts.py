@@ -6,7 +6,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.svm import SVC
 
 import shiwake
 from shiwake import TextClassifier
@@ -158,3 +160,47 @@ def classifier(scores):
 def test_a_broken_contract_is_named(setting, component, fault):
     with pytest.raises(shiwake.PluginError, match=fault):
         TextClassifier("fast", **{setting: component}).fit(TEXTS, LABELS).classify("wine")
+
+
+class FirstSeen:
+    """A classifier whose columns are in the order that it met the labels."""
+
+    def __init__(self, n_jobs=1):
+        self.workers = n_jobs + 1
+
+    def fit(self, features, labels):
+        self.classes_ = list(dict.fromkeys(labels))
+        self.sums = np.vstack([features[labels == label].sum(axis=0).A for label in self.classes_])
+
+    def decision_function(self, features):
+        return features @ self.sums.T
+
+    def predict(self, features):
+        return np.take(self.classes_, self.decision_function(features).argmax(axis=1))
+
+
+def test_scores_follow_the_classifiers_own_order_of_labels(offering, reloaded):
+    registry = offering(classifiers={"first-seen": FirstSeen})
+    model = TextClassifier("fast", classifier="first-seen", registry=registry).fit(TEXTS, LABELS)
+    assert list(reloaded(model, registry=registry).predict(TEXTS)) == LABELS
+
+
+def test_scores_for_pairs_of_labels_are_refused():
+    with pytest.raises(shiwake.SettingsError, match="ovr"):
+        TextClassifier(classifier=SVC(decision_function_shape="ovo")).fit(TEXTS, LABELS)
+
+
+def test_scikit_learns_own_vectorizer_gets_the_normalized_texts():
+    model = TextClassifier("fast", vectorizer=TfidfVectorizer(lowercase=False)).fit(TEXTS, LABELS)
+    assert list(model.predict(["ＴＥＡ", "WINE"])) == ["tea", "wine"]
+
+
+def test_a_hook_that_offers_an_object_is_told_to_offer_its_class(offering):
+    registry = offering(vectorizers={"length": Length()})
+    with pytest.raises(shiwake.PluginError, match="must give its class"):
+        TextClassifier(vectorizer="length", registry=registry).fit(TEXTS, LABELS)
+
+
+def test_a_batch_can_be_indexed():
+    batch = shiwake.Batch(shiwake.Tokens.from_lists(map(str.split, TEXTS)), TEXTS, TEXTS)
+    assert (batch[0], batch[-1]) == (["red", "wine"], ["tea"])

@@ -96,3 +96,10 @@ def test_the_seed_decides_the_folds(english):
         return TextClassifier("classic", random_state=seed).fit(*english).validation_
 
     assert validation(1) == validation(1) != validation(2)
+
+
+def test_a_label_too_small_to_test_is_named_and_nothing_is_calibrated_on_the_other():
+    texts = [f"order {number} is fine" for number in range(50)] + ["you fools"]
+    description = TextClassifier("fast").fit(texts, ["ok"] * 50 + ["abuse"]).describe()
+    assert not description["calibrated"]
+    assert any("too few rows: 'abuse'" in note for note in description["notes"])

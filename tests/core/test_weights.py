@@ -86,3 +86,30 @@ def test_weights_are_never_ignored_in_silence():
         TextClassifier("fast", classifier="knn", class_weight="balanced").fit(TEXTS, LABELS)
     with pytest.raises(shiwake.SettingsError, match=r"class_weight.*all the rows at once"):
         TextClassifier("incremental", class_weight="balanced").partial_fit(TEXTS, LABELS)
+
+
+@pytest.fixture(scope="module")
+def lopsided(corpus):
+    """Training rows with 400 of one label and 20 of the other, and test rows with as many of each."""
+    texts, labels = corpus("sst2")
+    common, rare = (
+        [t for t, its in zip(texts, labels, strict=True) if its == label]
+        for label in sorted(set(labels))
+    )
+    return (common[:400] + rare[:20], [0] * 400 + [1] * 20), common[-200:] + rare[-200:]
+
+
+def test_balanced_weights_bring_back_a_rare_label_that_is_named_as_lost(lopsided):
+    training, texts = lopsided
+    plain = TextClassifier("fast").fit(*training)
+    assert any("No held-out row" in note for note in plain.describe()["notes"])
+    assert plain.predict(texts[200:]).mean() < 0.1
+    balanced = TextClassifier("fast", class_weight="balanced").fit(*training)
+    assert balanced.predict(texts[200:]).mean() > max(0.3, balanced.predict(texts[:200]).mean())
+
+
+def test_weighted_probabilities_rank_rows_as_the_scores_do(lopsided):
+    training, texts = lopsided
+    model = TextClassifier("fast", class_weight={1: 25}).fit(*training)
+    by_score = model.predict_proba(texts)[np.argsort(model.decision_function(texts)), 1]
+    assert (np.diff(by_score) > 0).mean() > 0.99

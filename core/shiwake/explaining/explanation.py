@@ -70,11 +70,12 @@ class Explanation:
             for name, value, weight in self.fields
         )
         # Those two classes keep a notebook from reading dollar signs as mathematics.
-        return (
+        page = (
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<p>{verdict}, with confidence {self.confidence:.2f}</p>"
             f'<p style="white-space: pre-wrap">{marked}</p>{fields}</div>'
         )
+        return page.encode(errors="replace").decode()  # UTF-8 cannot hold a lone surrogate.
 
 
 def _marked(piece: str, strength: float) -> str:

@@ -34,7 +34,7 @@ def load(
         model = Decoder(members, registry, types).decode(tree)
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
-        model.assess(model.intake.blank_row())  # Shows whether its parts fit together.
+        model.assess(model.intake.probe())  # Shows whether its parts fit together.
     except (FileError, MissingDependencyError, ModelFileError):
         raise
     except MemoryError as error:

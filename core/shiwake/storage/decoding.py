@@ -1,6 +1,6 @@
 """From a manifest's tree back to a model, checking what the core relies on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Set
 from dataclasses import replace
 from typing import Any
@@ -23,7 +23,7 @@ from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.routing import Router
 from shiwake.rows import Intake
 from shiwake.selection import Selection
-from shiwake.storage.encoding import LEARNERS, goes_through_skops
+from shiwake.storage.encoding import DEFAULTS, LEARNERS, goes_through_skops
 from shiwake.storage.matrices import read_array, sparse_rows
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
@@ -63,6 +63,8 @@ class Decoder:
                 return read_array(self.members.pop(tree["file"]))
             case "objects":
                 return np.fromiter(self.decode(tree["items"]), object).reshape(tree["shape"])
+            case "defaultdict":
+                return defaultdict(DEFAULTS[tree["default"]], self.decode(tree["items"]))
             case "bytes":
                 return self.members.pop(tree["file"])
             case "csr_matrix" | "csr_array" as kind:

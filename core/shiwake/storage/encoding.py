@@ -5,7 +5,7 @@ What JSON lacks is written as an object with a "$" key that names its kind.
 
 import io
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from shiwake.registry import HOOKS
 
 LEARNERS = ("vectorizer", "selector", "classifier")
 """Given as objects, these kinds are only patterns for copies, and have no state to save."""
+DEFAULTS = {kind.__name__: kind for kind in (int, float, list, set, dict, Counter)}
+"""What a saved defaultdict may give for a new key."""
 
 
 class UnsavableError(ModelFileError):
@@ -35,7 +37,7 @@ class Encoder:
             value = value.item()
         if value is None or isinstance(value, str | int | float):
             return value
-        if type(value) in (list, tuple, set, frozenset, dict, Counter):
+        if type(value) in (list, tuple, set, frozenset, dict, Counter) or _has_plain_default(value):
             return self._collection(value)
         if isinstance(value, np.ndarray):
             return self._array(value)
@@ -60,7 +62,9 @@ class Encoder:
         if isinstance(value, dict):
             if kind == "dict" and "$" not in value and all(isinstance(key, str) for key in value):
                 return {key: self.encode(item) for key, item in value.items()}
-            return {"$": kind, "items": self.encode([list(pair) for pair in value.items()])}
+            tree = {"$": kind, "items": self.encode([list(pair) for pair in value.items()])}
+            factory = getattr(value, "default_factory", None)
+            return tree | {"default": factory.__name__} if factory else tree
         if isinstance(value, set | frozenset):
             return {"$": kind, "items": self.encode(sorted(value, key=repr))}
         items = [item if type(item) is str else self.encode(item) for item in value]
@@ -143,6 +147,8 @@ class Encoder:
 
     def _attributes(self, component: Component) -> Any:
         """The state of a component that learns, but does not say what it learned."""
+        if not hasattr(component.instance, "__dict__"):
+            raise ModelFileError(f"The {component} has slots, so needs get_state and set_state.")
         entries = self.workshop.registry.entries(component.kind)
         entry = entries.get(f"{component.provider}:{component.name}") or entries[component.name]
         fresh = vars(self.workshop.build(entry, component.options).instance)
@@ -175,6 +181,10 @@ class Encoder:
 
 def goes_through_skops(instance: Any) -> bool:
     return _is_scikit_learn(instance) and not isinstance(instance, Stateful)
+
+
+def _has_plain_default(value: Any) -> bool:
+    return type(value) is defaultdict and value.default_factory in DEFAULTS.values()
 
 
 def _is_scikit_learn(value: Any) -> bool:

@@ -39,15 +39,15 @@ def learn_blend(scores: Array, truth: Array, row_weights: Array, *, multilabel: 
     if multilabel:
         # Each label is a contest of its own, against 0.
         deficits = (scores * np.where(truth, -1, 1)[..., None]).reshape(-1, 1, scores.shape[2])
-        row_weights = np.repeat(row_weights, truth.shape[1])
     else:
         deficits = _deficits(scores, truth)
+    contest_weights = row_weights.repeat(len(deficits) // len(truth))
     # The unknowns are the logarithm of each member's factor on its usual share, and the prior's.
     unknowns = np.zeros(len(USUAL_SHARES))
     for _ in range(20):
         shares = _shares(unknowns)
         slopes = np.append(shares[:-1], 1)
-        loss, gradient, curvature = _derivatives(deficits, shares, row_weights)
+        loss, gradient, curvature = _derivatives(deficits, shares, contest_weights)
         step = np.linalg.solve(
             curvature * np.outer(slopes, slopes) + _STIFFNESS,
             gradient * slopes + _STIFFNESS @ unknowns,
@@ -55,13 +55,14 @@ def learn_blend(scores: Array, truth: Array, row_weights: Array, *, multilabel: 
         unknowns -= step / max(1, np.abs(step).max())
         if np.abs(step * slopes).max() < 0.02 * shares.max():
             break
-    return Blend(scores, shares, loss, _noise(scores @ shares, truth))
+    return Blend(scores, shares, loss, _noise(scores @ shares, truth, row_weights))
 
 
-def _noise(blended: Array, truth: Array) -> float:
+def _noise(blended: Array, truth: Array, row_weights: Array) -> float:
     leads = blended.max(axis=1) - blended.mean(axis=1)
     surest = np.argsort(-leads, kind="stable")[: 1 + len(leads) // 3]
-    return float(1 - truth[surest, blended[surest].argmax(axis=1)].mean())
+    right = truth[surest, blended[surest].argmax(axis=1)]
+    return float(1 - np.average(right, weights=row_weights[surest]))
 
 
 def _shares(unknowns: Array) -> Array:

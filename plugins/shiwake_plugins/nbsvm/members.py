@@ -101,7 +101,8 @@ class Sample:
             table[:, 1, PACK + place] = self._emphasis(presence)
             share = float(mass.sum()) / self.total_mass or 1.0
             bayes[place] = self.bayes_scale * np.log(1 + mass / (share * self.smoothing))
-            priors[place] = np.log((problem.row_weights[rows].sum() + 1) / (self.weight + 1))
+            # Unweighted, so that the blend can still lean against large classes as weights ask.
+            priors[place] = np.log((len(rows) + 1) / (len(self.rows) + 1))
         signs = np.zeros((len(problem.features), LANES), np.float32)
         signs.T[: len(labels)] = signs.T[PACK : PACK + len(labels)] = np.where(truth, 1, -1)
         costs = problem.cost * np.maximum(problem.row_weights, 1e-9)

@@ -15,6 +15,7 @@ from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
 
 _PADDING = f" {chr(BARRIER)} "
 _EDGE = "|"
+_SOUTH_EAST_ASIAN = re.compile("[\u0e00-\u109f\u1780-\u17ff]+")
 _UNSPACED = re.compile("[ぁ-鿿]")
 _ONE_SCRIPT = re.compile("[一-鿿]+|[ァ-ヺ][ァ-ー]+")
 _PARTICLE = re.compile("[ぁ-ゖ]{1,2}|[ァ-ー]")
@@ -48,6 +49,8 @@ class Vocabulary:
         if not all(any(map(str.isalnum, word)) for word in words):
             return None
         joined = "".join(words)
+        if _SOUTH_EAST_ASIAN.fullmatch(joined):
+            return joined
         if not _UNSPACED.search(joined):
             return " ".join(words)
         # Base forms do not join up into text, and particles say nothing by themselves.
