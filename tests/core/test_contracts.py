@@ -144,12 +144,12 @@ def classifier(scores):
 @pytest.mark.parametrize(
     ("setting", "component", "fault"),
     [
-        ("tokenizer", SimpleNamespace(), "must be an object that has tokenize"),
+        ("tokenizer", SimpleNamespace(), "or an instance that has tokenize"),
         ("tokenizer", SimpleNamespace(tokenize=str.lower), "gave a str, not a list"),
         ("tokenizer", SimpleNamespace(tokenize=lambda text: [1]), "gave 1, not a string"),
         ("normalizers", SimpleNamespace(normalize_text=str.split), "other than a string"),
         ("normalizers", SimpleNamespace(normalize_token=len), "not a string or None"),
-        ("vectorizer", Length, "must be an object that has fit and transform"),
+        ("vectorizer", Length, "or an instance that has fit and transform"),
         ("vectorizer", vectorizer(list), "did not give a matrix of numbers"),
         ("vectorizer", vectorizer(lambda batch: [[1]]), "one row of finite numbers"),
         ("vectorizer", vectorizer(lambda batch: [[np.nan]] * len(batch)), "finite numbers"),

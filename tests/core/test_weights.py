@@ -90,7 +90,7 @@ def test_weights_are_never_ignored_in_silence():
 
 @pytest.fixture(scope="module")
 def lopsided(corpus):
-    """Training rows with 400 of one label and 20 of the other, and test rows with as many of each."""
+    """400 training rows of one label and 20 of the other, then 200 test texts of each."""
     texts, labels = corpus("sst2")
     common, rare = (
         [t for t, its in zip(texts, labels, strict=True) if its == label]
