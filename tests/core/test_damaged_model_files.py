@@ -215,6 +215,14 @@ def test_row_offsets_that_wrap_around_are_refused(path):
     assert_refused(path, "rows out of order")
 
 
+@pytest.mark.parametrize("path", ["gaussian-nb"], indirect=True)
+def test_totals_of_no_rows_are_refused(path):
+    members = unpack(path)
+    state = json.loads(members[MANIFEST])["model"]["pipeline"]["classifier"]["state"]
+    forge(path, members | {state["documents"]["file"]: npy(np.array([0.0, 10, 10, 10]))})
+    assert_refused(path, "too great for its rows")
+
+
 @pytest.mark.parametrize("path", ["hashing"], indirect=True)
 @pytest.mark.parametrize("columns", [2**26, 2**40])
 def test_a_saved_option_cannot_claim_memory(path, columns):

@@ -6,6 +6,9 @@ import numpy as np
 
 from shiwake import Array, DataError, checked_array
 
+LARGEST_MEAN = 1e80
+"""Above the square of any feature, since those are float32."""
+
 
 class Tally:
     """Weighted totals for each label. Adding a row costs no more than its nonzero features.
@@ -82,6 +85,8 @@ class Tally:
             sums = checked_array(state["sums"], np.float64, (powers, None, len(labels)))
             if labels != sorted(set(labels)) or documents.min() < 0:
                 raise ValueError("the labels are out of order, or one has a negative weight")
+            if (np.abs(sums).max(axis=(0, 1), initial=0) / LARGEST_MEAN > documents).any():
+                raise ValueError("a label's sums are too great for its rows")
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"The naive Bayes totals are unsound: {error}.") from error
         label_type = object if isinstance(labels[0], str) else None

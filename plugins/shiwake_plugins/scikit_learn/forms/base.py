@@ -10,6 +10,9 @@ import numpy as np
 from shiwake import Array, DataError, checked_array
 from shiwake_plugins.scikit_learn.matrices import Matrix, slices
 
+LARGEST = float(np.finfo(np.float32).max)
+"""No feature is greater, and a kernel's powers of a greater number would overflow."""
+
 
 @dataclass(eq=False)
 class Form(ABC):
@@ -55,7 +58,8 @@ def checked_matrix(matrix: Matrix, shape: tuple[int | None, int]) -> Matrix:
     if getattr(matrix, "format", None) != "csr":
         return checked_array(matrix, np.float64, shape)
     require(shape in (matrix.shape, (None, matrix.shape[1])), "a matrix has the wrong shape")
-    checked_array(matrix.data, np.float64, (None,))
+    values = checked_array(matrix.data, np.float64, (None,))
+    require(np.abs(values).max(initial=0) <= LARGEST, "a matrix holds too great a number")
     # SciPy's products trust these, and would read outside the arrays.
     require((matrix.indptr[1:] >= matrix.indptr[:-1]).all(), "a matrix has its rows out of order")
     matrix.check_format(full_check=True)
