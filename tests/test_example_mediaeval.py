@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 import shiwake
 
 EXAMPLE = Path(__file__).parent.parent / "docs" / "examples" / "mediaeval.py"
-QUICKLY = "--tries 2 --folds 3 --outer-folds 2 --classifiers knn nearest-mean"
+QUICKLY = "--tries 2 --folds 3 --outer-folds 2 --members 3 --classifiers knn nearest-mean"
 
 
 def test_it_runs_from_the_tables_to_the_t_tests(corpora, monkeypatch, capsys):
@@ -29,7 +29,7 @@ def test_it_runs_from_the_tables_to_the_t_tests(corpora, monkeypatch, capsys):
 
     assert rules.count("±") == 2 * 7 * 5
     assert all("always good: 0.707" in table for table in (plain, selected))
-    assert 0 < kept.count(" on ") == len(example["kept"]) < 10
+    assert 3 == kept.count(" on ") < len(example["kept"]) < 10
     assert t_tests.count("p = ") == 7
 
     on_test = combined.split("\n\n")[3].splitlines()

@@ -4,7 +4,7 @@ It follows Wang and Liem (MediaEval 2016), as reproduced by Damnjanovic, Leiding
 The folder holds dev/ and test/, each with the corpus's tables. It needs pandas.
 
     python docs/examples/mediaeval.py FOLDER
-    python docs/examples/mediaeval.py FOLDER --tries 2 --folds 3 --outer-folds 2    # quickly
+    python docs/examples/mediaeval.py FOLDER --tries 2 --folds 3 --outer-folds 2 --members 3
 """
 
 import argparse
@@ -39,6 +39,7 @@ parser.add_argument("folder", type=Path)
 parser.add_argument("--tries", type=int, default=20, help="subsets that each selection draws")
 parser.add_argument("--folds", type=int, default=10, help="for rules and for single classifiers")
 parser.add_argument("--outer-folds", type=int, default=5, help="for their combinations")
+parser.add_argument("--members", type=int, default=10, help="the most pairs that are combined")
 parser.add_argument("--classifiers", nargs="+", choices=OPTIONS, default=list(OPTIONS))
 arguments, started = parser.parse_args(), time.perf_counter()
 
@@ -81,12 +82,6 @@ def model(fields, classifier):
     return {"fields": fields, "text_column": [], "classifier": classifier, "validate": False}
 
 
-def is_above_half(result):
-    """For both labels, because always answering "good" would pass for that label alone."""
-    labels = result.evaluation["classes"]
-    return all(each[score] > 0.5 for each in labels for score in ("precision", "recall", "f1"))
-
-
 dev, test = read("dev"), read("test")
 
 mixed = {f"metadata + {each}": GROUPS["metadata"] | GROUPS[each] for each in ("ratings", "visual")}
@@ -107,12 +102,15 @@ pairs = {pair: settings | {"selector": selector} for pair, settings in pairs.ite
 selected, f1_selected = show_pairs("F1 with Las Vegas selection", pairs)
 
 # Every dev film has a say in this choice, so from here on only the test scores are clean.
-kept = [pair for pair in pairs if is_above_half(selected.results[pair])]
-print(f"\n## {len(kept)} of {len(pairs)} pairs are above 0.5\n", *kept, sep="\n", flush=True)
-if not kept:
-    parser.exit(1, "There is nothing to combine. Allow more tries or classifiers.\n")
+kept = [
+    pair
+    for pair, result in selected.results.items()
+    if min(result.mean[score] for score in ("precision", "recall", "f1")) > 0.5
+]
+best = kept[: arguments.members]
+print(f"\n## {len(kept)} pairs are above 0.5, of which these are combined\n", *best, sep="\n")
 ensembles = {
-    way: {"classifier": (name, {"members": [pairs[p] for p in kept], **options}), "validate": False}
+    way: {"classifier": (name, {"members": [pairs[p] for p in best], **options}), "validate": False}
     for way, (name, options) in WAYS.items()
 }
 combined = show("Combinations", ensembles, arguments.outer_folds)
