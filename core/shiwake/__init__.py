@@ -51,6 +51,7 @@ from shiwake.kernels import kernel
 from shiwake.metrics import Evaluation
 from shiwake.parallel import count_workers, in_threads, split_runs
 from shiwake.presets import Preset, Survey
+from shiwake.progress import track, watch_progress
 from shiwake.reading import (
     ColumnRequest,
     Dataset,
@@ -64,7 +65,6 @@ from shiwake.reading import (
     read,
 )
 from shiwake.registry import Registry, register
-from shiwake.reporting import track, watch_progress
 from shiwake.reports import report
 from shiwake.results import Result
 from shiwake.rows import Rows

@@ -12,7 +12,7 @@ from shiwake.batch import Batch
 from shiwake.components import Component
 from shiwake.errors import PluginError
 from shiwake.parallel import in_processes, split_texts
-from shiwake.reporting import track
+from shiwake.progress import track
 from shiwake.routing import UNDETERMINED, Router
 from shiwake.rows import Rows
 from shiwake.tokens import Token, Tokens

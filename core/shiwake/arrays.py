@@ -16,6 +16,9 @@ Float32Matrix = np.ndarray[tuple[int, int], np.dtype[np.float32]]
 Float64Matrix = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 Array = NDArray[Any]
 
+LARGEST = 1e152
+"""The product of two numbers this large is still finite."""
+
 
 def offsets_of(lengths: list[int] | Array) -> Int64s:
     """Where each of some runs starts when they are laid end to end, and where the last one ends."""
@@ -55,8 +58,8 @@ def checked_array(
     ):
         raise ValueError(f"expected an array of shape {shape}, not {array.shape}")
     checked: Array = np.ascontiguousarray(array, dtype)
-    if checked.dtype.kind == "f" and not np.isfinite(checked).all():
-        raise ValueError("an array holds numbers that are not finite")
+    if checked.dtype.kind == "f" and not float(np.abs(checked).max(initial=0)) <= LARGEST:
+        raise ValueError("an array holds numbers that are not finite, or are too large")
     if below is not None and checked.size and not 0 <= checked.min() <= checked.max() < below:
         raise ValueError("an array holds indices that are out of range")
     return checked

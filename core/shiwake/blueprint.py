@@ -75,16 +75,11 @@ class Blueprint:
         if language := self.survey.language:
             self._check_language(language)
             return Analyzer(normalizers, self._tokenizers([language]), Router({}, language))
-        languages = self._languages()
+        languages = self.workshop.languages()
         tokenizers = self._tokenizers([*languages, UNDETERMINED])
         analyzer = Analyzer(normalizers, tokenizers, Router(languages))
         analyzer.skip_needless_routing()
         return analyzer
-
-    def _languages(self) -> dict[str, Component]:
-        """Those that plugins add come first: they can refine a built-in, such as English."""
-        entries = self.workshop.registry.entries("language")
-        return {code: self.workshop.make("language", code) for code in reversed(entries)}
 
     def _tokenizers(self, codes: list[str]) -> dict[str, Component]:
         specs = self._tokenizer_specs(codes)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shiwake.arrays import Array, Float64Matrix, Float64s, Int64s, checked_array
+from shiwake.arrays import LARGEST, Array, Float64Matrix, Float64s, Int64s, checked_array
 from shiwake.kernels import kernel
+from shiwake.labels import Targets
 
 FEWEST_ROWS = 20
 """With fewer held-out rows than this, a calibration would be noise."""
@@ -141,6 +142,13 @@ class MultiLabelCalibration:
 Calibration = SingleLabelCalibration | MultiLabelCalibration
 
 
+def uncalibrated(scale: float, targets: Targets, rows: int) -> Calibration:
+    """Takes the classifier's word, for a model that has learned from so many rows."""
+    if targets.multilabel:
+        return MultiLabelCalibration.unfitted(scale, targets.truth)
+    return SingleLabelCalibration.unfitted(scale, rows)
+
+
 def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool) -> Calibration:
     """A calibration from its saved attributes. Raises ValueError if they are unsound."""
     if multilabel:
@@ -148,7 +156,7 @@ def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool
         thresholds = checked_array(state["thresholds"], np.float64, (classes,))
         return MultiLabelCalibration(curves, thresholds, bool(state["at_least_one"]))
     scale, least_evidence, rows = state["scale"], state["least_evidence"], int(state["rows"])
-    if not (0 < scale < math.inf and math.isfinite(least_evidence) and rows >= 0):
+    if not (0 < scale < LARGEST and abs(least_evidence) < LARGEST and rows >= 0):
         raise ValueError("the calibration is out of range")
     correction = checked_array(state["correction"], np.float64, (4,))
     return SingleLabelCalibration(float(scale), correction, float(least_evidence), rows)

@@ -2,8 +2,9 @@
 
 import copy
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,11 @@ class Workshop:
             raise SettingsError(f"Cannot make the {entry.kind} {entry.name!r}: {error}") from error
         return Component(entry.kind, entry.name, instance, options, entry.provider, entry.installed)
 
+    def languages(self) -> dict[str, Component]:
+        """Those that plugins add come first: they can refine a built-in, such as English."""
+        codes = reversed(self.registry.entries("language"))
+        return {code: self.make("language", code) for code in codes}
+
     def identify(self, kind: str, instance: Any) -> Component:
         """Find the name and options of an object, if its class is registered."""
         for entry in self.registry.entries(kind).values():
@@ -137,14 +143,21 @@ def list_specs(specs: Spec) -> list[Spec]:
     return list(specs) if isinstance(specs, list | tuple) and not is_pair(specs) else [specs]
 
 
-def parameters_of(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
+def parameters_of(function: Any) -> tuple[tuple[str, ...], bool]:
     """The names of a function's parameters, and whether it takes any other keyword too."""
+    return (_inspect_once if isinstance(function, Hashable) else _inspect)(function)
+
+
+def _inspect(function: Any) -> tuple[tuple[str, ...], bool]:
     try:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # Some types written in C do not say.
         return (), True
     named = tuple(p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL))
     return named, any(p.kind is p.VAR_KEYWORD for p in parameters)
+
+
+_inspect_once = lru_cache(maxsize=256)(_inspect)
 
 
 def options_of(instance: Any) -> dict[str, Any] | None:

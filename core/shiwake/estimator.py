@@ -3,15 +3,13 @@
 Inheriting from scikit-learn's `BaseEstimator` would add a second to every start.
 """
 
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from shiwake.blueprint import Blueprint
 from shiwake.components import Spec, Workshop, list_specs, parameters_of, plain, split_spec
 from shiwake.errors import SettingsError
-from shiwake.files import StrPath, file_errors
+from shiwake.files import StrPath, read_toml
 from shiwake.labels import ClassWeight
 from shiwake.presets import Survey
 from shiwake.registry import HOOKS, Entry, Registry, default_registry, suggest
@@ -70,12 +68,7 @@ class Estimator:
     @classmethod
     def from_toml(cls, path: StrPath, **overrides: Any) -> Self:
         """An unfitted model with the settings in a TOML file, and any others on top of them."""
-        try:
-            with file_errors("read", path):
-                settings = tomllib.loads(Path(path).read_text("utf-8-sig"))
-        except (tomllib.TOMLDecodeError, UnicodeError) as error:
-            raise SettingsError(f"{path} is not valid TOML in UTF-8: {error}") from error
-        return cls().set_params(**settings | overrides)
+        return cls().set_params(**read_toml(path) | overrides)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The settings and, if `deep`, the options of components too, as in `classifier__C`."""

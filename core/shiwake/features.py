@@ -1,7 +1,7 @@
 """Blocks of features, and the forms in which classifiers take them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -72,15 +72,6 @@ class Block:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
-
-    def narrow(self, places: Int32s, width: int) -> "Block":
-        """Move each column to its place among `width` new ones, dropping those whose is -1."""
-        columns = places[self.columns]
-        kept = columns >= 0
-        offsets = offsets_of(kept)[self.offsets]
-        return replace(
-            self, values=self.values[kept], columns=columns[kept], offsets=offsets, width=width
-        )
 
     def to_matrix(self) -> Any:
         """The block as a float64 CSR matrix with sorted indices."""

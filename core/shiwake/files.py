@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from shiwake.errors import FileError, MissingFileError, ShiwakeError
+from shiwake.errors import FileError, MissingFileError, SettingsError, ShiwakeError
 
 StrPath = str | os.PathLike[str]
 
@@ -23,6 +23,16 @@ def file_errors(action: str, path: StrPath) -> Iterator[None]:
     except OSError as error:
         kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
         raise kind(f"Cannot {action} {path}: {error.strerror or error}.") from error
+
+
+def read_toml(path: StrPath) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        with file_errors("read", path):
+            return tomllib.loads(Path(path).read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise SettingsError(f"{path} is not valid TOML in UTF-8: {error}") from error
 
 
 @contextmanager

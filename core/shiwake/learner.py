@@ -57,6 +57,11 @@ class Learner:
         stuck += [each for each in self.vectorizers[:-1] if not each.trait("fixed_width", False)]
         return stuck[0] if stuck else self.selector
 
+    @property
+    def learns_routing(self) -> bool:
+        """A model that may go on learning must route as it would have, one document at a time."""
+        return self.obstacle_to_partial_fit is not None
+
     def check(self, *, weighted: bool) -> None:
         """Refuse what cannot work, before any time is spent on it."""
         for vectorizer in self.vectorizers:

@@ -13,21 +13,19 @@ from shiwake.calibration import (
     FEWEST_ROWS,
     Assessment,
     Calibration,
-    MultiLabelCalibration,
-    SingleLabelCalibration,
+    uncalibrated,
 )
 from shiwake.errors import DataError, SettingsError
 from shiwake.features import DENSE_LIMIT
+from shiwake.folds import NEVER, assign_enough_folds, assign_folds
 from shiwake.labels import Form, Targets, sorted_classes
 from shiwake.learner import Learner, Scored
 from shiwake.metrics import Evaluation, measure
 from shiwake.parallel import in_threads, split_texts
 from shiwake.predictor import as_columns
-from shiwake.reporting import track
+from shiwake.progress import track
 from shiwake.rows import Intake, Rows
-from shiwake.validation import FOLDS, NEVER, assign_folds, fit_with_folds, just_enough
-
-LARGEST_FOLD = 10_000
+from shiwake.validation import fit_with_folds
 
 
 class HeldOut(NamedTuple):
@@ -80,9 +78,7 @@ class Pipeline:
         )
 
     def analyze_for_training(self, rows: Rows, n_jobs: int | None) -> Batch:
-        # A model that may go on learning must route as it would have, one document at a time.
-        learn_routing = self.learner.obstacle_to_partial_fit is not None
-        return self.analyzer.analyze(rows, n_jobs, learn=learn_routing)
+        return self.analyzer.analyze(rows, n_jobs, learn=self.learner.learns_routing)
 
     def fit(
         self,
@@ -95,10 +91,8 @@ class Pipeline:
     ) -> None:
         folds = np.full(len(batch), NEVER)
         if validate:
-            count = FOLDS if validate == "all" else max(FOLDS, len(batch) // LARGEST_FOLD)
-            seed = blueprint.workshop.random_state
-            folds = assign_folds(batch.identities(), targets, seed, count)
-            folds = folds if validate == "all" else just_enough(folds)
+            assign = assign_folds if validate == "all" else assign_enough_folds
+            folds = assign(batch.identities(), targets, blueprint.workshop.random_state)
         if weights is not None:
             folds[weights == 0] = NEVER
         held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
@@ -168,7 +162,4 @@ class Pipeline:
 
 
 def _uncalibrated(learner: Learner, targets: Targets, rows: int) -> Calibration:
-    scale = float(learner.classifier.trait("logit_scale", 1))
-    if targets.multilabel:
-        return MultiLabelCalibration.unfitted(scale, targets.truth)
-    return SingleLabelCalibration.unfitted(scale, rows)
+    return uncalibrated(float(learner.classifier.trait("logit_scale", 1)), targets, rows)

@@ -9,10 +9,11 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake.arrays import Array, offsets_of
-from shiwake.calibration import Assessment, MultiLabelCalibration, SingleLabelCalibration
+from shiwake.calibration import Assessment, uncalibrated
 from shiwake.components import Component
 from shiwake.errors import DataError, PluginError
 from shiwake.features import Block, join
+from shiwake.folds import assign_folds, split_by_fold
 from shiwake.labels import Targets
 from shiwake.metrics import Evaluation, measure
 from shiwake.predictor import Predictor, as_columns
@@ -43,8 +44,6 @@ class TrialClassifier:
 
         It gives None if no row can be held out, or if the classifier cannot learn from the columns.
         """
-        from shiwake.validation import assign_folds, split_by_fold  # It imports this module.
-
         targets, width = _targets_of(labels), features.shape[1]
         assigned = assign_folds(_identities(features), targets, random_state, folds)
         splits = list(split_by_fold(assigned))
@@ -92,11 +91,7 @@ def _scores(predictor: Predictor, block: Block, targets: Targets) -> Array:
 
 
 def _assess(scores: Array, targets: Targets) -> Assessment:
-    calibration = (
-        MultiLabelCalibration.unfitted(1.0, targets.truth)
-        if targets.multilabel
-        else SingleLabelCalibration.unfitted(1.0, len(targets.truth))
-    )
+    calibration = uncalibrated(1.0, targets, len(targets.truth))
     return calibration.assess(scores, np.ones(len(scores)))
 
 

@@ -195,6 +195,12 @@ def test_a_small_file_is_never_unpacked_into_much(path, name, megabytes, declare
         tracemalloc.stop()
 
 
+def test_scores_that_cannot_be_described_are_refused_on_loading(path):
+    with forged_pipeline(path) as pipeline:
+        pipeline["validation"]["classes"] = [None]
+    assert_refused(path)
+
+
 def test_an_array_cannot_be_multiplied_or_claim_a_length(path):
     members = unpack(path)
     with forged_pipeline(path) as pipeline:

@@ -13,6 +13,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 import shiwake
@@ -52,7 +53,7 @@ def test_the_usual_scorers_work(english, preset, scoring, worst):
     assert scores.min() > worst
 
 
-@pytest.mark.parametrize("classifier", [None, "logistic-regression", LogisticRegression()])
+@pytest.mark.parametrize("classifier", [None, "logistic-regression", LinearSVC(random_state=0)])
 def test_a_grid_search_reaches_the_classifiers_options(english, classifier):
     model = TextClassifier("fast", classifier=classifier, validate=False)
     search = GridSearchCV(model, {"classifier__C": [0.001, 10]}, cv=2, scoring="neg_log_loss")

@@ -41,7 +41,7 @@ def assert_scores_equal_scikit_learns(report, truth, given, labels):
         expected = f1_score(truth, given, average=average, zero_division=0)
         assert report[f"{average}_f1"] == pytest.approx(expected)
     rows = {row["label"]: row for row in report["classes"]}
-    expected = precision_recall_fscore_support(truth, given, zero_division=0)
+    expected = precision_recall_fscore_support(truth, given, average=None, zero_division=0)
     for score, values in zip(("precision", "recall", "f1", "rows"), expected, strict=True):
         assert [rows[label][score] for label in labels] == pytest.approx(values)
 

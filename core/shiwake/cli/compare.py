@@ -14,7 +14,6 @@ from shiwake.cli.experiments import (
     installed_presets,
     read_test,
     show_comparison,
-    some_rows,
     with_labels,
 )
 from shiwake.cli.options import FILE, jobs_option, load_model, read_data, reading_options
@@ -128,8 +127,8 @@ def _on_unseen_rows(
 
     if test is None:
         folds = list(enumerate(comparison.row_folds))
-        test = some_rows(data, [row for row, fold in folds if fold == 0])
-        data = some_rows(data, [row for row, fold in folds if fold != 0])
+        test = data.take([row for row, fold in folds if fold == 0])
+        data = data.take([row for row, fold in folds if fold != 0])
     elif model.__sklearn_is_fitted__():
         return model, test
     return unfitted(model, n_jobs).fit(data, data.labels), test

@@ -1,7 +1,6 @@
 """What `compare` and `tune` share."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -10,8 +9,8 @@ import shiwake
 from shiwake.cli.options import read_data, together, typed_text
 from shiwake.cli.terminal import say
 from shiwake.experiments.comparison import METRICS
+from shiwake.folds import FOLDS
 from shiwake.registry import default_registry
-from shiwake.validation import FOLDS
 
 experiment_options = together(
     click.option("--test", "test_source", metavar="FILE", help="Labelled rows to test on."),
@@ -48,19 +47,3 @@ def with_labels(data: shiwake.Dataset | None) -> Any:
 def show_comparison(comparison: shiwake.Comparison) -> None:
     for line in str(comparison).splitlines():
         say(line)
-
-
-def some_rows(data: shiwake.Dataset, positions: Sequence[int]) -> shiwake.Dataset:
-    """Part of a dataset, with each row's number in its file."""
-
-    def some(values: list[Any]) -> list[Any]:
-        return [values[row] for row in positions]
-
-    return replace(
-        data,
-        texts=some(data.texts),
-        labels=some(data.labels),
-        rows=some(data.rows),
-        row_numbers=some(data.row_numbers),
-        fields={name: some(values) for name, values in data.fields.items()},
-    )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shiwake.errors import FileError
 from shiwake.files import file_errors
-from shiwake.reporting import watch_progress
+from shiwake.progress import watch_progress
 from shiwake.writing import escape_controls
 
 

@@ -13,7 +13,6 @@ from shiwake.cli.experiments import (
     installed_presets,
     read_test,
     show_comparison,
-    some_rows,
     with_labels,
 )
 from shiwake.cli.options import FILE, OUTPUT, read_data, reading_options, typed_text
@@ -22,7 +21,7 @@ from shiwake.cli.scores import spell_accuracy
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import SettingsError
-from shiwake.files import file_errors
+from shiwake.files import read_toml
 from shiwake.reading import counted
 from shiwake.writing import as_json, check_destination
 
@@ -112,7 +111,7 @@ def tune(
     else:
         _show(tuning)
     (note if in_json else say)(f"Saved the model to {output}, and its settings to {settings_file}")
-    unseen = test or some_rows(data, tuning.held_back)
+    unseen = test or data.take(tuning.held_back)
     write_report(report_file, comparison=tuning.comparison, model=tuning.tested_model, texts=unseen)
 
 
@@ -124,20 +123,12 @@ def _grid(
         if model.preset:
             raise click.UsageError(f"Say what to try, with --grid FILE or as in {EXAMPLE}")
         return [{"preset": installed_presets()}]
-    table = _read_toml(file) if file else {}
+    table = read_toml(file) if file else {}
     parts = table.pop("grid", [{}])
     if not (isinstance(parts, list) and all(isinstance(part, dict) for part in parts)):
         raise SettingsError(f"In {file}, start each of several grids with [[grid]].")
     typed = {key: values for each in sets for key, values in each.items()}
     return [_flatten(table) | _flatten(part) | typed for part in parts]
-
-
-def _read_toml(file: Path) -> dict[str, Any]:
-    try:
-        with file_errors("read", file):
-            return tomllib.loads(file.read_text("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise SettingsError(f"{file} is not valid TOML in UTF-8: {error}") from error
 
 
 def _flatten(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,10 +18,10 @@ from shiwake.experiments.planning import plan
 from shiwake.experiments.ranking import Judge
 from shiwake.experiments.scoring import check_scoring
 from shiwake.experiments.trials import Outcome, Split, run_all, score_as_it_is
+from shiwake.folds import NEVER, assign_folds, split_by_fold
+from shiwake.progress import track
 from shiwake.reading import counted, listed
-from shiwake.reporting import track
 from shiwake.rows import Rows
-from shiwake.validation import NEVER, assign_folds, split_by_fold
 
 Models = Mapping[str, TextClassifier]
 

@@ -28,9 +28,11 @@ def plan(
                 blueprint = model._blueprint(texts, len(split.taught.classes))
                 learner = blueprint.learner()
                 learner.check(weighted=model.class_weight is not None)
-                routing_learns = learner.obstacle_to_partial_fit is not None
                 analysis = analyses.of(
-                    model, blueprint.analyzer(learner), rows, split if routing_learns else None
+                    model,
+                    blueprint.analyzer(learner),
+                    rows,
+                    split if learner.learns_routing else None,
                 )
             specs = blueprint.vectorizer_specs() if learner.vectorizers else []
             # With no features to share, a candidate may as well have a worker to itself.

@@ -12,7 +12,7 @@ from shiwake.experiments.grids import Point, models_of
 from shiwake.experiments.ranking import Judge
 from shiwake.experiments.trials import Split, labels_of, score_as_it_is
 from shiwake.experiments.tuning import Tuning
-from shiwake.validation import split_by_fold
+from shiwake.folds import split_by_fold
 
 HOLD_BACK_ONE_IN = 5
 

@@ -23,7 +23,7 @@ from shiwake.labels import Targets, in_form
 from shiwake.learner import Learner, Scored
 from shiwake.parallel import count_workers, in_processes
 from shiwake.pipeline import Pipeline
-from shiwake.reporting import watch_progress
+from shiwake.progress import watch_progress
 from shiwake.rows import Intake, Rows
 from shiwake.validation import can_change_labels
 

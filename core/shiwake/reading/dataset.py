@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,21 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def take(self, positions: Sequence[int]) -> "Dataset":
+        """Some of the rows, each with its number in its file."""
+
+        def some(values: list[Any]) -> list[Any]:
+            return [values[row] for row in positions] if values else []
+
+        return replace(
+            self,
+            texts=some(self.texts),
+            labels=some(self.labels),
+            rows=some(self.rows),
+            row_numbers=some(self.row_numbers),
+            fields={name: some(values) for name, values in self.fields.items()},
+        )
 
     def __repr__(self) -> str:
         return f"<Dataset of {counted(len(self), 'row')} with columns {self.columns}>"

@@ -62,8 +62,7 @@ class Quoter:
 
     @classmethod
     def of(cls, registry: Registry, texts: list[str]) -> "Quoter":
-        make, codes = Workshop(registry).make, reversed(registry.entries("language"))
-        router = Router({code: make("language", code) for code in codes}, PAGE_LANGUAGE)
+        router = Router(Workshop(registry).languages(), PAGE_LANGUAGE)
         router.fit(texts)
         return cls(router)
 

@@ -34,7 +34,9 @@ def load(
         model = Decoder(members, registry, types).decode(tree)
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
-        model.assess(model.intake.probe())  # Shows whether its parts fit together.
+        # Using it shows whether its parts fit together.
+        model.assess(model.intake.probe())
+        model.describe(words=0)
     except (FileError, MissingDependencyError, ModelFileError):
         raise
     except MemoryError as error:

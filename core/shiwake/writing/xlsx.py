@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from shiwake.errors import DataError
-from shiwake.reporting import track
+from shiwake.progress import track
 from shiwake.writing.table import Table
 from shiwake.writing.values import as_text
 

@@ -23,7 +23,9 @@ def test_the_scores_are_scikit_learns(page, model, unseen):
     names, matrix = matrix_of(report)
     assert matrix.tolist() == confusion_matrix(labels, predicted, labels=names).tolist()
     _, *rows = report["#labels"].rows()
-    scores = precision_recall_fscore_support(labels, predicted, labels=[row[0] for row in rows])
+    scores = precision_recall_fscore_support(
+        labels, predicted, labels=[row[0] for row in rows], average=None
+    )
     assert [row[1:5] for row in rows] == [
         [str(count), *(f"{share:.3f}" for share in shares)]
         for *shares, count in zip(*scores, strict=True)
@@ -39,7 +41,9 @@ def test_the_curves_are_those_of_the_confidences(page, model, unseen):
 
     assert [tip.split(": ")[1] for tip in calibration.texts("title")] == [
         f"{sure:.1%} sure, {share:.1%} right"
-        for share, sure in zip(*calibration_curve(right, confidence, n_bins=15), strict=True)
+        for share, sure in zip(
+            *calibration_curve(right, confidence, n_bins=15, strategy="uniform"), strict=True
+        )
     ]
     points = coverage[".curve"].attributes["points"].split()
     xs, ys = np.array([point.split(",") for point in points], float).T
