@@ -10,7 +10,7 @@ def classic(survey: shiwake.Survey) -> shiwake.Preset:
     return shiwake.Preset(
         tokenizer={"en": "nltk", "ja": "janome", "und": "words"},
         normalizers=["nfkc", "lowercase", "stopwords", "snowball"],
-        vectorizer="tfidf",
+        vectorizer=("tfidf", {"sublinear_tf": True}),
         classifier="multinomial-nb",
     )
 
