@@ -20,7 +20,10 @@ FORGOT = "パスワードを忘れました"
 
 # Runs the command line with a tokenizer that reports its process, and then never finishes.
 STALLING = """
-import os, threading, shiwake, shiwake.cli
+import os, signal, threading, shiwake, shiwake.cli
+
+# A shell starts background jobs with Ctrl-C ignored, and these tests may be run as one.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 class Stall:
     def tokenize(self, text):
