@@ -49,6 +49,7 @@ from shiwake.files import file_errors
 from shiwake.hookspecs import hookimpl
 from shiwake.kernels import kernel
 from shiwake.metrics import Evaluation
+from shiwake.morphology import IpadicTokenizer, Morpheme, UserWord
 from shiwake.parallel import count_workers, in_threads, split_runs
 from shiwake.presets import Preset, Survey
 from shiwake.progress import track, watch_progress
@@ -95,10 +96,12 @@ __all__ = [
     "Int32Matrix",
     "Int32s",
     "Int64s",
+    "IpadicTokenizer",
     "Language",
     "MissingDependencyError",
     "MissingFileError",
     "ModelFileError",
+    "Morpheme",
     "Normalizer",
     "NotFittedError",
     "NotTextError",
@@ -125,6 +128,7 @@ __all__ = [
     "Tokens",
     "TrialClassifier",
     "Tuning",
+    "UserWord",
     "Vectorizer",
     "Verdict",
     "checked_array",

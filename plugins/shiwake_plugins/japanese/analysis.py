@@ -4,23 +4,16 @@ import re
 import threading
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
 
-from shiwake_plugins.japanese.dictionary import LONGEST_WORD, UserDictionary
+from shiwake import Morpheme, UserWord
+from shiwake_plugins.japanese.dictionary import UserDictionary
 
 # Janome cuts longer texts itself, if need be in the middle of a word.
 _WINDOW = 500
 _BLANK = re.compile(r"[\s\x00-\x1f\ud800-\udfff]")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 # Threads that share one of Janome's tokenizers get wrong characters from it.
 _this_thread = threading.local()
-
-
-class Morpheme(NamedTuple):
-    surface: str
-    base_form: str
-    part_of_speech: str
 
 
 def analyze(text: str, dictionary: UserDictionary | None) -> Iterator[tuple[int, Morpheme]]:
@@ -47,7 +40,7 @@ def _next_window(text: str, position: int) -> tuple[str, int]:
         return window, len(window)
     if sentences := window.rfind("。") + 1:
         return window[:sentences], sentences
-    return window, _WINDOW - LONGEST_WORD
+    return window, _WINDOW - UserWord.LONGEST
 
 
 def _analyze_window(window: str, dictionary: UserDictionary | None) -> list[tuple[int, Morpheme]]:
@@ -55,7 +48,7 @@ def _analyze_window(window: str, dictionary: UserDictionary | None) -> list[tupl
         from janome.tokenizer import Tokenizer
 
         # The limit counts the characters after the first.
-        _this_thread.janome = Tokenizer(max_unknown_length=LONGEST_WORD - 1)
+        _this_thread.janome = Tokenizer(max_unknown_length=UserWord.LONGEST - 1)
     _this_thread.janome.user_dic = dictionary
     morphemes = []
     start = len(window) - len(window.lstrip())
@@ -63,14 +56,8 @@ def _analyze_window(window: str, dictionary: UserDictionary | None) -> list[tupl
         surface, tag = token.surface, token.part_of_speech
         if not surface.isspace():
             if token.node_type == "UNKNOWN":
-                tag = _correct_guess(surface, tag)
-            morphemes.append((start, Morpheme(surface, token.base_form, tag)))
+                morphemes.append((start, Morpheme.unknown(surface, tag)))
+            else:
+                morphemes.append((start, Morpheme(surface, token.base_form, tag)))
         start += len(surface)
     return morphemes
-
-
-def _correct_guess(surface: str, tag: str) -> str:
-    """Janome takes ASCII punctuation for nouns, and Hangul and rare kanji for symbols."""
-    if not _LETTER_OR_DIGIT.search(surface):
-        return "記号,一般,*,*"
-    return "名詞,一般,*,*" if tag.startswith("記号") else tag

@@ -1,12 +1,13 @@
-"""Reads a user dictionary from CSV, in Janome's simple form or in IPADIC's."""
+"""Reads a user dictionary from CSV, in the simple form or in IPADIC's."""
 
 import csv
 import io
 import re
 from pathlib import Path
 
-import shiwake
-from shiwake_plugins.japanese.dictionary import Entry
+from shiwake.errors import DataError
+from shiwake.files import file_errors
+from shiwake.morphology.words import UserWord
 
 _SIMPLE_COLUMNS = 3
 _COLUMNS_UP_TO_BASE_FORM = 11
@@ -16,7 +17,7 @@ _SECOND_HEADING = re.compile(r"品詞.*|左.*|pos|tag|part.?of.?speech|left.*", 
 _READING_HEADINGS = frozenset({"読み", "よみ", "ヨミ", "reading"})
 
 
-def read_entries(path: str) -> list[Entry]:
+def read_entries(path: str) -> list[UserWord]:
     rows = _read_rows(path)
     header = next((line for line, cells in rows.items() if _is_header(cells)), 0)
     entries = []
@@ -28,9 +29,9 @@ def read_entries(path: str) -> list[Entry]:
             if not is_title and not _is_header(cells):
                 entries.append(_parse(cells))
         except ValueError as error:
-            raise shiwake.DataError(f"{path}, line {line}: {error}.") from error
+            raise DataError(f"{path}, line {line}: {error}.") from error
     if not entries:
-        raise shiwake.DataError(f"The user dictionary {path} has no words.")
+        raise DataError(f"The user dictionary {path} has no words.")
     return entries
 
 
@@ -50,20 +51,20 @@ def _read_rows(path: str) -> dict[int, list[str]]:
                 rows[line] = cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise shiwake.DataError(f"{path}, line {line}: this is not CSV ({error}).") from error
+        raise DataError(f"{path}, line {line}: this is not CSV ({error}).") from error
     return rows
 
 
 def _read_text(path: str) -> str:
     import chardet
 
-    with shiwake.file_errors("read the user dictionary", path):
+    with file_errors("read the user dictionary", path):
         content = Path(path).expanduser().read_bytes()
     encoding = chardet.detect(content, prefer_superset=True)["encoding"] or "utf-8"
     try:
         return content.decode(encoding)
     except UnicodeError as error:
-        raise shiwake.DataError(
+        raise DataError(
             f"The user dictionary {path} is not text in {encoding}. Save it as CSV in UTF-8."
         ) from error
 
@@ -72,10 +73,10 @@ def _is_header(cells: list[str]) -> bool:
     return len(cells) > 1 and bool(_SECOND_HEADING.fullmatch(cells[1]))
 
 
-def _parse(cells: list[str]) -> Entry:
+def _parse(cells: list[str]) -> UserWord:
     surface = cells[0]
     if len(cells) <= _SIMPLE_COLUMNS:
-        return Entry(surface, surface, "".join(cells[1:2]) or "名詞")
+        return UserWord(surface, surface, "".join(cells[1:2]) or "名詞")
     if len(cells) < _COLUMNS_UP_TO_BASE_FORM:
         raise ValueError(
             f"there are {len(cells)} columns, where a row has 3 (word, part of speech, reading) "
@@ -89,4 +90,4 @@ def _parse(cells: list[str]) -> Entry:
             f"the context ids and the cost must be whole numbers, not {', '.join(cells[1:4])}"
         ) from None
     base_form = surface if cells[10] in ("", "*") else cells[10]
-    return Entry(surface, base_form, ",".join(cells[4:8]), **numbers)
+    return UserWord(surface, base_form, ",".join(cells[4:8]), **numbers)
