@@ -63,6 +63,12 @@ def english(tickets):
     return [text for text, _ in rows], [label for _, label in rows]
 
 
+@pytest.fixture(scope="session")
+def tiny_encoder():
+    """The smallest of the BERT models of Turc et al. (2019), on the Hugging Face Hub: 18 MB."""
+    return "google/bert_uncased_L-2_H-128_A-2"
+
+
 @pytest.fixture
 def reloaded(tmp_path):
     """Gives a model as it comes back from a file."""

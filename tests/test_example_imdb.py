@@ -19,11 +19,11 @@ def reviews(corpus):
     return [(f"{row} {text[-400:]}", labels[row][:3]) for row, text in enumerate(texts)]
 
 
-def test_it_chooses_on_dev_and_scores_on_test(reviews, tmp_path, monkeypatch, capsys):
+def test_it_chooses_on_dev_and_scores_on_test(reviews, tiny_encoder, tmp_path, monkeypatch, capsys):
     for number, (text, label) in enumerate(reviews):
         (tmp_path / label).mkdir(exist_ok=True)
         (tmp_path / label / f"{number}.txt").write_text(text, encoding="utf-8")
-    monkeypatch.setattr(sys, "argv", ["imdb.py", str(tmp_path)])
+    monkeypatch.setattr(sys, "argv", ["imdb.py", str(tmp_path), tiny_encoder])
     example = runpy.run_path(str(EXAMPLE))
     features, *tunings, final = capsys.readouterr().out.split("# ")[1:]
 
@@ -32,7 +32,8 @@ def test_it_chooses_on_dev_and_scores_on_test(reviews, tmp_path, monkeypatch, ca
     assert sorted(row for part in parts for row in zip(*part, strict=True)) == sorted(reviews)
     assert all("Scored on 24 rows" in table for table in (features, *tunings))
     lines = {line.split("  ")[-1].strip(): line for line in final.splitlines() if "±" in line}
-    assert len(lines) == 6 + len(tunings) + 1
+    assert len(lines) == 6 + len(tunings) + 2
+    assert tiny_encoder in lines
 
     stems = example["table"]["multinomial-nb"].analyze
     textbook = make_pipeline(TfidfVectorizer(analyzer=stems), MultinomialNB()).fit(*train)

@@ -81,3 +81,10 @@ def test_wordnet_says_how_to_get_its_data(shiwake):
     message = shiwake("train", "sample.csv", "--normalizer=wordnet", "-o", "x", status=1).stderr
     assert 'pip install ".[wordnet]"' in " ".join(message.split())
     assert "Traceback" not in message
+
+
+@pytest.mark.parametrize("setting", ["--preset=semantic", "--classifier=transformer"])
+def test_networks_say_how_to_get_their_extra(shiwake, setting):
+    message = shiwake("train", "sample.csv", setting, "-o", "x", status=1).stderr
+    assert 'pip install ".[transformers]"' in " ".join(message.split())
+    assert "Traceback" not in message

@@ -73,6 +73,8 @@ class Vectorizer(Protocol):
         describe_threshold(column, value) -> (at_most, above): A test of a feature, in words.
         notes: Sentences on what it chose, which `info` shows.
         max_features: An option that `max_size` may lower.
+        costly: True if it takes long and uses every core by itself. Experiments then keep it out
+            of other processes.
     """
 
     def fit(self, batch: Batch, labels: NDArray[Any]) -> object: ...
@@ -116,6 +118,8 @@ class Classifier(Protocol):
             are refused.
         multilabel: True if `fit` also takes a row of booleans for each row's labels. Otherwise
             a copy of it is fitted for each label of multi-label data.
+        costly: True if it takes long and uses every core by itself. Validation then holds out
+            only one fold, and experiments keep it out of other processes.
         logit_scale: Roughly what turns its scores into log odds, when nothing can be calibrated.
         notes: Sentences on what it chose, which `info` shows.
         fit_folds(features, labels, folds) -> scores: Does what `fit` does, and also scores each

@@ -44,15 +44,21 @@ class Learner:
         return self.predictor.classifier
 
     @property
+    def parts(self) -> list[Component]:
+        return [*self.vectorizers, self.classifier]
+
+    @property
     def field_names(self) -> tuple[str, ...]:
-        components = [*self.vectorizers, self.classifier]
-        return tuple({name: None for each in components for name in each.trait("field_names", ())})
+        return tuple({name: None for each in self.parts for name in each.trait("field_names", ())})
+
+    @property
+    def costly(self) -> bool:
+        return any(each.trait("costly", False) for each in self.parts)
 
     @property
     def obstacle_to_partial_fit(self) -> Component | None:
         """The first component that cannot learn a few rows at a time, if there is one."""
-        components = [*self.vectorizers, self.classifier]
-        stuck = [each for each in components if not each.trait("incremental", False)]
+        stuck = [each for each in self.parts if not each.trait("incremental", False)]
         # Only the last block can grow without moving the columns of another.
         stuck += [each for each in self.vectorizers[:-1] if not each.trait("fixed_width", False)]
         return stuck[0] if stuck else self.selector

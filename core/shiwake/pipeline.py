@@ -93,6 +93,8 @@ class Pipeline:
         if validate:
             assign = assign_folds if validate == "all" else assign_enough_folds
             folds = assign(batch.identities(), targets, blueprint.workshop.random_state)
+        if validate != "all" and self.learner.classifier.trait("costly", False):
+            folds[folds > 0] = NEVER
         if weights is not None:
             folds[weights == 0] = NEVER
         held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)

@@ -41,6 +41,7 @@ class Preset:
     Attributes:
         tokenizer: One for each language code. That of "und" serves every language not listed.
         notes: Sentences on what was chosen and why, which `info` shows.
+        on_request: Whether it is left out where every preset is tried, as one that downloads is.
     """
 
     tokenizer: Mapping[str, Spec]
@@ -49,6 +50,7 @@ class Preset:
     classifier: Spec
     notes: Sequence[str] = ()
     selector: Spec = None
+    on_request: bool = False
 
 
 def overlay(chosen: Spec, proposed: Spec) -> list[Spec]:

@@ -1,8 +1,10 @@
 """Sentiment of IMDB reviews, after Adam El Kholy (2023): choose on dev, then score once on test.
 
-    python docs/examples/imdb.py FOLDER
+    python docs/examples/imdb.py FOLDER [ENCODER...]
 
 FOLDER holds pos/*.txt and neg/*.txt, or {train,dev,test}.jsonl.gz. Lemmas need the wordnet extra.
+Each ENCODER, such as distilbert/distilbert-base-uncased, is fine-tuned for one more row of the last
+table. That needs the transformers extra, and a GPU or hours.
 """
 
 import sys
@@ -50,13 +52,18 @@ def model(classifier, words, vectorizer, longest=1, **options):
     )
 
 
+def fine_tuned(encoder):
+    classifier = "transformer", {"model": encoder, "epochs": 2}
+    return shiwake.TextClassifier(normalizers=["html"], classifier=classifier, validate=False)
+
+
 def compare(title, candidates, rows):
     comparison = shiwake.compare(candidates, *train, test=rows, positive=max(train[1]))
     print(f"# {title}\n{comparison}\n")
     return comparison.best
 
 
-if len(sys.argv) != 2:
+if len(sys.argv) < 2:
     sys.exit(__doc__)
 train, dev, test = read_parts(Path(sys.argv[1]))
 
@@ -78,4 +85,5 @@ table = {name: model(name, "stems", "tfidf") for name in bayes} | {
     "logistic-regression, C=1.5": model("logistic-regression", "lemmas", "one-hot", C=1.5),
     "svm, C=0.9": model("svm", "lemmas", "one-hot", C=0.9),
 }
-compare("Every model, once on test", table | tuned | {"default preset": "default"}, test)
+encoders = {encoder: fine_tuned(encoder) for encoder in sys.argv[2:]}
+compare("Every model, once on test", table | tuned | {"default preset": "default"} | encoders, test)

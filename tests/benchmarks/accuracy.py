@@ -1,6 +1,7 @@
 """Measure shiwake's accuracy beside its peers', and write the tables in docs/benchmarks.md."""
 
 import math
+from itertools import permutations
 from statistics import mean
 
 import numpy as np
@@ -90,6 +91,19 @@ def multi_label(corpora, fresh):
     yield table(["Model", "Micro F1", "Macro F1"], rows)
 
 
+def semantic(corpora, fresh):
+    models = {corpus: fitted(Shiwake("semantic"), corpus) for corpus in corpora}
+    pairs = [(corpus, corpus) for corpus in corpora]
+    pairs += [pair for pair in permutations(corpora, 2) if all("sib200" in c.name for c in pair)]
+    rows = []
+    for taught, tested in pairs:
+        test = tested.read("test")
+        both = fitted(Shiwake(), taught), models[taught]
+        scores = [percent(test.accuracy(model.predict(test.texts))) for model in both]
+        rows.append([taught.name, tested.name, *scores])
+    yield table(["Trained on", "Tested on", "`default`", "`semantic`"], rows)
+
+
 def fitted(contender, corpus):
     progress(f"{corpus.name}: {contender.name}")
     return contender.fit(corpus.read("train"))
@@ -112,6 +126,7 @@ SECTIONS = {
     "bilingual": (bilingual, ["massive-en", "massive-ja"]),
     "out-of-scope": (out_of_scope, ["clinc150"]),
     "multi-label": (multi_label, ["goemotions"]),
+    "semantic": (semantic, ["sib200-en", "sib200-ja", "banking77", "sst2"]),
 }
 
 if __name__ == "__main__":

@@ -31,7 +31,8 @@ experiment_options = together(
 
 
 def installed_presets() -> list[str]:
-    return list(default_registry().entries("preset"))
+    presets = default_registry().entries("preset").items()
+    return [name for name, entry in presets if not entry.factory(shiwake.Survey()).on_request]
 
 
 def read_test(

@@ -41,6 +41,7 @@ def plan(
                 batch = replace(analysis.batch, fields=rows.fields)
                 trials[key] = Trial(split, intake, batch, analysis.seconds)
             trials[key].models[name] = model
+            trials[key].costly |= learner.costly
     return list(trials.values())
 
 

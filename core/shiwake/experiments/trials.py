@@ -104,6 +104,7 @@ class Trial:
     batch: Batch
     analysis_seconds: float
     models: dict[str, TextClassifier] = field(default_factory=dict)
+    costly: bool = False
 
     def run(self, n_jobs: int | None = None) -> list[Outcome]:
         bench = Bench(
@@ -178,6 +179,8 @@ def score_as_it_is(
 
 def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcome]]:
     """Run trials here until they prove worth sending to workers, or send all if `n_jobs` asks."""
+    yield from (trial.run() for trial in trials if trial.costly)
+    trials = [trial for trial in trials if not trial.costly]
     done, seconds = 0, 0.0
     while done < len(trials):
         left = len(trials) - done

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import shiwake
 from shiwake_plugins.presets.bayes import classic, incremental
-from shiwake_plugins.presets.tuned import default, fast
+from shiwake_plugins.presets.tuned import default, fast, semantic
 
 
 @shiwake.hookimpl
 def shiwake_presets() -> dict[str, Callable[[shiwake.Survey], shiwake.Preset]]:
-    return {"default": default, "fast": fast, "classic": classic, "incremental": incremental}
+    return {preset.__name__: preset for preset in (default, fast, classic, incremental, semantic)}

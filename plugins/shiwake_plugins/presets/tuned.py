@@ -68,8 +68,16 @@ def fast(survey: shiwake.Survey) -> shiwake.Preset:
     return _without_morphology(survey, Corpus.of(survey))
 
 
+def semantic(survey: shiwake.Survey) -> shiwake.Preset:
+    """As default, with multilingual sentence embeddings. It needs the transformers extra."""
+    preset = default(survey)
+    words = preset.vectorizer if isinstance(preset.vectorizer, list) else [preset.vectorizer]
+    return replace(preset, vectorizer=[*words, "embeddings"], on_request=True)
+
+
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
-    normalizers = ["nfkc", "lowercase"]
+    # A pretrained tokenizer knows whether its model wants capitals.
+    normalizers = ["nfkc"] if survey.classifier == "transformer" else ["nfkc", "lowercase"]
     if survey.classifier not in (None, "nbsvm"):
         # Wide features would slow other classifiers down, and suit few of them.
         return shiwake.Preset({"und": "words"}, normalizers, "tfidf", "nbsvm")

@@ -1,0 +1,104 @@
+"""Opening a pretrained model without running its code, and keeping its files in a model file."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import shiwake
+
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PLAIN_DATA = {".json", ".model", ".safetensors", ".txt", ".codes"}
+"""Settings, vocabularies and weights. No library unpickles or runs a file with these endings."""
+OWN_LAYERS = {"attn_implementation": None, "experts_implementation": None}
+"""Overrules a model's settings, which could name kernels to download and run."""
+
+ONE_AT_A_TIME = threading.RLock()
+"""Tokenizers and torch's seed are shared, and a network uses every core by itself."""
+
+Files = Mapping[str, bytes]
+
+
+def require_extra(needer: str) -> None:
+    if not all(map(find_spec, ["torch", "transformers", "sentence_transformers"])):
+        raise shiwake.MissingDependencyError(
+            f"The {needer} needs the transformers extra. "
+            'In your clone of shiwake, run pip install ".[transformers]"'
+        )
+
+
+@contextmanager
+def opening(model: str) -> Iterator[None]:
+    """Whatever keeps a model from loading inside this block becomes one clear error."""
+    try:
+        with _quietly():
+            yield
+    except shiwake.ShiwakeError:
+        raise
+    except (OSError, ValueError, RuntimeError, ImportError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        if "trust_remote_code" in str(error):
+            cause = "It brings code of its own, which shiwake never runs."
+        raise shiwake.SettingsError(
+            f"Cannot open {model!r} as a folder, or as a model on the Hugging Face Hub. {cause}"
+        ) from error
+
+
+def pack(*savers: Callable[[str], object]) -> Files:
+    """The plain data among the files that these write to a folder."""
+    with TemporaryDirectory() as folder, _quietly():
+        for save in savers:
+            save(folder)
+        paths = sorted(path for path in Path(folder).rglob("*") if path.suffix in PLAIN_DATA)
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+@contextmanager
+def unpacked(files: Files) -> Iterator[str]:
+    """A folder that holds the files while this block runs."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, _quietly():
+        root = Path(folder).resolve()
+        for name, data in files.items():
+            path = (root / name).resolve()
+            if root not in path.parents or path.suffix not in PLAIN_DATA:
+                raise ValueError(f"a network has no file such as {name!r}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+        yield folder
+
+
+def choose_device(device: str | None) -> str:
+    """The one named, or else a GPU if there is one."""
+    import torch
+
+    device = device or str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    try:
+        torch.empty(0, device=device)
+    except (AssertionError, RuntimeError) as error:
+        raise shiwake.SettingsError(f"This machine has no device {device!r}.") from error
+    return device
+
+
+def legible(text: str) -> str:
+    """Hugging Face's tokenizers refuse lone surrogates."""
+    return text.encode(errors="replace").decode()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """transformers would list the layers that it drops, and draw bars for instant work."""
+    from transformers.utils import logging
+
+    with ONE_AT_A_TIME:
+        verbosity = logging.get_verbosity()
+        hook = logging.set_tqdm_hook(
+            lambda bar, arguments, options: bar(*arguments, **options | {"disable": True})
+        )
+        logging.set_verbosity_error()
+        try:
+            yield
+        finally:
+            logging.set_verbosity(verbosity)
+            logging.set_tqdm_hook(hook)
