@@ -1,0 +1,98 @@
+"""The checks that readers face."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from shiwake.components import Component, split_spec
+from shiwake.errors import MissingDependencyError, SettingsError, ShiwakeError
+from shiwake.reading import Reader, Source
+from shiwake.reading.source import FOLDER
+from shiwake.testing.outcomes import Fault, Skip, checks, described, require
+from shiwake.testing.subjects import Subject
+
+ODD_FILES = {
+    "an empty file": b"",
+    "blank lines": b"\n\r\n \n",
+    "plain words": "just some words\nと言葉\n".encode(),
+    "a file that is cut short": b'{"text": ["a,\t<b',
+    "binary data": bytes(range(256)),
+}
+
+
+class ReaderSubject(Subject):
+    def make(self) -> Component:
+        given, options = split_spec(self.spec)
+        if isinstance(given, str):
+            return self.workshop.build(self.registry.find(self.kind, given), options)
+        return self.workshop.identify(self.kind, given)
+
+    def set_up(self) -> object:
+        if not isinstance(self.data, str | os.PathLike | None):
+            raise SettingsError("The data for a reader is the path of a file.")
+        return self.unfitted
+
+    def read(self, path: Path) -> list[Any]:
+        rows = list(self.make().instance.read(Source(path)))
+        for row in rows:
+            match row:
+                case (int(), dict(values)) if all(isinstance(name, str) for name in values):
+                    pass
+                case _:
+                    raise Fault(f"It gave {row!r:.80}, not (number, {{column: value}})")
+        return rows
+
+
+@checks("contract", 'A reader has read(source), and may have suffixes such as (".csv",).')
+def contract(subject: ReaderSubject) -> None:
+    require(isinstance(subject.ready, Reader), "It has no method read")
+    suffixes = subject.unfitted.trait("suffixes", ())
+    require(
+        not isinstance(suffixes, str)
+        and all(each == FOLDER or each == Path(f"a{each}").suffix.lower() for each in suffixes),
+        f"Its suffixes, {suffixes!r}, must be a tuple, each in lower case with one leading dot",
+    )
+
+
+@checks("odd files", "For a file that it cannot read, raise source.error(cause, number).")
+def odd_files(subject: ReaderSubject) -> None:
+    suffix = next(iter(subject.unfitted.trait("suffixes", ())), "")
+    for description, content in ODD_FILES.items():
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "odd.txt" if suffix == FOLDER else f"odd{suffix}")
+            path.write_bytes(content)
+            try:
+                subject.read(path.parent if suffix == FOLDER else path)
+            except MissingDependencyError:
+                raise
+            except ShiwakeError:
+                continue
+            except Exception as error:
+                raise Fault(f"It failed on {description}. {described(error)}") from error
+
+
+@checks(
+    "recognize",
+    "recognize is asked about files of every format. Give a number from 0 to 1.",
+    when=lambda subject: subject.has("recognize"),
+)
+def recognize(subject: ReaderSubject) -> None:
+    with TemporaryDirectory() as folder:
+        for description, content in ODD_FILES.items():
+            (path := Path(folder, "odd")).write_bytes(content)
+            try:
+                sure = subject.ready.recognize(Source(path))
+            except ShiwakeError:
+                continue
+            require(0 <= (sure or 0) <= 1, f"It gave {sure!r} for {description}")
+
+
+@checks("reading", "Yield (number, {column: value}) for each row, and the same rows every time.")
+def reading(subject: ReaderSubject) -> None:
+    if not isinstance(subject.data, str | os.PathLike):
+        raise Skip("Give a file of its format with --data (data= in Python).")
+    rows = subject.read(Path(subject.data))
+    require(rows, f"It found no rows in {subject.data}")
+    # By repr, because NaN does not equal itself.
+    require(repr(rows) == repr(subject.read(Path(subject.data))), "A second reading differs")

@@ -1,0 +1,195 @@
+"""A component under test, set up to be asked about rows."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from shiwake.classifier import TextClassifier
+from shiwake.components import Component, Spec, Workshop, split_spec
+from shiwake.errors import SettingsError
+from shiwake.presets import Preset, Survey
+from shiwake.registry import Entry, Registry
+from shiwake.routing import UNDETERMINED
+from shiwake.rows import Rows
+from shiwake.storage.encoding import goes_through_skops
+from shiwake.testing import answers
+from shiwake.testing.examples import ODD, Data, Examples, with_texts
+from shiwake.testing.outcomes import Fault, Skip, require
+from shiwake.testing.stand_ins import STAND_IN, with_stand_ins
+
+
+class Subject:
+    """A language, which is asked directly. Subclasses set the other kinds in a model.
+
+    Attributes:
+        answer: Asks what `prepare` gave about some rows, and gives an answer for each.
+    """
+
+    answer: Callable[[Any, Rows], list[Any]] = staticmethod(answers.verdicts)
+
+    def __init__(self, kind: str, spec: Spec, registry: Registry, data: Data) -> None:
+        self.kind, self.spec, self.data = kind, spec, data
+        self.registry = with_stand_ins(registry)
+        self.workshop = Workshop(self.registry, n_jobs=1)
+        given = split_spec(spec)[0]
+        if not isinstance(given, str):
+            self.offer(given)
+
+    def offer(self, given: Any) -> None:
+        """Register an object's class, as its plugin would, so that a model file can name it."""
+        entries, factory = self.registry.entries(self.kind), type(given)
+        registered = any(entry.factory is factory for entry in entries.values())
+        if not registered and not goes_through_skops(given):
+            entry = Entry(self.kind, factory.__name__, factory, factory.__module__, installed=False)
+            entries[f"{entry.provider}:{entry.name}"] = entry
+
+    def make(self) -> Component:
+        return self.workshop.make(self.kind, self.spec)
+
+    @cached_property
+    def unfitted(self) -> Component:
+        return self.make()
+
+    def has(self, trait: str) -> bool:
+        return bool(self.unfitted.trait(trait, None))
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        return tuple(self.unfitted.trait("field_names", ()))
+
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples.of(self.data, self.field_names, self.registry)
+
+    def set_up(self) -> object:
+        """Raise if the options or the data are wrong, which is no fault of the component."""
+        return self.examples
+
+    def prepare(self) -> Any:
+        """Make it anew, ready to answer."""
+        return self.make().instance
+
+    @cached_property
+    def ready(self) -> Any:
+        return self.prepare()
+
+    def alone(self, text: str) -> Rows:
+        return with_texts(self.examples.questions.take([]), [text])
+
+    @cached_property
+    def questions(self) -> Rows:
+        """The ordinary rows, and the odd ones that it can take. One check reports the others."""
+        taken = []
+        for text in ODD.values():
+            with suppress(Exception):
+                self.answer(self.ready, self.alone(text))
+                taken.append(text)
+        return with_texts(self.examples.questions, taken)
+
+    @cached_property
+    def _first_answers(self) -> list[Any]:
+        return self.answer(self.ready, self.questions)
+
+    def require_steady(self) -> None:
+        first, again = self._first_answers, self.answer(self.ready, self.questions)
+        answers.require_same(self.questions, first, again, "when it is asked again")
+
+    def skip_unless_steady(self) -> None:
+        try:
+            self.require_steady()
+        except Fault:
+            raise Skip("Its answers change by themselves, so they cannot be compared.") from None
+
+    def require_same(self, ask: Callable[[Rows], list[Any]], when: str) -> None:
+        """Compare another way of asking with the plain one."""
+        self.skip_unless_steady()
+        answers.require_same(self.questions, self._first_answers, ask(self.questions), when)
+
+
+class Stage(Subject):
+    """A classifier or a selector, in a model whose other stages are stand-ins."""
+
+    answer = staticmethod(answers.scores)
+
+    def settings(self) -> dict[str, Any]:
+        return {self.kind: self.spec}
+
+    def unfitted_model(self, **settings: Any) -> TextClassifier:
+        model = TextClassifier(STAND_IN, validate=False, n_jobs=1, registry=self.registry)
+        return model.set_params(**self.settings() | settings)
+
+    def fit(self, labels: Any = None, **settings: Any) -> TextClassifier:
+        """A new model, which has learned the examples with their own labels or with these."""
+        labels = self.examples.labels if labels is None else labels
+        return self.unfitted_model(**settings).fit(self.examples.rows, labels)
+
+    @cached_property
+    def model(self) -> TextClassifier:
+        return self.fit()
+
+    def prepare(self) -> Any:
+        return self.fit().pipeline_
+
+    @cached_property
+    def ready(self) -> Any:
+        return self.model.pipeline_
+
+
+class VectorizerStage(Stage):
+    answer = staticmethod(answers.features)
+
+    def settings(self) -> dict[str, Any]:
+        # Beside another block, it may find no features at all in these few rows.
+        return {"vectorizer": [STAND_IN, self.spec]}
+
+
+class TokenizerStage(Stage):
+    answer = staticmethod(answers.tokens)
+
+    def settings(self) -> dict[str, Any]:
+        return {"tokenizer": self.spec, "language": self.language()}
+
+    def language(self) -> str:
+        """One that it serves. Every text is said to be in that, so that all of them reach it."""
+        codes = [UNDETERMINED, *self.registry.entries("language")]
+        served = list(filter(self.unfitted.serves, codes))
+        require(
+            served,
+            f"Its languages are {self.unfitted.trait('languages', None)!r}, but only "
+            f"{', '.join(codes)} are installed, so no text would reach it. Correct the codes, or "
+            "offer the language from the hook shiwake_languages",
+        )
+        return served[0]
+
+
+class NormalizerStage(TokenizerStage):
+    answer = staticmethod(answers.normal_forms)
+
+    def settings(self) -> dict[str, Any]:
+        return {"normalizers": [self.spec], "language": self.language()}
+
+
+class WholePreset(Stage):
+    def offer(self, given: Any) -> None:
+        self.spec = getattr(given, "__name__", type(given).__name__)
+        entry = Entry(self.kind, self.spec, given, given.__module__, installed=False)
+        self.registry.entries(self.kind)[self.spec] = entry
+
+    def settings(self) -> dict[str, Any]:
+        return {"preset": self.unfitted.name}
+
+    def make(self) -> Component:
+        name, options = split_spec(self.spec)
+        if options:
+            raise SettingsError(f"The preset {name!r} takes no options.")
+        return Component(self.kind, name, self.registry.find(self.kind, name).factory)
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        proposal = self.unfitted.instance(Survey())
+        require(
+            isinstance(proposal, Preset) and UNDETERMINED in proposal.tokenizer,
+            f"It must give a shiwake.Preset that has a tokenizer for {UNDETERMINED!r}",
+        )
+        return self.unfitted_model().intake.field_names
