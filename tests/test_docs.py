@@ -2,8 +2,11 @@
 
 A page starts in an empty folder, and its Python blocks share their names. The line directly above
 a block may be `<!-- not run -->`, or `<!-- file: NAME -->` to have it written to that file.
+What a page installs with pip goes into a folder of its own, which only that page imports from.
 """
 
+import dataclasses
+import inspect
 import os
 import re
 import subprocess
@@ -11,8 +14,13 @@ import sys
 import sysconfig
 import textwrap
 from pathlib import Path
+from typing import Protocol, get_args
 
 import pytest
+
+import shiwake
+from shiwake.registry import HOOKS
+from shiwake.testing.suites import SUITES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -54,10 +62,13 @@ def _shell(code):
 
 
 def run(page, folder):
+    site = folder.with_name(f"{folder.name}-site")
+    site.mkdir()
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     return subprocess.run(
         [sys.executable, "-c", "\n".join([PRELUDE, *steps(page)])],
         cwd=folder,
-        env=os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]},
+        env=os.environ | {"PATH": path, "PIP_TARGET": str(site), "PYTHONPATH": str(site)},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -83,3 +94,48 @@ def test_blocks_run_in_order_as_marked_until_one_fails(tmp_path):
     )
     process = run(page, tmp_path)
     assert (process.returncode, process.stdout) == (1, "a = 1\n")
+
+
+def section(heading):
+    """The part of the hook reference under a heading."""
+    text = (ROOT / "docs" / "hooks.md").read_text(encoding="utf-8")
+    return text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
+def documented(heading):
+    """The names in the first column of a section's tables."""
+    cells = re.findall(r"^\| (`.*?`) \|", section(heading), re.MULTILINE)
+    return {name for cell in cells for name in re.findall(r"`(\w+)[^`]*`", cell)}
+
+
+def members(contract):
+    """Its methods, and the optional traits that its docstring lists."""
+    optional = inspect.getdoc(contract).partition("Optional:\n")[2]
+    traits = re.findall(r"^    (?:A `)?(\w+)", optional, re.MULTILINE)
+    return {*traits, *(name for name in vars(contract) if not name.startswith("_"))}
+
+
+@pytest.mark.parametrize("kind", HOOKS)
+def test_the_hook_reference_has_every_method_and_trait_and_no_other(kind):
+    contract = getattr(shiwake, kind.title())
+    if dataclasses.is_dataclass(contract):
+        expected = {field.name for field in dataclasses.fields(contract)}
+    else:
+        expected = set().union(*map(members, get_args(contract) or [contract]))
+    scores = {"decision_function", "predict_proba"} if kind == "classifier" else set()
+    assert documented(HOOKS[kind]) == expected | scores
+
+
+def test_the_hook_reference_has_every_other_contract():
+    protocols = {
+        each
+        for each in vars(shiwake.contracts).values()
+        if Protocol in getattr(each, "__bases__", ())
+    }
+    kinds = {getattr(shiwake, kind.title()) for kind in HOOKS} | set(get_args(shiwake.Normalizer))
+    assert documented("Saving") == set().union(*map(members, protocols - kinds))
+
+
+def test_the_hook_reference_has_every_check():
+    checks = {each.name for suite in SUITES.values() for each in [suite.first, *suite.others]}
+    assert set(re.findall(r"^\| `([^=`]*)` \|", section("Checks"), re.MULTILINE)) == checks
