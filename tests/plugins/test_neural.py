@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.preprocessing import normalize
 
 import shiwake
+import shiwake.testing
 from shiwake import TextClassifier
 
 
@@ -37,6 +40,12 @@ def fine_tuning(model, validate=False, **options):
     return TextClassifier(classifier=("transformer", options), validate=validate)
 
 
+class Keeping(LogisticRegression):
+    def fit(self, features, labels):
+        Keeping.features = features
+        return super().fit(features, labels)
+
+
 BOTH = pytest.mark.parametrize("make", [embedding, fine_tuning])
 
 
@@ -46,11 +55,20 @@ def edit(path, **changes):
 
 def test_embeddings_are_those_of_sentence_transformers(english, sentences, tiny_encoder):
     texts, labels = english
-    model = embedding(tiny_encoder, LogisticRegression(), prompt="ticket: ", length=3)
+    model = embedding(tiny_encoder, LogisticRegression(), prompt="ticket: ", scale=3)
     model.fit(texts, labels)
     vectors = 3 * sentences.encode(texts, prompt="ticket: ", normalize_embeddings=True)
     expected = LogisticRegression().fit(vectors, labels).decision_function(vectors)
     assert_allclose(model.decision_function(texts), expected, atol=0.01)
+
+
+def test_landmarks_give_a_gaussian_kernel(english, sentences, tiny_encoder):
+    texts = english[0]
+    vectors = sentences.encode(texts, normalize_embeddings=True)
+    expected = rbf_kernel(normalize(vectors - vectors.mean(axis=0)), gamma=1)
+    model = embedding(tiny_encoder, Keeping(), landmarks=len(texts)).set_params(validate=False)
+    model.fit(*english)
+    assert_allclose(Keeping.features @ Keeping.features.T, expected, atol=1e-3)
 
 
 def test_each_text_is_embedded_once_however_many_folds(english, folder, monkeypatch):
@@ -142,6 +160,14 @@ def test_the_seed_decides_and_the_programs_own_is_left_alone(english, tiny_encod
     )
     assert first.tolist() == again.tolist() != other.tolist()
     assert torch.equal(torch.get_rng_state(), state)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("embeddings", {}), ("embeddings", {"landmarks": 16}), ("transformer", {"epochs": 1})],
+)
+def test_they_keep_their_contracts(name, options, tiny_encoder):
+    shiwake.testing.check((name, {"model": tiny_encoder, **options}))
 
 
 @BOTH

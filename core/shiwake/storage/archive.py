@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import zipfile
+import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -32,7 +33,7 @@ def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> No
     with zipfile.ZipFile(file, "w") as archive:
         for name, data in {**members, CHECKSUMS: _checksums(members)}.items():
             # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(zipfile.ZipInfo(name), data, _compression(data), compresslevel=1)
         unpacked = _unpacked_size(archive.infolist())
         if unpacked > MOST_UNPACKED:
             raise ModelFileError(
@@ -43,6 +44,13 @@ def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> No
             # It is nearly all zeros, and would be refused as too small for what it unpacks to.
             shortfall = unpacked // MOST_EXPANSION - file.tell()
             archive.writestr(zipfile.ZipInfo(PADDING), bytes(shortfall))
+
+
+def _compression(data: bytes) -> int:
+    """A network's weights would take many seconds to deflate, for a few percent."""
+    sample = memoryview(data)[len(data) // 2 :][:MB] if len(data) > 10 * MB else b""
+    stubborn = sample and len(zlib.compress(sample, 1)) > 0.85 * len(sample)
+    return zipfile.ZIP_STORED if stubborn else zipfile.ZIP_DEFLATED
 
 
 def read_archive(path: StrPath) -> tuple[Any, dict[str, bytes]]:

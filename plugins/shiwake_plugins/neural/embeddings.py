@@ -4,10 +4,13 @@ import os
 from typing import TYPE_CHECKING, Any, Self
 
 from shiwake import Array, Batch
+from shiwake_plugins.neural.landmarks import Landmarks
 from shiwake_plugins.neural.pretrained import MULTILINGUAL, require_extra
 
 if TYPE_CHECKING:
     from shiwake_plugins.neural.encoder import Encoder
+
+MOST_LANDMARKS = 8192
 
 
 class Embeddings:
@@ -16,7 +19,8 @@ class Embeddings:
     Args:
         model: A name on the Hugging Face Hub, or a folder.
         prompt: What the model expects before each text, such as "query: ".
-        length: The length of each vector, which sets its say beside other blocks.
+        landmarks: If above 0, the features are instead a text's likeness to so many training texts.
+        scale: What the features are multiplied by, which sets their say beside other blocks.
         device: Such as "cpu" or "cuda:1". By default, a GPU if there is one.
     """
 
@@ -25,32 +29,45 @@ class Embeddings:
     costly = True
 
     encoder: "Encoder"
+    chosen: Landmarks | None = None
 
     def __init__(
         self,
         model: str | os.PathLike[str] = MULTILINGUAL,
         prompt: str = "",
-        length: float = 1.0,
+        landmarks: int = 0,
+        scale: float = 1.0,
         device: str | None = None,
+        random_state: int | None = 0,
     ) -> None:
         require_extra("embeddings vectorizer")
-        if not 0 < length < 1e6:
-            raise ValueError(f"length must be above 0, not {length}.")
-        self.model, self.prompt, self.length, self.device = os.fspath(model), prompt, length, device
+        if not 0 < scale < 1e6:
+            raise ValueError(f"scale must be above 0, not {scale}.")
+        if landmarks not in range(MOST_LANDMARKS + 1):
+            raise ValueError(f"landmarks must be from 0 to {MOST_LANDMARKS:,}, not {landmarks}.")
+        self.model, self.prompt, self.landmarks = os.fspath(model), prompt, int(landmarks)
+        self.scale, self.device, self.random_state = scale, device, random_state
 
     def fit(self, batch: Batch, labels: Array) -> Self:
         from shiwake_plugins.neural.encoder import Encoder
 
         self.encoder = Encoder.shared(self.model, self.device)
+        if self.landmarks:
+            self.chosen = Landmarks.among(self._embed(batch), self.landmarks, self.random_state)
         return self
 
     def transform(self, batch: Batch) -> Array:
-        return self.length * self.encoder.embed([self.prompt + text for text in batch.texts])
+        vectors = self._embed(batch)
+        return self.scale * (self.chosen.features(vectors) if self.chosen else vectors)
+
+    def _embed(self, batch: Batch) -> Array:
+        return self.encoder.embed([self.prompt + text for text in batch.texts])
 
     def get_state(self) -> dict[str, Any]:
-        return {"files": self.encoder.pack()}
+        return {"files": self.encoder.pack(), "landmarks": self.chosen and vars(self.chosen)}
 
     def set_state(self, state: dict[str, Any]) -> None:
         from shiwake_plugins.neural.encoder import Encoder
 
         self.encoder = Encoder.unpack(state["files"])
+        self.chosen = Landmarks.from_state(state["landmarks"]) if self.landmarks else None

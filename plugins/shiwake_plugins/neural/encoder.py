@@ -57,7 +57,7 @@ class Encoder:
                 key: text for key, text in zip(keys, texts, strict=True) if key not in self.known
             }
             self._learn(new)
-            vectors = np.array([self.known[key] for key in keys])
+            vectors = np.array([self.known[key] for key in keys], np.float32)
             for oldest in list(islice(self.known, max(len(self.known) - self.room, 0))):
                 del self.known[oldest]
         return vectors

@@ -19,6 +19,7 @@ SAMPLE_TEXTS, SAMPLE_CHARACTERS = 200, 50
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 _WORDS = ("words", {"punctuation": True, "pairs": False})
 _JANOME = ("janome", {"parts_of_speech": "all"})
+_MEANING = ("embeddings", {"landmarks": 1024, "scale": 2})
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def semantic(survey: shiwake.Survey) -> shiwake.Preset:
     """As default, with multilingual sentence embeddings. It needs the transformers extra."""
     preset = default(survey)
     words = preset.vectorizer if isinstance(preset.vectorizer, list) else [preset.vectorizer]
-    return replace(preset, vectorizer=[*words, "embeddings"], on_request=True)
+    return replace(preset, vectorizer=[*words, _MEANING], on_request=True)
 
 
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
