@@ -80,15 +80,18 @@ class Analyzer:
         memo: Memo | None = None,
     ) -> Batch:
         """Analyse texts. With `learn`, they first settle how ambiguous texts are routed."""
-        texts: list[str] = rows
-        for normalizer in self.text_normalizers:
-            texts = list(map(normalizer.instance.normalize_text, texts))
-            if not all(isinstance(text, str) for text in texts):
-                raise PluginError(f"The {normalizer} gave something other than a string.")
+        texts = self.normalize(rows)
         if learn:
             self.router.fit(texts)
         tokens = self._tokens(texts, n_jobs, {} if memo is None else memo)
         return Batch(tokens, texts, rows, rows.fields)
+
+    def normalize(self, texts: list[str]) -> list[str]:
+        for normalizer in self.text_normalizers:
+            texts = list(map(normalizer.instance.normalize_text, texts))
+            if not all(isinstance(text, str) for text in texts):
+                raise PluginError(f"The {normalizer} gave something other than a string.")
+        return texts
 
     def locate_tokens(self, text: str) -> list[tuple[int, int]]:
         """Where in a normalized text each of its tokens stands."""

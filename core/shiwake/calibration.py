@@ -37,6 +37,9 @@ class Assessment(NamedTuple):
     chosen: Array
     confidence: Array
 
+    def take(self, rows: Array) -> "Assessment":
+        return Assessment(*(array[rows] for array in self))
+
 
 @dataclass(frozen=True)
 class SingleLabelCalibration:

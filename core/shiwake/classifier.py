@@ -1,7 +1,9 @@
 """The model that users hold."""
 
 import io
+import warnings
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.calibration import Assessment
 from shiwake.description import describe
-from shiwake.errors import DataError, NotFittedError, SettingsError
+from shiwake.errors import DataError, NotFittedError, SettingsError, ShiwakeWarning
 from shiwake.estimator import Estimator
 from shiwake.evaluation import align_labels
 from shiwake.explaining import Explanation, explain
@@ -18,6 +20,7 @@ from shiwake.inputs import check_text, check_weights
 from shiwake.labels import Targets, in_form
 from shiwake.metrics import Evaluation, is_right
 from shiwake.pipeline import HeldOut, Pipeline
+from shiwake.promise import Promise, spell_promise
 from shiwake.results import Result, results_of
 from shiwake.rows import Intake, Rows
 from shiwake.shrinking import parse_size, shrink
@@ -42,6 +45,7 @@ class TextClassifier(Estimator):
         language: The code of every text's language. By default each text's is worked out.
         class_weight: "balanced", or a weight for each label.
         max_size: The most that the saved model may take: bytes, or text such as "2MB".
+        precision: Such as 0.95. `classify` then abstains wherever it must to be right that often.
         validate: Whether `fit` holds rows out, to measure the model and to calibrate it.
             "all" holds out every row in turn, however many there are.
         n_jobs: The most cores to use. By default all are used where that pays.
@@ -64,25 +68,29 @@ class TextClassifier(Estimator):
         limit = None if self.max_size is None else parse_size(self.max_size)
         pipeline = Pipeline.untrained(blueprint, intake, targets, weighted=weights is not None)
         batch = pipeline.analyze_for_training(texts, self.n_jobs)
-        pipeline.fit(blueprint, batch, targets, weights, validate=self.validate)
+        pipeline.remember(batch)
+        pipeline.fit(blueprint, batch, targets, weights, self.validate, self.precision)
 
-        def retrain(max_features: list[int | None]) -> int:
+        def retrain(max_features: list[int | None]) -> None:
             smaller = replace(blueprint, max_features=max_features)
             pipeline.learner = smaller.learner()
-            pipeline.fit(smaller, batch, targets, weights, validate=self.validate)
-            return self._file_size(pipeline)
+            pipeline.fit(smaller, batch, targets, weights, self.validate, self.precision)
 
         if limit is not None:
-            shrink(pipeline.learner, self._file_size(pipeline), limit, retrain)
+            shrink(pipeline, limit, partial(self._file_size, pipeline), retrain)
         self._pipeline = pipeline
+        if pipeline.promise and pipeline.promise["min_confidence"] is None:
+            warnings.warn(next(spell_promise(pipeline.promise)), ShiwakeWarning, stacklevel=2)
         return self
 
     def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from more rows, with new words and labels, as if all had come at once."""
         intake, texts = self._take_in(texts, self._pipeline)
         targets = Targets.of(labels, len(texts))
-        if self.class_weight is not None or self.max_size is not None:
-            raise SettingsError("class_weight and max_size need all the rows at once, and so fit.")
+        if self.class_weight is not None or self.max_size is not None or self.precision:
+            raise SettingsError(
+                "class_weight, max_size and precision need all the rows at once, and so fit."
+            )
         weights = check_weights(sample_weight, len(texts))
         pipeline = self._pipeline or Pipeline.untrained(
             self._blueprint(texts, len(targets.classes)), intake, targets, weighted=False
@@ -102,13 +110,16 @@ class TextClassifier(Estimator):
         return intake, rows
 
     def classify(self, text: Any, min_confidence: float | None = None) -> Result:
-        """Classify one text. It abstains below `min_confidence`, or if nothing in it is known."""
+        """Classify one text. It abstains if nothing in it is known, or below `min_confidence`.
+
+        That is by default the threshold for the model's `precision`, if it was given one.
+        """
         pipeline = self.pipeline_
         assessment = pipeline.assess(pipeline.intake.row(text), self.n_jobs)
-        return results_of(assessment, pipeline.classes, min_confidence)[0]
+        return results_of(assessment, pipeline.classes, min_confidence, pipeline.promise)[0]
 
     def classify_many(self, texts: Any, min_confidence: float | None = None) -> list[Result]:
-        return results_of(self.assess(texts), self.classes_, min_confidence)
+        return results_of(self.assess(texts), self.classes_, min_confidence, self.promise_)
 
     def predict(self, texts: Any) -> Any:
         """A label for every text, in the form that the labels were given in. It never abstains."""
@@ -129,6 +140,11 @@ class TextClassifier(Estimator):
     def familiarity(self, texts: Any) -> Array:
         """From 0 for a text with no known feature, to 1 for one as well known as is usual."""
         return self.pipeline_.score(self.intake.rows(texts), self.n_jobs).familiarity
+
+    def has_seen(self, texts: Any) -> Array:
+        """Whether each row was trained on, as far as the model's fingerprints tell."""
+        pipeline, rows = self.pipeline_, self.intake.rows(texts)
+        return pipeline.has_seen(pipeline.analyzer.normalize(rows), rows.fields)
 
     def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """The share of rows whose label, or whole set of labels, is predicted."""
@@ -192,6 +208,11 @@ class TextClassifier(Estimator):
     def validation_(self) -> Evaluation | None:
         """Scores on training rows that were held out, or None if none were."""
         return self.pipeline_.validation
+
+    @property
+    def promise_(self) -> Promise | None:
+        """The threshold for `precision`, and how it did on the held-out rows."""
+        return self.pipeline_.promise
 
     @property
     def held_out_(self) -> HeldOut | None:

@@ -77,7 +77,8 @@ class Vectorizer(Protocol):
             of other processes.
     """
 
-    def fit(self, batch: Batch, labels: NDArray[Any]) -> object: ...
+    def fit(self, batch: Batch, labels: NDArray[Any]) -> object:
+        """`labels` has one for each row or, for multi-label data, a row of booleans."""
 
     def transform(self, batch: Batch) -> Any:
         """Give one row for each document: a SciPy sparse matrix, a 2-D array or a `Block`."""

@@ -35,6 +35,8 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
         "classifier": _summary(learner.classifier),
         "calibrated": pipeline.calibrated,
         "validation": pipeline.validation,
+        "promise": pipeline.promise,
+        "fingerprints": None if pipeline.fingerprints is None else len(pipeline.fingerprints),
         "notes": [
             *pipeline.notes,
             *(note for each in learner.vectorizers for note in each.trait("notes", ())),

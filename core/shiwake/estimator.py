@@ -23,6 +23,7 @@ _SIMPLE_SETTINGS: dict[str, tuple[Any, str]] = {
     "language": (str | None, 'a code such as "en"'),
     "fields": (list | tuple | Mapping | None, "a list of names, or a kind for each name"),
     "text_column": (str | list | tuple | None, "a name or a list of names"),
+    "precision": (float | None, "a share such as 0.95"),
     "n_jobs": (int | None, "a whole number"),
     "random_state": (int | None, "a whole number"),
     "registry": (Registry | None, "a shiwake.Registry"),
@@ -44,6 +45,7 @@ class Estimator:
         language: str | None = None,
         class_weight: ClassWeight = None,
         max_size: int | str | None = None,
+        precision: float | None = None,
         validate: bool | Literal["all"] = True,
         n_jobs: int | None = None,
         random_state: int | None = 0,
@@ -60,6 +62,7 @@ class Estimator:
         self.language = language
         self.class_weight = class_weight
         self.max_size = max_size
+        self.precision = precision
         self.validate = validate
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -102,6 +105,10 @@ class Estimator:
                 raise SettingsError(f"{name} must be {description}, not {value!r}.")
         if self.validate not in (True, False, "all"):
             raise SettingsError(f'validate must be true, false or "all", not {self.validate!r}.')
+        if self.precision is not None and not 0 < self.precision < 1:
+            raise SettingsError(f"precision must be a share such as 0.95, not {self.precision}.")
+        if self.precision and not self.validate:
+            raise SettingsError("precision is measured on held-out rows, so it needs validate.")
         seed, n_jobs = plain(self.random_state), plain(self.n_jobs)
         if n_jobs == 0:
             raise SettingsError("n_jobs cannot be 0. For every core, leave it out.")

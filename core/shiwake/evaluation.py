@@ -4,19 +4,63 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from shiwake.arrays import Array
+from shiwake.calibration import Assessment
 from shiwake.errors import DataError
 from shiwake.labels import Targets
-from shiwake.metrics import Evaluation, measure
+from shiwake.metrics import Evaluation, measure, spell_accuracy
+from shiwake.promise import Promise, try_promise
 
 if TYPE_CHECKING:
     from shiwake.classifier import TextClassifier
 
 
-def evaluate(model: "TextClassifier", texts: Any, labels: Any) -> Evaluation:
+class EvaluationOnTest(Evaluation, total=False):
+    """The scores on every row and, where they apply, these.
+
+    Attributes:
+        trained_on: How many of the rows the model learned from.
+        unseen: The scores on the others.
+        promise: How the threshold for its `precision` did on the rows that it has not seen.
+    """
+
+    trained_on: int
+    unseen: Evaluation
+    promise: Promise
+
+
+def evaluate(model: "TextClassifier", texts: Any, labels: Any) -> EvaluationOnTest:
     """Score a model on every row. A label that it never learned counts as a mistake."""
-    texts = model.intake.rows(texts)
-    known, truth = align_labels(model, Targets.of(labels, len(texts)))
-    return measure(truth, model.assess(texts), known)
+    rows = model.intake.rows(texts)
+    known, truth = align_labels(model, Targets.of(labels, len(rows)))
+    return judge(model, *model.pipeline_.examine(rows, model.n_jobs), known, truth)
+
+
+def judge(
+    model: "TextClassifier", assessment: Assessment, seen: Array, labels: list[Any], truth: Array
+) -> EvaluationOnTest:
+    scores: EvaluationOnTest = {**measure(truth, assessment, labels)}
+    unseen = truth[~seen], assessment.take(~seen), labels
+    if seen.any():
+        scores["trained_on"] = int(seen.sum())
+    if seen.any() and not seen.all():
+        scores["unseen"] = measure(*unseen)
+    if (promise := model.promise_) and not seen.all():
+        scores["promise"] = try_promise(promise["precision"], promise["min_confidence"], *unseen)
+    return scores
+
+
+def spell_overlap(scores: EvaluationOnTest) -> list[str]:
+    """Say that rows were trained on, if any were."""
+    if not (seen := scores.get("trained_on")):
+        return []
+    if not (unseen := scores.get("unseen")):
+        return ["The model was trained on all these rows, so the scores say nothing of new ones."]
+    return [
+        f"The model was trained on {seen:,} of these rows, which flatters the scores. On the other "
+        f"{unseen['rows']:,}, accuracy is {spell_accuracy(unseen)} and macro F1 "
+        f"{unseen['macro_f1']:.3f}."
+    ]
 
 
 def align_labels(model: "TextClassifier", targets: Targets) -> tuple[list[Any], Any]:

@@ -9,6 +9,8 @@ from shiwake.labels import Targets
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 2_000
+ENOUGH_FOR_A_PROMISE = 20_000
+"""The margin for chance narrows with every row that is held out."""
 LARGEST_FOLD = 10_000
 NEVER = -1
 
@@ -39,11 +41,11 @@ def assign_folds(
 
 
 def assign_enough_folds(
-    rows: Sequence[Hashable], targets: Targets, random_state: int | None
+    rows: Sequence[Hashable], targets: Targets, random_state: int | None, enough: int
 ) -> Array:
     """Only as many folds as it takes to hold out enough rows, and none needlessly large."""
     folds = assign_folds(rows, targets, random_state, max(FOLDS, len(rows) // LARGEST_FOLD))
-    return np.where(folds * len(rows) < ENOUGH_HELD_OUT * FOLDS, folds, NEVER)
+    return np.where(folds * len(rows) < enough * FOLDS, folds, NEVER)
 
 
 def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:

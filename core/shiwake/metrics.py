@@ -1,6 +1,5 @@
 """How good a set of predictions is."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
@@ -77,7 +76,7 @@ def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluati
     return Evaluation(
         rows=rows,
         accuracy=float(right.mean()),
-        accuracy_interval=_wilson_interval(float(right.mean()), rows),
+        accuracy_interval=wilson_interval(right.mean(), rows).tolist(),
         baseline=float(commonest / rows),
         macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
         micro_f1=float(2 * hits.sum() / max(given.sum() + actual.sum(), 1)),
@@ -120,11 +119,13 @@ def _class_scores(label: Any, hits: int, given: int, actual: int) -> dict[str, A
     }
 
 
-def _wilson_interval(share: float, rows: int) -> list[float]:
+def wilson_interval(share: Any, rows: Any) -> Array:
+    """The least and the most that the true share may be, at 95% confidence."""
     pull = Z_95**2 / rows
     centre = (share + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return [max(centre - reach, 0.0), min(centre + reach, 1.0)]
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    interval: Array = np.clip([centre - reach, centre + reach], 0, 1)
+    return interval
 
 
 def calibration_curve(confidence: Array, right: Array) -> CalibrationCurve:
@@ -160,6 +161,11 @@ def _coverage(curve: CoverageCurve) -> list[dict[str, Any]]:
 def weakest_first(classes: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
     # A label that the data lacks scores nothing, which shows no weakness.
     return sorted(classes, key=lambda scores: (not scores["rows"], scores["f1"]))
+
+
+def spell_accuracy(scores: Mapping[str, Any]) -> str:
+    low, high = scores["accuracy_interval"]
+    return f"{scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
 
 
 def spell_threshold(confidence: float | None) -> str:

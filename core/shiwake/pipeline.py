@@ -1,6 +1,7 @@
 """The one way through: everything that a fitted model knows, and how it is learned and used."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,14 +18,22 @@ from shiwake.calibration import (
 )
 from shiwake.errors import DataError, SettingsError
 from shiwake.features import DENSE_LIMIT
-from shiwake.folds import NEVER, assign_enough_folds, assign_folds
+from shiwake.fingerprints import among, fingerprints_of, merged
+from shiwake.folds import (
+    ENOUGH_FOR_A_PROMISE,
+    ENOUGH_HELD_OUT,
+    NEVER,
+    assign_enough_folds,
+    assign_folds,
+)
 from shiwake.labels import Form, Targets, sorted_classes
 from shiwake.learner import Learner, Scored
 from shiwake.metrics import Evaluation, measure
 from shiwake.parallel import in_threads, split_texts
 from shiwake.predictor import as_columns
 from shiwake.progress import track
-from shiwake.rows import Intake, Rows
+from shiwake.promise import Promise, make_promise
+from shiwake.rows import Fields, Intake, Rows
 from shiwake.validation import fit_with_folds
 
 
@@ -42,6 +51,7 @@ class Pipeline:
     Attributes:
         counts: The number of training rows in each class.
         notes: What the preset said of its choices.
+        fingerprints: Those of the training rows, sorted; or None if they were not kept.
     """
 
     preset: str
@@ -56,6 +66,8 @@ class Pipeline:
     calibration: Calibration
     calibrated: bool = False
     validation: Evaluation | None = None
+    promise: Promise | None = None
+    fingerprints: Array | None = field(default_factory=lambda: np.empty(0, np.int64))
     held_out: HeldOut | None = None
 
     @classmethod
@@ -86,15 +98,12 @@ class Pipeline:
         batch: Batch,
         targets: Targets,
         weights: Array | None,
-        *,
         validate: bool | Literal["all"],
+        precision: float | None,
     ) -> None:
         folds = np.full(len(batch), NEVER)
         if validate:
-            assign = assign_folds if validate == "all" else assign_enough_folds
-            folds = assign(batch.identities(), targets, blueprint.workshop.random_state)
-        if validate != "all" and self.learner.classifier.trait("costly", False):
-            folds[folds > 0] = NEVER
+            folds = self._folds(blueprint, batch, targets, validate == "all", precision is not None)
         if weights is not None:
             folds[weights == 0] = NEVER
         held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
@@ -106,10 +115,34 @@ class Pipeline:
         if self.calibrated:
             its_weights = None if weights is None else weights[held_out]
             self.calibration = self.calibration.fit(scores, truth, its_weights)
+        assessment = self.calibration.assess(scores, np.ones(len(truth)))
+        if precision is not None:
+            self.promise = make_promise(float(precision), truth, assessment, self.classes.tolist())
         if len(truth):
-            assessment = self.calibration.assess(scores, np.ones(len(truth)))
             self.validation = measure(truth, assessment, self.classes.tolist())
             self.held_out = HeldOut(held_out, assessment) if validate == "all" else None
+
+    def _folds(
+        self, blueprint: Blueprint, batch: Batch, targets: Targets, every: bool, promising: bool
+    ) -> Array:
+        rows, seed = batch.identities(), blueprint.workshop.random_state
+        if every:
+            return assign_folds(rows, targets, seed)
+        enough = ENOUGH_FOR_A_PROMISE if promising else ENOUGH_HELD_OUT
+        one_will_do = self.learner.classifier.trait("costly", False)
+        return assign_enough_folds(rows, targets, seed, 1 if one_will_do else enough)
+
+    def remember(self, batch: Batch) -> None:
+        """Keep the fingerprints of rows that were learned from."""
+        if self.fingerprints is not None:
+            more = fingerprints_of(batch.texts, batch.fields)
+            self.fingerprints = merged(self.fingerprints, more)
+
+    def has_seen(self, texts: list[str], fields: Fields) -> Array:
+        """Whether each row was learned from. The texts are normalized."""
+        if self.fingerprints is None:
+            return np.zeros(len(texts), bool)
+        return among(fingerprints_of(texts, fields), self.fingerprints)
 
     def partial_fit(
         self, rows: Rows, targets: Targets, weights: Array | None, n_jobs: int | None
@@ -128,17 +161,39 @@ class Pipeline:
             batch, self.learner.learn_blocks(batch, targets, "partial_fit")
         )
         self.learner.predictor.teach("partial_fit", inputs, targets.labels, weights=weights)
+        self.remember(batch)
         counts = np.zeros(len(classes), np.int64)
         counts[np.searchsorted(classes, self.classes)] += self.counts
         counts[np.searchsorted(classes, targets.classes)] += targets.counts()
         self.classes, self.counts, self.rows = classes, counts, self.rows + len(rows)
         # What validation showed was true of the model before these rows.
         self.calibration = _uncalibrated(self.learner, targets, self.rows)
-        self.calibrated, self.validation, self.held_out = False, None, None
+        self.calibrated, self.validation, self.promise, self.held_out = False, None, None, None
 
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
+        return Scored(*self._by_slices(self._score, rows, n_jobs))
+
+    def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
+        output, familiarity = self._by_slices(self._score, rows, n_jobs)
+        return self.calibration.assess(as_columns(output), familiarity)
+
+    def examine(self, rows: Rows, n_jobs: int | None) -> tuple[Assessment, Array]:
+        """What `assess` and `has_seen` give, from one analysis of the rows."""
+        output, familiarity, seen = self._by_slices(self._score_and_recall, rows, n_jobs)
+        return self.calibration.assess(as_columns(output), familiarity), seen
+
+    def _score(self, batch: Batch) -> Sequence[Array]:
+        return self.learner.score(batch, self.classes)
+
+    def _score_and_recall(self, batch: Batch) -> Sequence[Array]:
+        return *self._score(batch), self.has_seen(batch.texts, batch.fields)
+
+    def _by_slices(
+        self, work: Callable[[Batch], Sequence[Array]], rows: Rows, n_jobs: int | None
+    ) -> Sequence[Array]:
+        """The arrays that `work` gives for all the rows, which are analysed a slice at a time."""
         if not rows:  # Few components take no rows, yet only they know the shape of their scores.
-            return Scored(*(array[:0] for array in self.score(self.intake.probe(), n_jobs)))
+            return [array[:0] for array in self._by_slices(work, self.intake.probe(), n_jobs)]
         if len(rows) * len(self.classes) > DENSE_LIMIT:
             raise DataError(
                 f"The scores of {len(rows):,} rows for {len(self.classes):,} labels are past the "
@@ -146,21 +201,14 @@ class Pipeline:
             )
         slices = split_texts(rows, SLICE_CHARACTERS)
         if len(slices) == 1:
-            return self.learner.score(self.analyzer.analyze(rows, n_jobs), self.classes)
+            return work(self.analyzer.analyze(rows, n_jobs))
         # This thread analyses the next slice while others score the last.
         memo: Memo = {}
         batches = (
             self.analyzer.analyze(rows.take(range(*each)), n_jobs, memo=memo) for each in slices
         )
-        parts = in_threads(
-            lambda batch: self.learner.score(batch, self.classes), batches, len(slices), n_jobs
-        )
-        outputs, familiarities = zip(*track(parts, "Classifying", len(slices)), strict=True)
-        return Scored(np.concatenate(outputs), np.concatenate(familiarities))
-
-    def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
-        output, familiarity = self.score(rows, n_jobs)
-        return self.calibration.assess(as_columns(output), familiarity)
+        parts = track(in_threads(work, batches, len(slices), n_jobs), "Classifying", len(slices))
+        return list(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _uncalibrated(learner: Learner, targets: Targets, rows: int) -> Calibration:

@@ -17,6 +17,7 @@ from shiwake.rows import Rows
 
 SMALLEST_PROBABILITY = 1e-12
 CERTAIN_SCORE = 30.0
+FORMS = ("matrix", "dense", "blocks", "rows")
 
 _HALVES = np.array([-0.5, 0.5])
 
@@ -38,6 +39,8 @@ class Predictor:
 
     def __post_init__(self) -> None:
         self.takes = self.classifier.trait("takes", "matrix")
+        if self.takes not in FORMS:
+            raise PluginError(f"The {self.classifier} takes {self.takes!r}, not one of {FORMS}.")
         self.needs_nonnegative = self.classifier.trait("needs_nonnegative", False)
         if self.classifier.trait("decision_function_shape", None) == "ovo":
             raise SettingsError(

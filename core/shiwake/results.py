@@ -1,5 +1,6 @@
 """The answer for one text."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.calibration import Assessment
 from shiwake.errors import SettingsError
+from shiwake.promise import Promise
 
 
 class Result:
@@ -48,11 +50,9 @@ class Result:
 
 
 def results_of(
-    assessment: Assessment, classes: Array, min_confidence: float | None
+    assessment: Assessment, classes: Array, min_confidence: float | None, promise: Promise | None
 ) -> list[Result]:
-    least = 0.0 if min_confidence is None else min_confidence
-    if not (isinstance(least, (float, int, np.floating)) and 0 <= least <= 1):
-        raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+    least = _threshold(min_confidence, promise)
     results = []
     for row, confidence in enumerate(assessment.confidence.tolist()):
         probabilities = assessment.probabilities[row]
@@ -65,3 +65,11 @@ def results_of(
             labels = classes[given[np.argsort(-probabilities[given], kind="stable")]].tolist()
         results.append(Result(labels, confidence, classes, probabilities))
     return results
+
+
+def _threshold(min_confidence: float | None, promise: Promise | None) -> float:
+    if min_confidence is None:
+        return (promise["min_confidence"] or math.inf) if promise else 0.0
+    if not (isinstance(min_confidence, (float, int, np.floating)) and 0 <= min_confidence <= 1):
+        raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
+    return min_confidence

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable
 
 from shiwake.errors import SettingsError
-from shiwake.learner import Learner
+from shiwake.pipeline import Pipeline
 
 UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
 MOST_TRIES = 12
+SPARE = 0.05
+"""The share of a tight limit that the fingerprints of the training rows may take."""
 AIM = 0.95
 """Aiming a little under the limit saves rounds of training."""
 
@@ -21,16 +23,23 @@ def parse_size(size: int | str) -> int:
 
 
 def shrink(
-    learner: Learner, size: int, limit: int, retrain: Callable[[list[int | None]], int]
+    pipeline: Pipeline,
+    limit: int,
+    weigh: Callable[[], int],
+    retrain: Callable[[list[int | None]], None],
 ) -> None:
     """Lower the vectorizers' `max_features` until the model fits.
 
     The choice of features never looks at labels, so validation stays honest.
 
     Args:
-        size: The size of the model's file as it stands.
-        retrain: Trains with a limit for each block, or None, and gives the new size.
+        weigh: Gives the size of the model's file as it stands.
+        retrain: Trains with a limit for each block, or None.
     """
+    learner, fingerprints, size = pipeline.learner, pipeline.fingerprints, weigh()
+    if size > limit and fingerprints is not None and fingerprints.nbytes > SPARE * limit:
+        pipeline.fingerprints = None
+        size = weigh()
     widths = [
         width if hasattr(vectorizer.instance, "max_features") else None
         for vectorizer, width in zip(learner.vectorizers, learner.widths, strict=True)
@@ -41,7 +50,8 @@ def shrink(
         # Common features cost more than rare ones, so each miss is answered more boldly.
         share = (AIM * limit / size) ** (1 + tries / 4)
         widths = [width and max(1, int(width * share)) for width in widths]
-        size = retrain(widths)
+        retrain(widths)
+        size = weigh()
     if size > limit:
         raise SettingsError(
             f"This model cannot be made as small as {limit:,} bytes: the smallest took {size:,}. "

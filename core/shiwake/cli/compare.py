@@ -1,6 +1,6 @@
 """`shiwake compare`"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -65,8 +65,11 @@ def compare(
     Repeat and mix the options that name candidates. Each classifier is tried with each vectorizer.
     With none, every preset is tried.
 
-    Candidates are scored in folds of DATA, or learn from DATA and are scored on --test. A saved
-    model is scored as it is on --test; in folds, only its settings are used.
+    Candidates are scored in folds of DATA, or learn from DATA and are scored on --test.
+
+    Saved models are scored as they are, on the rows that none has seen. Give the old one first, to
+    see what the new one fixed and broke. In folds beside other candidates, only their settings
+    are used.
     """
     from shiwake.experiments.grids import spell
 
@@ -87,6 +90,8 @@ def compare(
     models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
     data = read_data(sources, models.values(), **reading) if sources else shiwake.Dataset()
     test = read_test(test_source, models.values(), **reading)
+    if test is None and len(models) == len(set(model_files)):
+        test = data
     with progress("Comparing"):
         comparison = shiwake.compare(
             models,
@@ -105,7 +110,7 @@ def compare(
         show_comparison(comparison)
     if report_file:
         with progress("Training the best"):
-            best, unseen = _on_unseen_rows(models[comparison.best], comparison, data, test, n_jobs)
+            best, unseen = _on_unseen_rows(models, comparison, data, test, n_jobs)
         write_report(report_file, comparison=comparison, model=best, texts=unseen)
 
 
@@ -116,7 +121,7 @@ def _pairings(classifiers: Sequence[object], vectorizers: Sequence[object]) -> l
 
 
 def _on_unseen_rows(
-    model: shiwake.TextClassifier,
+    models: Mapping[str, shiwake.TextClassifier],
     comparison: shiwake.Comparison,
     data: shiwake.Dataset,
     test: shiwake.Dataset | None,
@@ -125,10 +130,14 @@ def _on_unseen_rows(
     """A trained model, and rows that it did not learn from: the test's, or the first fold's."""
     from shiwake.experiments.candidates import unfitted
 
+    model = models[comparison.best]
     if test is None:
         folds = list(enumerate(comparison.row_folds))
         test = data.take([row for row, fold in folds if fold == 0])
         data = data.take([row for row, fold in folds if fold != 0])
-    elif model.__sklearn_is_fitted__():
-        return model, test
+    else:
+        for trained in filter(shiwake.TextClassifier.__sklearn_is_fitted__, models.values()):
+            test = test.take([row for row, seen in enumerate(trained.has_seen(test)) if not seen])
+        if model.__sklearn_is_fitted__():
+            return model, test
     return unfitted(model, n_jobs).fit(data, data.labels), test

@@ -17,10 +17,11 @@ from shiwake.cli.options import (
     report_options,
 )
 from shiwake.cli.report import check_report, report_option, write_report
-from shiwake.cli.scores import spell_accuracy
 from shiwake.cli.tables import Column, figures, show_section, show_table
-from shiwake.cli.terminal import progress, say
-from shiwake.metrics import spell_threshold, weakest_first
+from shiwake.cli.terminal import note, progress, say
+from shiwake.evaluation import spell_overlap
+from shiwake.metrics import spell_accuracy, spell_threshold, weakest_first
+from shiwake.promise import spell_promise
 from shiwake.writing import as_json
 
 
@@ -54,8 +55,12 @@ def evaluate(
             scores = shiwake.evaluate(model, data, data.labels)
     if in_json:
         say(as_json(scores, indent=2))
+        note(*spell_overlap(scores))
         return
     _show_summary(scores, multilabel=model.multilabel_)
+    promise = spell_promise(scores["promise"], "new rows") if "promise" in scores else []
+    for line in [*spell_overlap(scores), *promise]:
+        say(line)
     _show_classes(scores["classes"], in_full=in_full)
     _show_confusions(scores["confusions"], in_full=in_full)
     _show_coverage(scores["coverage"])

@@ -11,6 +11,7 @@ from shiwake.cli.options import load_model, model_options, report_options
 from shiwake.cli.scores import spell_validation
 from shiwake.cli.tables import Column, figures, show_section, show_table
 from shiwake.cli.terminal import say
+from shiwake.promise import spell_promise
 from shiwake.reading import counted, listed
 from shiwake.writing import as_json
 
@@ -30,7 +31,8 @@ def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -
     show_table([Column(""), Column("", "wrap")], _pipeline(description, in_full=in_full))
     say()
     validation = spell_validation(description["validation"], multilabel=description["multilabel"])
-    for line in [*description["notes"], *validation]:
+    promise = spell_promise(description["promise"]) if description["promise"] else []
+    for line in [*description["notes"], *validation, *promise]:
         say(line)
     _show_labels(description, in_full=in_full)
 

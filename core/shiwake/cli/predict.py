@@ -32,7 +32,7 @@ from shiwake.writing import Table
     "--min-confidence",
     type=click.FloatRange(0, 1),
     metavar="P",
-    help="Give no label to a row with less confidence.",
+    help="Give no label to a row with less confidence. It overrules train's --precision.",
 )
 @result_options
 @jobs_option

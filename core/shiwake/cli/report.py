@@ -9,6 +9,7 @@ import click
 import shiwake
 from shiwake.cli.options import OUTPUT
 from shiwake.cli.terminal import note, progress
+from shiwake.evaluation import EvaluationOnTest
 from shiwake.files import StrPath
 from shiwake.writing import check_destination
 
@@ -36,7 +37,7 @@ def check_report(report_file: Path | None, sources: Iterable[StrPath]) -> None:
         check_destination(report_file, sources)
 
 
-def write_report(report_file: Path | None, **contents: Any) -> shiwake.Evaluation | None:
+def write_report(report_file: Path | None, **contents: Any) -> EvaluationOnTest | None:
     """Pass `contents` to `shiwake.report`, if a report was asked for."""
     if not report_file:
         return None

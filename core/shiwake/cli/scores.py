@@ -3,12 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from shiwake.metrics import spell_accuracy
 from shiwake.reading import counted
-
-
-def spell_accuracy(scores: Mapping[str, Any]) -> str:
-    low, high = scores["accuracy_interval"]
-    return f"{scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
 
 
 def spell_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:

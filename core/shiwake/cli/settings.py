@@ -16,7 +16,7 @@ _AUTO = "auto"
 _NAME_AND_KIND = re.compile(r"(.+?):([a-z]*(?:\(.*\))?)", re.DOTALL)
 _SETTINGS = (
     *("preset", "tokenizer", "normalizers", "vectorizer", "selector", "classifier", "fields"),
-    *("language", "class_weight", "max_size", "random_state", "n_jobs"),
+    *("language", "class_weight", "max_size", "precision", "random_state", "n_jobs"),
 )
 
 
@@ -54,6 +54,12 @@ settings_options = together(
     click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels."),
     click.option(
         "--max-size", metavar="SIZE", help="The most that the file may take, such as 2MB."
+    ),
+    click.option(
+        "--precision",
+        type=float,
+        metavar="P",
+        help="Such as 0.95: abstain wherever it takes that to be right so often.",
     ),
     click.option(
         "--seed",

@@ -13,6 +13,7 @@ from shiwake.cli.scores import spell_validation
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import DataError
+from shiwake.promise import spell_promise
 from shiwake.reading import counted, listed
 from shiwake.writing import check_destination
 
@@ -56,6 +57,9 @@ def report_training(model: shiwake.TextClassifier, data: shiwake.Dataset) -> Non
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
     for line in spell_validation(model.validation_, multilabel=model.multilabel_):
         say(line)
+    if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
+        for line in spell_promise(model.promise_):
+            say(line)
 
 
 def _check_labels(labels: Sequence[Any]) -> None:

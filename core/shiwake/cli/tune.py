@@ -17,11 +17,11 @@ from shiwake.cli.experiments import (
 )
 from shiwake.cli.options import FILE, OUTPUT, read_data, reading_options, typed_text
 from shiwake.cli.report import check_report, report_option, write_report
-from shiwake.cli.scores import spell_accuracy
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import SettingsError
 from shiwake.files import read_toml
+from shiwake.metrics import spell_accuracy
 from shiwake.reading import counted
 from shiwake.writing import as_json, check_destination
 

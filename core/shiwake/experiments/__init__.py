@@ -26,7 +26,8 @@ def compare(
 
     Args:
         candidates: By name, each a `TextClassifier`, a preset's name or a dict of settings; or a
-            list of presets. In folds a fitted model stands for its settings, and learns anew.
+            list of presets. If all are fitted, they are scored as they are, on the rows that none
+            has seen. In folds beside unfitted ones, a fitted model stands for its settings.
         test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
             they are. If all are fitted, `texts` and `labels` go unused, and may be None.
         metric: What to rank by: accuracy, balanced_accuracy, precision, recall or f1.

@@ -17,6 +17,7 @@ from shiwake.experiments.comparison import Comparison
 from shiwake.experiments.planning import plan
 from shiwake.experiments.ranking import Judge
 from shiwake.experiments.scoring import check_scoring
+from shiwake.experiments.trained import changes_of, unseen_rows
 from shiwake.experiments.trials import Outcome, Split, run_all, score_as_it_is
 from shiwake.folds import NEVER, assign_folds, split_by_fold
 from shiwake.progress import track
@@ -30,6 +31,8 @@ def cross_validate(
     candidates: Any, texts: Any, labels: Any, folds: int, judge: Judge, n_jobs: int | None
 ) -> Comparison:
     models = as_models(candidates)
+    if all(model.__sklearn_is_fitted__() for model in models.values()):
+        return on_test(models, None, None, (texts, labels), judge, n_jobs)
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
     comparison = in_folds(fresh, Examples.for_training(fresh, texts, labels), folds, judge, n_jobs)
     if fitted := [name for name, model in models.items() if model.__sklearn_is_fitted__()]:
@@ -103,10 +106,12 @@ def on_test(
     training = Examples.for_training(fresh, texts, labels) if fresh else None
     intakes = {name: model.intake for name, model in fitted.items()}
     tested = Examples.for_testing((training.intakes if training else {}) | intakes, test)
+    positions, notes = unseen_rows(fitted, tested)
+    tested = tested.take(positions)
     expected, taught = tested.targets, (training or tested).targets
     check_scoring(judge.metric, judge.positive, [taught, expected])
     split = Split.end_to_end(taught, expected, weighs=True)
-    outcomes, notes = [], []
+    outcomes = []
     for name, model in fitted.items():
         with blaming(name):
             outcomes.append(score_as_it_is(name, model, tested.rows(name), split))
@@ -114,9 +119,11 @@ def on_test(
         views = {each: _join(rows, tested.views[each]) for each, rows in training.views.items()}
         outcomes += _try_out(fresh, replace(training, views=views), [split], n_jobs)
         views = {each: tested.views[each] for each in training.views}
-        notes = note_overlap(training, replace(tested, views=views))
+        notes += note_overlap(training, replace(tested, views=views))
     answers = _pool(outcomes, 1)
-    return replace(judge.rank({name: answers[name] for name in models}, 0), notes=notes)
+    comparison = judge.rank({name: answers[name] for name in models}, 0)
+    changes = changes_of({name: answers[name] for name in fitted}, tested, positions)
+    return replace(comparison, notes=notes, changes=changes)
 
 
 def _join(first: Rows, second: Rows) -> Rows:

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from shiwake.experiments.changes import Changes
 from shiwake.metrics import Evaluation
 from shiwake.reading import counted
 
@@ -48,6 +49,7 @@ class Comparison:
         results: By name, best first.
         positive: The one label that precision, recall and F1 are of. If None, they are macro means.
         notes: Sentences on what a reader should allow for.
+        changes: What each trained model after the first fixed and broke.
         row_folds: The fold in which each row was scored, or -1. Empty for a test file.
     """
 
@@ -59,6 +61,7 @@ class Comparison:
     results: dict[str, CandidateResult]
     positive: str | None = None
     notes: list[str] = field(default_factory=list)
+    changes: list[Changes] = field(default_factory=list, repr=False)
     row_folds: list[int] = field(default_factory=list, repr=False)
 
     @property
@@ -95,14 +98,15 @@ class Comparison:
             )
         if self.results[self.best].mean[self.metric] <= self.baseline[self.metric]:
             lines.append("It does no better than the baseline, which gives every row one answer.")
-        return lines + self.notes
+        return lines + [each.summary() for each in self.changes] + self.notes
 
     def __str__(self) -> str:
         table = self.table()
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         # Names go last, where wide characters cannot push figures out of line.
         lines = ["  ".join([*map(str.ljust, cells, widths[1:]), name]) for name, *cells in table]
-        return "\n".join([*lines, "", *self.summary()])
+        examples = [line for each in self.changes for line in each.examples()]
+        return "\n".join([*lines, "", *self.summary(), *examples])
 
 
 def _cells(result: CandidateResult) -> list[str]:

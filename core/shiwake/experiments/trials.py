@@ -148,9 +148,10 @@ class Bench:
         )
         validates = split.calibrates or can_change_labels(learner, split.taught)
         start = perf_counter()
-        pipeline.fit(
-            blueprint, self.training, split.taught, weights, validate=validates and model.validate
-        )
+        validate = validates and model.validate
+        pipeline.fit(blueprint, self.training, split.taught, weights, validate, model.precision)
+        if split.weighs:
+            pipeline.remember(self.training)
         scored = learner.score(self.scored, pipeline.classes, features.scored)
         seconds = self.trial.analysis_seconds + features.seconds + perf_counter() - start
         outcome = _outcome(name, model, split, scored, seconds)

@@ -4,9 +4,9 @@ from typing import Any
 
 from shiwake.classifier import TextClassifier
 from shiwake.errors import SettingsError
+from shiwake.evaluation import EvaluationOnTest
 from shiwake.experiments import Comparison
 from shiwake.files import StrPath, atomic_write
-from shiwake.metrics import Evaluation
 
 
 def report(
@@ -15,7 +15,7 @@ def report(
     texts: Any = None,
     labels: Any = None,
     comparison: Comparison | None = None,
-) -> Evaluation | None:
+) -> EvaluationOnTest | None:
     """Write an HTML page of scores, charts and mistakes. It has no script and needs no network.
 
     Args:

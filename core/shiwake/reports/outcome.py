@@ -7,9 +7,9 @@ from shiwake.arrays import Array
 from shiwake.calibration import Assessment
 from shiwake.classifier import TextClassifier
 from shiwake.errors import DataError
-from shiwake.evaluation import align_labels
+from shiwake.evaluation import EvaluationOnTest, align_labels, judge
 from shiwake.labels import Targets
-from shiwake.metrics import Evaluation, measure, widen
+from shiwake.metrics import widen
 from shiwake.reading import Dataset
 from shiwake.rows import Rows
 
@@ -29,7 +29,7 @@ class Outcome:
     labels: list[Any]
     truth: Array
     assessment: Assessment
-    scores: Evaluation
+    scores: EvaluationOnTest
     row_numbers: list[int] | None
 
     @classmethod
@@ -41,8 +41,8 @@ class Outcome:
             raise DataError("A report needs the labels of its texts.")
         rows = model.intake.rows(texts)
         known, truth = align_labels(model, Targets.of(labels, len(rows)))
-        assessment = model.assess(rows)
-        scores = measure(truth, assessment, known)
+        assessment, seen = model.pipeline_.examine(rows, model.n_jobs)
+        scores = judge(model, assessment, seen, known, truth)
         return cls(model, rows, known, truth, assessment, scores, numbers)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from shiwake.classifier import TextClassifier
+from shiwake.evaluation import spell_overlap
 from shiwake.experiments import Comparison
 from shiwake.metrics import Evaluation
 from shiwake.reading import counted
@@ -66,7 +67,8 @@ def _evaluation(
     """The scores that the page is about, and a sentence on where they come from."""
     if outcome:
         caveat = " If they also served to choose it, these scores flatter it." if comparison else ""
-        return outcome.scores, f"Scored on {counted(len(outcome.rows), 'row')}.{caveat}"
+        scored = f"Scored on {counted(len(outcome.rows), 'row')}.{caveat}"
+        return outcome.scores, " ".join([scored, *spell_overlap(outcome.scores)])
     if comparison:
         best = tag("b", quote(comparison.best))
         rows = f" on the {counted(comparison.rows, 'row')} that chose it, so they flatter it."

@@ -19,6 +19,7 @@ from shiwake.learner import Learner
 from shiwake.metrics import checked_evaluation
 from shiwake.pipeline import Pipeline
 from shiwake.predictor import Predictor
+from shiwake.promise import checked_promise
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.routing import Router
 from shiwake.rows import Intake
@@ -98,6 +99,7 @@ class Decoder:
         if len(learner.predictor.per_label) not in (0, len(classes)):
             raise ValueError("not every label has a classifier")
         calibration = self.decode(tree["calibration"])
+        promise, seen = tree.get("promise"), self.decode(tree.get("fingerprints"))
         return Pipeline(
             str(tree["preset"]),
             list(map(str, tree["notes"])),
@@ -111,6 +113,8 @@ class Decoder:
             restore_calibration(calibration, len(classes), multilabel=tree["form"] != "single"),
             bool(tree["calibrated"]),
             None if tree["validation"] is None else checked_evaluation(tree["validation"]),
+            None if promise is None else checked_promise(promise),
+            None if seen is None else np.sort(checked_array(seen, np.int64, (None,))),
         )
 
     def _learner(self, tree: dict[str, Any]) -> Learner:

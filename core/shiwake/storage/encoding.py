@@ -119,6 +119,8 @@ class Encoder:
             "calibration": self.encode(vars(pipeline.calibration)),
             "calibrated": pipeline.calibrated,
             "validation": pipeline.validation,
+            "promise": pipeline.promise,
+            "fingerprints": self.encode(pipeline.fingerprints),
         }
 
     def _component(self, component: Component, *, fitted: bool = True) -> Any:

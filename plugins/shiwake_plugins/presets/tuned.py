@@ -14,6 +14,8 @@ LONG_TEXT = 400
 LARGE_CORPUS = 2_000_000
 """From this many characters in all, n-grams that are in only one text are left out."""
 FEW_LABELS = 5
+FEW_ROWS = 100
+"""With fewer rows for each label, on average, embeddings are worth a mention."""
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 200, 50
 
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
@@ -53,6 +55,19 @@ class Corpus:
 
 def default(survey: shiwake.Survey) -> shiwake.Preset:
     """The most accurate model that needs no download and no tuning."""
+    preset = _with_morphology(survey)
+    own_model = "vectorizer" in survey.chosen or survey.classifier not in (None, "nbsvm")
+    if own_model or not 0 < len(survey.texts) < FEW_ROWS * survey.classes:
+        return preset
+    note = (
+        "With so few rows for each label, --preset semantic is usually several points more "
+        "accurate, since it knows words that the rows lack. It needs the transformers extra, "
+        "and its models take 500 MB."
+    )
+    return replace(preset, notes=[*preset.notes, note])
+
+
+def _with_morphology(survey: shiwake.Survey) -> shiwake.Preset:
     corpus = Corpus.of(survey)
     preset = _without_morphology(survey, corpus)
     if "tokenizer" in survey.chosen or corpus.kana_characters <= JANOME_LIMIT:
@@ -71,7 +86,7 @@ def fast(survey: shiwake.Survey) -> shiwake.Preset:
 
 def semantic(survey: shiwake.Survey) -> shiwake.Preset:
     """As default, with multilingual sentence embeddings. It needs the transformers extra."""
-    preset = default(survey)
+    preset = _with_morphology(survey)
     words = preset.vectorizer if isinstance(preset.vectorizer, list) else [preset.vectorizer]
     return replace(preset, vectorizer=[*words, _MEANING], on_request=True)
 

@@ -22,7 +22,8 @@ def compare_answers(truth, *answers, **options):
         )
         for number, own in enumerate(answers)
     }
-    return shiwake.compare(models, None, None, test=(texts, list(truth)), **options)
+    unseen = [f"{text} again" for text in texts]
+    return shiwake.compare(models, None, None, test=(unseen, list(truth)), **options)
 
 
 def noisy(truth, share, seed):

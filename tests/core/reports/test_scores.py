@@ -129,6 +129,6 @@ def test_with_test_rows_the_headline_is_theirs_and_not_the_comparisons(page, tic
 
 def test_an_evaluation_with_too_many_confusions_for_a_matrix_lists_them(page, simple):
     names = [f"n{number}" for number in range(30)]
-    test = names, names[1:] + names[:1]
+    test = [f"{name} again" for name in names], names[1:] + names[:1]
     report = page(comparison=shiwake.compare({"one": simple(names, names)}, None, None, test=test))
     assert report["#confusion"].rows()[:2] == [["Label", "Taken for", "Rows"], ["n1", "n0", "1"]]

@@ -1,0 +1,125 @@
+"""The confidence below which a model must abstain, for its answers to have a given precision."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, TypedDict
+
+import numpy as np
+
+from shiwake.arrays import Array
+from shiwake.calibration import Assessment
+from shiwake.metrics import coverage_curve, spell_threshold, wilson_interval
+from shiwake.reading import counted, listed
+
+FEW_ACCEPTED = 0.5
+SHOWN = 5
+AUDIT = "Wrong labels are a common cause: `shiwake audit` lists the likeliest."
+
+
+class Promise(TypedDict):
+    """A threshold, and how it did on some rows.
+
+    Attributes:
+        precision: The share of the labels given that is meant to be right.
+        min_confidence: None if the precision is out of reach. No row is then accepted.
+        accepted: The share of the rows that get a label.
+        achieved: The share of those labels that are right, or None if none is given.
+        within_reach: The highest precision that these rows can vouch for.
+        short: The `label`, `precision` and `rows` of each that has less precision, worst first.
+        never_given: The labels that these rows have, and that no accepted row is given.
+    """
+
+    precision: float
+    min_confidence: float | None
+    accepted: float
+    achieved: float | None
+    within_reach: float
+    short: list[dict[str, Any]]
+    never_given: list[Any]
+
+
+def make_promise(
+    precision: float, truth: Array, assessed: Assessment, labels: list[Any]
+) -> Promise:
+    """The lowest threshold at which held-out rows show the precision, with a margin for chance."""
+    _, _, confidence, right = _answers(truth, assessed)
+    thresholds, bounds = _lower_bounds(confidence, right)
+    enough = thresholds[bounds >= precision]
+    threshold = float(enough[-1]) if len(enough) else None
+    return try_promise(precision, threshold, truth, assessed, labels)
+
+
+def try_promise(
+    precision: float, threshold: float | None, truth: Array, assessed: Assessment, labels: list[Any]
+) -> Promise:
+    rows, columns, confidence, right = _answers(truth, assessed)
+    kept = confidence >= (math.inf if threshold is None else threshold)
+    given, hits = (
+        np.bincount(columns[each], minlength=len(labels)) for each in (kept, kept & right)
+    )
+    present = (
+        truth.any(axis=0) if truth.ndim == 2 else np.bincount(truth, minlength=len(labels)) > 0
+    )
+    short = [
+        {"label": labels[at], "precision": float(hits[at] / given[at]), "rows": int(given[at])}
+        for at in np.flatnonzero(hits < precision * given)
+    ]
+    return Promise(
+        precision=precision,
+        min_confidence=threshold,
+        accepted=len(np.unique(rows[kept])) / max(len(truth), 1),
+        achieved=float(right[kept].mean()) if kept.any() else None,
+        within_reach=float(_lower_bounds(confidence, right)[1].max(initial=0)),
+        short=sorted(short, key=lambda scores: scores["precision"]),
+        never_given=[labels[at] for at in np.flatnonzero(present & (given == 0))],
+    )
+
+
+def checked_promise(saved: Any) -> Promise:
+    """A promise from a model file. Raises ValueError, TypeError or KeyError if it is unsound."""
+    promise: Promise = saved
+    if not (0 < promise["precision"] < 1 and 0 <= (promise["min_confidence"] or 0) <= 1):
+        raise ValueError("the promised precision is out of range")
+    list(spell_promise(promise))  # Putting it into words tries every other part.
+    return promise
+
+
+def spell_promise(promise: Promise, rows: str = "held-out rows") -> Iterator[str]:
+    precision, threshold = f"{100 * promise['precision']:g}%", promise["min_confidence"]
+    if threshold is None:
+        yield (
+            f"A precision of {precision} is out of reach, so the model abstains on every row. "
+            f"The {rows} can vouch for {math.floor(1000 * promise['within_reach']) / 10}% at most. "
+            f"More rows would help. {AUDIT}"
+        )
+        return
+    right = "" if promise["achieved"] is None else f", and {promise['achieved']:.1%} were right"
+    yield (
+        f"For a precision of {precision}, it abstains below a confidence of "
+        f"{spell_threshold(threshold)}. "
+        f"That accepted {promise['accepted']:.1%} of the {rows}{right}."
+    )
+    if short := promise["short"]:
+        worst = (f"{one['label']!r} ({one['precision']:.0%} of {one['rows']:,})" for one in short)
+        shown = ", ".join([*worst][:SHOWN]) + (", ..." if short[SHOWN:] else ".")
+        yield f"{counted(len(short), 'label')} fell short of {precision}: {shown}"
+    if never := promise["never_given"]:
+        yield f"No row was accepted as {listed(never, SHOWN)}."
+    if promise["accepted"] < FEW_ACCEPTED:
+        yield f"That leaves most rows to a person. {AUDIT}"
+
+
+def _answers(truth: Array, assessed: Assessment) -> tuple[Array, Array, Array, Array]:
+    """Each label given: its row, its column, the threshold that it needs, and if it is right."""
+    if truth.ndim == 1:
+        return np.arange(len(truth)), assessed.best, assessed.confidence, assessed.best == truth
+    rows, columns = np.nonzero(assessed.chosen)
+    confidence = np.minimum(assessed.probabilities[rows, columns], assessed.confidence[rows])
+    return rows, columns, confidence, truth[rows, columns]
+
+
+def _lower_bounds(confidence: Array, right: Array) -> tuple[Array, Array]:
+    """Each threshold, falling, and the least that its precision may be."""
+    curve = coverage_curve(confidence, right)
+    bounds, _ = wilson_interval(curve.precision, curve.accepted * len(right))
+    return curve.min_confidence, bounds
