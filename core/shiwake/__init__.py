@@ -48,6 +48,7 @@ from shiwake.features import Block
 from shiwake.files import file_errors
 from shiwake.hookspecs import hookimpl
 from shiwake.kernels import kernel
+from shiwake.labelling import Audit, Suspect, audit, suggest
 from shiwake.metrics import Evaluation
 from shiwake.morphology import IpadicTokenizer, Morpheme, UserWord
 from shiwake.parallel import count_workers, in_threads, split_runs
@@ -76,6 +77,7 @@ from shiwake.tokens import Token, Tokens
 __all__ = [
     "Array",
     "Assessment",
+    "Audit",
     "Batch",
     "Block",
     "Bytes",
@@ -120,6 +122,7 @@ __all__ = [
     "Span",
     "Stateful",
     "Survey",
+    "Suspect",
     "TextClassifier",
     "TextNormalizer",
     "Token",
@@ -131,6 +134,7 @@ __all__ = [
     "UserWord",
     "Vectorizer",
     "Verdict",
+    "audit",
     "checked_array",
     "code_points",
     "compare",
@@ -149,6 +153,7 @@ __all__ = [
     "register",
     "report",
     "split_runs",
+    "suggest",
     "track",
     "tune",
     "watch_progress",

@@ -2,6 +2,7 @@
 
 import click
 
+from shiwake.cli.audit import audit
 from shiwake.cli.compare import compare
 from shiwake.cli.demo import demo
 from shiwake.cli.evaluate import evaluate
@@ -10,6 +11,7 @@ from shiwake.cli.info import info
 from shiwake.cli.plugins import plugins
 from shiwake.cli.predict import predict
 from shiwake.cli.program import Program
+from shiwake.cli.suggest import suggest
 from shiwake.cli.train import train
 from shiwake.cli.tune import tune
 
@@ -17,7 +19,19 @@ from shiwake.cli.tune import tune
 @click.group(
     "shiwake",
     cls=Program,
-    commands=[demo, train, predict, explain, evaluate, compare, tune, info, plugins],
+    commands=[
+        demo,
+        train,
+        predict,
+        explain,
+        evaluate,
+        compare,
+        tune,
+        audit,
+        suggest,
+        info,
+        plugins,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="shiwake")

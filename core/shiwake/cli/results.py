@@ -1,7 +1,7 @@
 """Where a command's table of results goes, and in what format."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,15 +53,30 @@ class Outlet:
         check_destination(output, sources)
         return cls(format_of(output, format_name), output)
 
-    def send(self, table: Table, added: dict[str, list[object]]) -> None:
-        """Give every row of the table, with the added columns on its right."""
+    def label_cell(self, label: object, separator: str | None) -> object:
+        """JSON can hold a list of labels; a cell holds them joined."""
+        if not isinstance(label, list) or self.format_name == "jsonl":
+            return label
+        return (separator or "; ").join(map(str, label))
+
+    def share_cell(self, share: float) -> object:
+        return f"{share:.2f}" if self.format_name == "table" else share
+
+    def send(
+        self, table: Table, added: dict[str, list[object]], keep: Collection[str] = ()
+    ) -> None:
+        """Give every row of the table, with the added columns on its right.
+
+        Args:
+            keep: Columns of the table that a terminal shows, whatever else it leaves out.
+        """
         whole = table.with_columns(added)
         if self.path:
             with progress("Writing"):
                 write_table(whole, self.path, self.format_name)
             note(f"Wrote {counted(len(whole.rows), 'row')} to {self.path}")
         elif self.format_name == "table":
-            _show(whole, table.columns)
+            _show(whole, [name for name in table.columns if name not in keep])
         else:
             text = FORMATS[self.format_name].encode(whole).decode()
             emit(escape_controls(text) if sys.stdout.isatty() else text)

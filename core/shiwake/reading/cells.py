@@ -55,6 +55,12 @@ def _tidied(label: str) -> str | None:
 
 def harmonize(labels: list[Any]) -> tuple[list[Any], list[str]]:
     """Give every row's labels one shape and one type, with notes on what deserves a look."""
+    given, notes = _harmonized([label for label in labels if label is not None])
+    in_turn = iter(given)
+    return [None if label is None else next(in_turn) for label in labels], notes
+
+
+def _harmonized(labels: list[Any]) -> tuple[list[Any], list[str]]:
     notes = []
     several = any(isinstance(label, list) for label in labels)
     if several:

@@ -49,7 +49,9 @@ LABEL = (
     _names("type kind ticket_type 種別 種類 区分"),
 )
 
-OWN_OUTPUT = _names("predicted confidence top")
+OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|row|file)\d*")
+"""The columns that shiwake adds, with the number that they get if their name was taken."""
+AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})
 BOOKKEEPING = re.compile(
     r"(ticket|user|doc|row|uu)?id|no|number|index|idx|row|(column|unnamed)?\d+|url|file(name)?|path"
     r"|date(time)?|time(stamp)?|(created|updated)(at)?|.*(番号|日付|日時|日)|\W*|.*[^ -~]id"

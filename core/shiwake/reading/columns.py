@@ -24,6 +24,8 @@ class ColumnRequest:
         fields: The columns that are used as fields, and so are neither the text nor the label.
         needs_text: Whether a text column is needed. Beside fields, only a usual name makes one.
         textless: Whether no column is the text, whatever it is called.
+        may_be_labelled: Whether a label column that is not needed is still used, if its name is
+            the one that was asked for or a usual one.
     """
 
     text: tuple[str, ...] = ()
@@ -32,6 +34,7 @@ class ColumnRequest:
     fields: tuple[str, ...] = ()
     needs_text: bool = True
     textless: bool = False
+    may_be_labelled: bool = False
 
     @property
     def by_number(self) -> bool:
@@ -59,14 +62,14 @@ class ColumnRequest:
         fields = set(self.find_fields(columns, place).values())
         table = _Columns(columns, place, fields)
         texts = [table.named(name, "text") for name in self.text]
-        label = table.named(self.label, "label") if self.labelled and self.label else None
+        label = self._named_label(table)
         if label in texts:
             raise DataError(f"{place}: {label!r} cannot be both the text and the label.")
         if label in fields:
             raise label_as_field(label, place)
         if not self.textless:
             texts = texts or table.usual_texts(taken=[label or self.label])
-        if self.labelled and label is None:
+        if (self.labelled or self.may_be_labelled) and not self.label:
             label = table.usual_label(taken=texts)
         if self.needs_text and not texts:
             if self.fields:  # A column that is left over may well give the answer away.
@@ -75,6 +78,11 @@ class ColumnRequest:
         if self.labelled and label is None:
             label = table.only_one_left("label", taken=texts)
         return texts, label
+
+    def _named_label(self, table: "_Columns") -> str | None:
+        if self.label and self.labelled:
+            return table.named(self.label, "label")
+        return table.find(self.label, "label") if self.label and self.may_be_labelled else None
 
     def find_fields(self, columns: Sequence[str], place: str) -> dict[str, str]:
         """The column of each field, which must be there."""
@@ -119,14 +127,17 @@ class _Columns:
     fields: Collection[str]
 
     def named(self, name: str, role: str) -> str:
+        if (column := self.find(name, role)) is None:
+            raise self.unsettled(f"there is no column called {name!r}", role)
+        return column
+
+    def find(self, name: str, role: str) -> str | None:
         if name in self.names:
             return name
         if match := replace(self, fields=()).usual(role, [{fold(name)}], taken=()):
             return match
         positions = {str(position): column for position, column in enumerate(self.names, 1)}
-        if name in positions:
-            return positions[name]
-        raise self.unsettled(f"there is no column called {name!r}", role)
+        return positions.get(name)
 
     def usual(
         self, role: str, tiers: Iterable[Collection[str]], taken: Collection[str | None]
@@ -160,13 +171,14 @@ class _Columns:
         return [*headings, main] if joined else [main]
 
     def only_one_left(self, role: str, taken: Collection[str | None]) -> str:
-        spoken_for = known.OWN_OUTPUT.union(*known.TEXT, *known.LABEL)
+        spoken_for = frozenset[str]().union(*known.TEXT, *known.LABEL)
         taken = {*taken, *self.fields}
         left = [
             name
             for name in self.names
             if name not in taken
             and fold(name) not in spoken_for
+            and not known.OWN_OUTPUT.fullmatch(fold(name))
             and not known.BOOKKEEPING.fullmatch(fold(name))
         ]
         if len(left) != 1:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from shiwake.errors import SettingsError
 from shiwake.files import StrPath
 from shiwake.reading.cells import UnusableValueError, harmonize, label_of, text_of
+from shiwake.reading.column_names import AUDIT_SHEET
 from shiwake.reading.columns import ColumnRequest
 from shiwake.reading.decoding import named_encoding
 from shiwake.reading.formats import Reader, Row, choose_reader
@@ -28,9 +29,11 @@ class Dataset:
     Attributes:
         texts: The text of each row.
         labels: The label of each row, or a list for each. Empty if labels were not asked for.
+            None only where they were optional.
         columns: The names of the input's columns.
         rows: Each row's own values, unchanged. A row lacks a column that its input did not give it.
         row_numbers: Where each row is in its file: its first line, or its row of the sheet.
+        files: The input that each row is from, by the name that it was given by.
         notes: Sentences that say what was read, how, and what was left out.
         fields: For each field that was asked for, its value in every row, unchanged.
         text_columns: Those that the texts came from, in any input.
@@ -48,6 +51,7 @@ class Dataset:
     text_columns: set[str] = field(default_factory=set)
     label_columns: set[str] = field(default_factory=set)
     text_was_named: bool = False
+    files: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -64,6 +68,7 @@ class Dataset:
             labels=some(self.labels),
             rows=some(self.rows),
             row_numbers=some(self.row_numbers),
+            files=some(self.files),
             fields={name: some(values) for name, values in self.fields.items()},
         )
 
@@ -80,7 +85,7 @@ def read(
     sheet: str | int | None = None,
     label_separator: str | None = None,
     reader: str | None = None,
-    labelled: bool = True,
+    labelled: bool | Literal["optional"] = True,
     registry: Registry | None = None,
 ) -> Dataset:
     """Read texts and labels from files, folders, or "-" for standard input.
@@ -98,6 +103,7 @@ def read(
         reader: The name of the format.
         labelled: If true, rows with no label are left out and, without fields, those with no
             text. If false, no labels are read and every row is kept, to line up with the input.
+            If "optional", every row is kept, and one that has no label has None.
 
     Raises:
         DataError: An input is malformed or ambiguous, or has no labelled row where one is needed.
@@ -111,10 +117,11 @@ def read(
     request = ColumnRequest(
         tuple(map(str, text_columns)),
         _name(label_column),
-        labelled,
+        bool(labelled) and labelled != "optional",
         names,
         needs_text=not names,
         textless=bool(names) and text_column is not None and not text_columns,
+        may_be_labelled=labelled == "optional",
     )
     encoding = named_encoding(encoding) if encoding else None
 
@@ -167,6 +174,12 @@ class _Intake:
         fields = source.columns.find_fields(columns, source.name)
         self._keep(rows, texts, label, getattr(reader, "labels_as_text", False))
         kept = dataset.rows[before:]
+        dataset.files += [source.name] * len(kept)
+        if label and AUDIT_SHEET.issubset(columns) and label not in AUDIT_SHEET:
+            source.notes.append(
+                f"{source.name} looks like a list from audit, whose suggestions are never read as "
+                "labels. Make the corrections in the data that was audited, and use that."
+            )
         for name, column in fields.items():
             dataset.fields[name] += [values.get(column) for values in kept]
         dataset.text_columns.update(texts)
@@ -179,9 +192,9 @@ class _Intake:
         return ": " + ", ".join(map(str, filter(None, used)))
 
     def _keep(self, rows: list[Row], texts: list[str], label: str | None, as_text: bool) -> None:
-        dataset = self.dataset
+        dataset, request = self.dataset, self.source.columns
         for number, values in rows:
-            text = ""
+            text, answer = "", None
             try:
                 for column in texts:
                     part = text_of(values.get(column))
@@ -189,13 +202,15 @@ class _Intake:
                 if label is not None:
                     column = label
                     answer = label_of(values.get(label), self.separator, as_text)
-                    empty = not dataset.fields and (not text or text.isspace())
-                    if reason := _reason_to_leave_out(values, label, answer, empty=empty):
-                        self.left_out[reason].append(number)
-                        continue
-                    dataset.labels.append(answer)
             except UnusableValueError as error:
                 raise self.source.error(f"{column!r} {error}.", number) from None
+            if request.labelled and label is not None:
+                empty = not dataset.fields and (not text or text.isspace())
+                if reason := _reason_to_leave_out(values, label, answer, empty=empty):
+                    self.left_out[reason].append(number)
+                    continue
+            if request.labelled or request.may_be_labelled:
+                dataset.labels.append(answer)
             dataset.texts.append(text)
             dataset.rows.append(values)
             dataset.row_numbers.append(number)

@@ -1,0 +1,98 @@
+"""`shiwake audit`"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.options import read_data, reading_options
+from shiwake.cli.results import Outlet, result_options
+from shiwake.cli.settings import settings_options, take_model
+from shiwake.cli.terminal import note, progress
+from shiwake.reading import counted, listed
+from shiwake.writing import Table
+
+SHOWN = 5
+
+
+@click.command()
+@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="The most rows to list.",
+)
+@click.option(
+    "--conflicts",
+    is_flag=True,
+    help="Instead, list every copy of the texts that have different labels.",
+)
+@result_options
+@settings_options
+@reading_options
+def audit(
+    sources: Sequence[str],
+    top: int,
+    conflicts: bool,
+    output: Path | None,
+    format_name: str | None,
+    **options: Any,
+) -> None:
+    """List the rows most likely to have a wrong label.
+
+    Each row is judged by a model that has not learned from it, with the settings that train takes.
+    The list is worst first. It gives each row's own columns, the suggested label, and the number
+    of the row in DATA, which is where to correct it.
+    """
+    outlet = Outlet.choose(output, format_name, [*sources, *filter(None, [options["config"]])])
+    model = take_model(options)
+    data = read_data(sources, [model], **options)
+    with progress("Auditing"):
+        found = shiwake.audit(data, data.labels, model)
+    if conflicts:
+        positions = [position for copies in found.conflicts for position in copies]
+    else:
+        positions = [suspect.position for suspect in found[:top]]
+    listing = data.take(positions)
+    added = _verdicts(found, positions, outlet, options["label_separator"])
+    added["row"] = list(listing.row_numbers)
+    if sources[1:]:
+        added["file"] = list(listing.files)
+    note(*_summary(found, data, several=len(sources) > 1))
+    outlet.send(Table(data.columns, listing.rows), added, keep=data.label_columns)
+
+
+def _verdicts(
+    found: shiwake.Audit, positions: Sequence[int], outlet: Outlet, separator: str | None
+) -> dict[str, list[object]]:
+    """Among conflicts, the copy that the model agrees with has none."""
+    suspects = list(map({suspect.position: suspect for suspect in found}.get, positions))
+    return {
+        "suggested": [each and outlet.label_cell(each.suggested, separator) for each in suspects],
+        "doubt": [each and outlet.share_cell(each.doubt) for each in suspects],
+        "doubt_reason": [each and each.reason for each in suspects],
+    }
+
+
+def _summary(found: shiwake.Audit, data: shiwake.Dataset, *, several: bool) -> Iterator[str]:
+    def place(position: int) -> str:
+        file = f" of {data.files[position]}" if several else ""
+        return f"{listed([data.labels[position]])} in row {data.row_numbers[position]}{file}"
+
+    def places(positions: Sequence[int]) -> str:
+        return ", ".join(map(place, positions[:SHOWN])) + (", ..." if positions[SHOWN:] else ".")
+
+    yield f"The model doubts the label of {len(found):,} of {counted(len(data), 'row')}."
+    if rare := [suspect.position for suspect in found if suspect.reason == "rare label"]:
+        yield f"Too rare to learn, and perhaps mistyped: {places(rare)}"
+    if found.conflicts:
+        texts = counted(len(found.conflicts), "text")
+        yield f"Found {texts} whose copies have different labels. --conflicts lists every copy."
+        for copies in found.conflicts[:SHOWN]:
+            one_of_each = {repr(data.labels[position]): position for position in reversed(copies)}
+            yield f"  {listed([data.texts[copies[0]]])}: {places(sorted(one_of_each.values()))}"

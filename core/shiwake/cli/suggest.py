@@ -1,0 +1,106 @@
+"""`shiwake suggest`"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake.cli.options import jobs_option, load_model, read_data, reading_options
+from shiwake.cli.results import Outlet, result_options
+from shiwake.cli.terminal import note, progress
+from shiwake.errors import DataError
+from shiwake.reading import ColumnRequest, counted
+from shiwake.writing import Table
+
+
+@click.command()
+@click.argument("paths", metavar="[MODEL] DATA", nargs=-1, required=True)
+@click.option(
+    "-n",
+    "count",
+    type=click.IntRange(min=1),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="How many rows to choose.",
+)
+@result_options
+@click.option("--preset", metavar="NAME", help="With no model: whose features tell rows apart.")
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="With no model.")
+@click.option("--trust", multiple=True, metavar="TYPE", help="As for predict. Repeatable.")
+@jobs_option
+@reading_options
+def suggest(
+    paths: Sequence[str],
+    count: int,
+    output: Path | None,
+    format_name: str | None,
+    preset: str | None,
+    seed: int | None,
+    trust: Sequence[str],
+    n_jobs: int | None,
+    **reading: Any,
+) -> None:
+    """Choose the rows most worth labelling next.
+
+    Gives rows of DATA with an empty label column. Fill it in, and give the file to train beside
+    the older ones. With no MODEL, the rows are a varied first batch.
+    """
+    *model_files, source = paths
+    if model_files[1:] or source.endswith(".shiwake"):
+        raise click.UsageError("Give a MODEL and then one DATA, or DATA alone for a first batch.")
+    if model_files and (preset or seed is not None):
+        raise click.UsageError("--preset and --seed are for a first batch, which takes no MODEL.")
+    outlet = Outlet.choose(output, format_name, paths)
+    if model_files:
+        model = load_model(Path(model_files[0]), trust, n_jobs)
+    else:
+        model = shiwake.TextClassifier(preset, random_state=seed or 0, n_jobs=n_jobs)
+    data = read_data([source], [model], labelled="optional", **reading)
+    label = min(data.label_columns, default=reading["label_column"] or "label")
+    labelled = [position for position, given in enumerate(data.labels) if given is not None]
+    if labelled:
+        note(f"Passed over {counted(len(labelled), 'row')} with a label in {label!r}.")
+    with progress("Choosing"):
+        chosen = data.take(shiwake.suggest(model, data, count, skip=labelled))
+    if len(chosen) < count:
+        _explain_shortfall(len(chosen), label if labelled else None)
+    sheet = _sheet(chosen, label, model.intake.field_names)
+    outlet.send(sheet, {"row": list(chosen.row_numbers)})
+    note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
+
+
+def _explain_shortfall(found: int, label: str | None) -> None:
+    cause = "blank, a copy of another, labelled already, or known to the model"
+    if found:
+        note(f"Found only {counted(found, 'row')} to label. Every other is {cause}.")
+        return
+    advice = (
+        f" If {label!r} is not the label, name another column, or a new one, with --label-column."
+    )
+    raise DataError(f"There is nothing to label: every row is {cause}.{advice if label else ''}")
+
+
+def _sheet(chosen: shiwake.Dataset, label: str, fields: tuple[str, ...]) -> Table:
+    """The rows with an empty label, in columns that `train` can tell apart by itself."""
+    columns = list(dict.fromkeys([*chosen.columns, label]))
+    sheet = Table(columns, [{**row, label: None} for row in chosen.rows])
+    request = ColumnRequest(fields=fields, needs_text=bool(chosen.text_columns))
+
+    def is_clear(table: Table, text_columns: set[str]) -> bool:
+        with suppress(DataError):
+            texts, found = request.choose(table.columns, "")
+            return (set(texts), found) == (text_columns, label)
+        return False
+
+    if is_clear(sheet, chosen.text_columns):
+        return sheet
+    if "text" not in columns and chosen.text_columns:
+        with_text = sheet.with_columns({"text": chosen.texts})
+        if is_clear(with_text, {"text"}):
+            return with_text
+    note("The names of these columns are unclear: give train --text-column and --label-column.")
+    return sheet

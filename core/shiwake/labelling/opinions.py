@@ -1,0 +1,94 @@
+"""What models make of labelled rows that they have not learned from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shiwake.arrays import Array
+from shiwake.calibration import Assessment
+from shiwake.classifier import TextClassifier
+from shiwake.errors import DataError
+from shiwake.experiments.candidates import unfitted
+from shiwake.labels import Targets
+from shiwake.rows import Rows
+
+IMPLAUSIBLE = 0.1
+"""A row is left out of the second pass if its label has less than this of the best's chance."""
+WITNESS = 3.0
+"""How much a copy of a text multiplies the odds of the label that it has."""
+
+
+@dataclass
+class Opinions:
+    """For each row and class, a probability and whether the label would be given.
+
+    Attributes:
+        rare: For each class, whether none of its rows could be held out.
+    """
+
+    probabilities: Array
+    chosen: Array
+    rare: Array
+
+    @classmethod
+    def of(cls, settings: TextClassifier, rows: Rows, targets: Targets) -> "Opinions":
+        """Validate on every row, and then once more without those that would mislead the rest."""
+        given = targets.indicator()
+        opinions = cls(np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0)
+        judged = opinions._learn(settings, rows, targets, np.ones(len(rows), bool))
+        if not judged.any():
+            raise DataError(
+                "No row can be held out to judge it by the others: an audit needs several "
+                "different texts for a label. Check that the right column holds the labels."
+            )
+        opinions.rare &= ~given[judged].any(axis=0)
+        aside = ~judged if targets.multilabel else ~judged | opinions._implausible(targets)
+        if aside.any():
+            opinions._learn(settings, rows, targets, ~aside)
+        return opinions
+
+    def hear_copies(self, copies: list[int], truth: Array) -> None:
+        """Copies are held out together, so no model has heard what each says of the others."""
+        votes = np.bincount(truth[copies], minlength=len(self.rare))
+        for row in copies:
+            others = votes - (np.arange(len(votes)) == truth[row])
+            odds = np.maximum(self.probabilities[row], 1e-12) * WITNESS ** (others - others.max())
+            self.probabilities[row] = odds / odds.sum()
+            self.chosen[row] = np.arange(len(odds)) == odds.argmax()
+
+    def _implausible(self, targets: Targets) -> Array:
+        own = self.probabilities[np.arange(len(targets.truth)), targets.truth]
+        implausible = own < IMPLAUSIBLE * self.probabilities.max(axis=1)
+        # A class that is merely hard to learn must not vanish, or all its rows would seem wrong.
+        hard = 2 * targets.take(implausible).counts() > targets.counts()
+        return np.asarray(implausible & ~hard[targets.truth])
+
+    def _learn(self, settings: TextClassifier, rows: Rows, targets: Targets, kept: Array) -> Array:
+        """Take the opinions of models of the kept rows. Gives whether each row was held out."""
+        taught, aside = np.flatnonzero(kept), np.flatnonzero(~kept)
+        labels = [np.flatnonzero(row) for row in targets.indicator()[taught]]
+        classes = np.unique(np.concatenate(labels))
+        held_out = np.zeros(len(rows), bool)
+        if len(classes) < 2:  # There is nothing to tell apart.
+            self.probabilities[np.ix_(aside, classes)] = self.chosen[np.ix_(aside, classes)] = True
+            return held_out
+        weights = targets.weigh(settings.class_weight, None)
+        model = unfitted(settings).set_params(validate="all", class_weight=None, precision=None)
+        model.fit(
+            rows.take(taught),
+            labels if targets.multilabel else targets.truth[taught],
+            None if weights is None else weights[taught],
+        )
+        if model.held_out_:
+            held_out[taught[model.held_out_.rows]] = True
+            self._record(taught[model.held_out_.rows], classes, model.held_out_.assessment)
+        self._record(aside, classes, model.assess(rows.take(aside)))
+        return held_out
+
+    def _record(self, rows: Array, classes: Array, assessment: Assessment) -> None:
+        chosen = assessment.chosen
+        self.probabilities[rows] = self.chosen[rows] = False
+        self.probabilities[np.ix_(rows, classes)] = assessment.probabilities
+        self.chosen[np.ix_(rows, classes)] = (
+            chosen if chosen.ndim == 2 else chosen[:, None] == np.arange(len(classes))
+        )
