@@ -27,6 +27,8 @@ class Kernel(Generic[P, R]):
     Have it write to arrays that it is given: returning one costs more than most small inputs do.
     """
 
+    patience = PATIENCE_SECONDS
+
     def __init__(
         self,
         function: Callable[P, R],
@@ -45,7 +47,7 @@ class Kernel(Generic[P, R]):
         if self.compiled is not None:
             return self.compiled(*args, **kwargs)
         small = np.size(args[0]) <= SMALL_INPUT  # type: ignore[arg-type]
-        if not (self.exact and small and self.seconds_interpreted < PATIENCE_SECONDS):
+        if not (self.exact and small and self.seconds_interpreted < self.patience):
             return self._compile()(*args, **kwargs)
         started = time.perf_counter()
         with np.errstate(over="ignore"):  # Hashes wrap around on purpose.
@@ -84,6 +86,11 @@ class Kernel(Generic[P, R]):
 
         hints = get_type_hints(self.function)
         return tuple(numba_type(name, hint) for name, hint in hints.items() if name != "return")
+
+
+def compile_at_first_call() -> None:
+    """For a process that will run long, and would rather pay at its start than in its work."""
+    Kernel.patience = 0
 
 
 def kernel(
