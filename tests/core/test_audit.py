@@ -55,20 +55,27 @@ def test_labels_keep_their_type(easy):
 
 
 @pytest.mark.parametrize(
-    ("text", "label", "suggested", "sure"),
+    ("text", "label", "suggested"),
     [
-        ("apple pear", "friut", "fruit", True),
-        ("hammer drill", "Ｂｉｒｄｓ", "birds", True),  # The spelling outweighs the text.
-        ("hammer drill", "hardware", "tools", False),
+        ("apple pear", "friut", "fruit"),
+        ("hammer drill", "Ｂｉｒｄｓ", "birds"),  # The spelling outweighs the text.
+        ("hammer drill", "fr", "fruit"),
+        ("hammer drill", "hardware", "tools"),
     ],
 )
-def test_a_label_with_one_row_is_judged_by_its_spelling_and_text(
-    easy, text, label, suggested, sure
-):
+def test_a_label_with_one_row_is_judged_by_its_spelling_and_text(easy, text, label, suggested):
     texts, labels = easy
     [suspect] = shiwake.audit([*texts, text], [*labels, label], {"class_weight": {label: 2}})
     assert (suspect.position, suspect.suggested, suspect.reason) == (36, suggested, "rare label")
-    assert (suspect.doubt == 1) == sure
+    assert suspect.doubt == 1
+
+
+def test_a_long_tail_of_labels_does_not_bury_a_typo(easy):
+    texts, labels = easy
+    tail = list("ABCDEFGHIJK")
+    found = shiwake.audit([*texts, *tail, "apple"], [*labels, *tail, "fruits"])
+    assert (len(found), found[0].label) == (12, "fruits")
+    assert found[1].doubt < 1
 
 
 def test_a_typo_beside_the_only_real_label():

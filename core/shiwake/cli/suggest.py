@@ -69,7 +69,7 @@ def suggest(
     if len(chosen) < count:
         _explain_shortfall(len(chosen), label if labelled else None)
     sheet = _sheet(chosen, label, model.intake.field_names)
-    outlet.send(sheet, {"row": list(chosen.row_numbers)})
+    outlet.send(sheet, {"source_row": list(chosen.row_numbers)})
     note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
 
 

@@ -15,7 +15,9 @@ from shiwake.labels import Targets
 
 SPELLED_ALIKE = 0.8
 SPELLED_HALF_ALIKE = 0.5
-"""Enough when the text points to that label too. A slip in 配送 leaves only half of it."""
+"""A slip in 配送 leaves half of it. That will do if the text agrees, or if no rival is alike."""
+FEW_RARE = 10
+"""So few rare labels are probably slips. More are a long tail, which must not fill the list."""
 
 
 def audit(texts: Any, labels: Any, model: Any) -> Audit:
@@ -56,20 +58,23 @@ def _judge_rare(
 ) -> tuple[Array, float]:
     """The labels to suggest, and the doubt. No model knows a rare label, so its spelling counts."""
     chosen, rare = opinions.chosen[row], opinions.rare
+    misspelt = np.flatnonzero(given[row] & rare)
+    matches = (_spelled_like(label, targets.classes, ~rare, chosen) for label in misspelt.tolist())
+    if meant := [label for label in matches if label is not None]:
+        respelled = given[row] & ~rare
+        respelled[meant] = True
+        return respelled, 1.0
+    return chosen, 1.0 if rare.sum() <= FEW_RARE else opinions.probabilities[row].max()
 
-    def spelled_like(label: int, among: Array, cutoff: float) -> list[int]:
-        columns = {plain(str(targets.classes[each])): each for each in np.flatnonzero(among)}
-        matches = get_close_matches(plain(str(targets.classes[label])), columns, 1, cutoff)
-        return [int(columns[match]) for match in matches]
 
-    meant = [
-        column
-        for label in np.flatnonzero(given[row] & rare).tolist()
-        for column in spelled_like(label, chosen, SPELLED_HALF_ALIKE)
-        or spelled_like(label, ~rare, SPELLED_ALIKE)
-    ]
-    if not meant:
-        return chosen, opinions.probabilities[row].max()
-    respelled = given[row] & ~rare
-    respelled[meant] = True
-    return respelled, 1.0
+def _spelled_like(label: int, classes: Array, known: Array, chosen: Array) -> int | None:
+    """The known label that this one is most likely a slip for."""
+    name = plain(str(classes[label]))
+    columns = {plain(str(classes[each])): int(each) for each in np.flatnonzero(known)}
+    half_alike = get_close_matches(name, columns, len(classes), SPELLED_HALF_ALIKE)
+    likely = (
+        [match for match in half_alike if chosen[columns[match]]]
+        or get_close_matches(name, half_alike, 1, SPELLED_ALIKE)
+        or (half_alike if len(half_alike) == 1 else [])
+    )
+    return columns[likely[0]] if likely else None

@@ -49,7 +49,7 @@ LABEL = (
     _names("type kind ticket_type 種別 種類 区分"),
 )
 
-OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|row|file)\d*")
+OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|(source)?row|file)\d*")
 """The columns that shiwake adds, with the number that they get if their name was taken."""
 AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})
 BOOKKEEPING = re.compile(

@@ -75,7 +75,7 @@ def test_suggest_passes_over_what_needs_no_label(run, write_csv):
     labels = ["", "", "", " ", "", "billing"]
     write_csv("new.csv", [["本文", "分類"], *zip(texts, labels, strict=True)])
     result = run("suggest", "model.shiwake", "new.csv")
-    assert rows_of(result) == [{"本文": "Where is it?", "分類": None, "row": 4}]
+    assert rows_of(result) == [{"本文": "Where is it?", "分類": None, "source_row": 4}]
     assert "Found only 1 row" in result.stderr
 
 
@@ -99,7 +99,7 @@ def test_a_filled_sheet_is_read_with_no_options(run, write_csv, model, header, o
     filled = [(row | {label: "mine"}).values() for row in sheet.rows]
     data = shiwake.read(write_csv("filled.csv", [sheet.columns, *filled]))
     assert data.labels == ["mine"] * 3
-    assert data.texts == [EASY[int(row["row"]) - 2][0] for row in data.rows]
+    assert data.texts == [EASY[int(row["source_row"]) - 2][0] for row in data.rows]
 
 
 @pytest.mark.parametrize(
