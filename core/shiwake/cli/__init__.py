@@ -11,6 +11,7 @@ from shiwake.cli.info import info
 from shiwake.cli.plugins import plugins
 from shiwake.cli.predict import predict
 from shiwake.cli.program import Program
+from shiwake.cli.serve import serve
 from shiwake.cli.suggest import suggest
 from shiwake.cli.train import train
 from shiwake.cli.tune import tune
@@ -29,6 +30,7 @@ from shiwake.cli.tune import tune
         tune,
         audit,
         suggest,
+        serve,
         info,
         plugins,
     ],

@@ -1,0 +1,88 @@
+"""`shiwake serve`"""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import click
+
+from shiwake.cli.options import Command, load_model, model_options
+from shiwake.cli.terminal import note, progress, say
+from shiwake.server import Limits, create_app
+
+
+def _limit_option(name: str, meaning: str) -> Callable[[Command], Command]:
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        type=click.IntRange(min=1),
+        default=getattr(Limits, name),
+        show_default=True,
+        metavar="N",
+        help=meaning,
+    )
+
+
+@click.command()
+@model_options
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="0 takes any free port.",
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    metavar="ADDRESS",
+    help="Where to listen. 0.0.0.0 lets other machines in.",
+)
+@click.option(
+    "--allow-host",
+    "allowed_hosts",
+    multiple=True,
+    metavar="NAME",
+    help="Answer on loopback to this name too, as behind a proxy. Repeatable.",
+)
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Give no label to a text with less confidence. It overrules train's --precision.",
+)
+@_limit_option("max_bytes", "The largest body of a request.")
+@_limit_option("max_texts", "The most texts in a request.")
+@_limit_option(
+    "max_explained", "The most characters to explain in a request; a tenth if not linear."
+)
+def serve(
+    model_file: Path,
+    trust: Sequence[str],
+    port: int,
+    host: str,
+    allowed_hosts: Sequence[str],
+    min_confidence: float | None,
+    **limits: int,
+) -> None:
+    """Classify over HTTP, and on a page in the browser.
+
+    Prints its address once it is ready. POST {"texts": [...]} to /predict or /explain there.
+    """
+    from ipaddress import ip_address
+
+    from shiwake.server.listening import listen, run, url_of
+
+    with listen(host, port) as listener:
+        with progress("Warming up"):
+            app = create_app(
+                load_model(model_file, trust, n_jobs=1),
+                min_confidence=min_confidence,
+                limits=Limits(**limits),
+                allowed_hosts=allowed_hosts,
+            )
+        if not ip_address(listener.getsockname()[0]).is_loopback:
+            note("Warning: Anyone who can reach this port can use the model. It has no password.")
+        note(f"Serving {model_file}. Ctrl-C stops it.")
+        say(url_of(listener))
+        run(app, listener)

@@ -1,0 +1,38 @@
+"""A model behind HTTP. FastAPI is imported only when an app is made."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from shiwake.classifier import TextClassifier
+from shiwake.errors import MissingDependencyError
+from shiwake.server.limits import Limits
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+__all__ = ["Limits", "create_app"]
+
+
+def create_app(
+    model: TextClassifier,
+    *,
+    min_confidence: float | None = None,
+    limits: Limits | None = None,
+    allowed_hosts: Iterable[str] = (),
+) -> "FastAPI":
+    """The ASGI app of a fitted model, which is warmed up before this returns.
+
+    Args:
+        min_confidence: For requests that name none. By default, that of the model's `precision`.
+        limits: The most that one request may ask.
+        allowed_hosts: The names that it answers to on loopback, beside localhost and addresses.
+    """
+    if not all(map(find_spec, ["fastapi", "uvicorn"])):
+        raise MissingDependencyError(
+            'The server needs the serve extra. In your clone of shiwake, run pip install ".[serve]"'
+        )
+    from shiwake.server.app import build_app
+    from shiwake.server.service import Service
+
+    return build_app(Service(model, min_confidence, limits or Limits()), allowed_hosts)

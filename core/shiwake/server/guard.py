@@ -1,0 +1,101 @@
+"""What every request passes first: its host, its size, and failures that must not quote it."""
+
+import asyncio
+import logging
+import re
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from shiwake.reading import listed
+from shiwake.writing import as_json
+
+LONGEST_DETAIL = 500
+LINGER_SECONDS = 2
+
+log = logging.getLogger("shiwake.server")
+
+
+def refusal(status: int, cause: str) -> Response:
+    detail = f"{cause[:LONGEST_DETAIL]}..." if cause[LONGEST_DETAIL:] else cause
+    return Response(as_json({"detail": detail}), status, media_type="application/json")
+
+
+@lru_cache(maxsize=64)
+def _is_loopback(address: str) -> bool:
+    try:
+        return ip_address(address).is_loopback
+    except ValueError:
+        return False
+
+
+class Guard:
+    """ASGI middleware. The app behind it is given each body whole."""
+
+    def __init__(self, app: ASGIApp, max_bytes: int, allowed_hosts: Iterable[str]) -> None:
+        self.app, self.max_bytes = app, max_bytes
+        self.hosts = {"localhost", *map(_host_name, allowed_hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        headers = Headers(scope=scope)
+        if int(headers.get("content-length", 0)) > self.max_bytes:
+            return await self._refuse_size(receive, send, more_coming=True)
+        body, more_coming = bytearray(), True
+        while more_coming:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return None
+            body += message.get("body", b"")
+            more_coming = message.get("more_body", False)
+            if len(body) > self.max_bytes:
+                return await self._refuse_size(receive, send, more_coming=more_coming)
+
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def whole() -> Message:
+            return unread.pop() if unread else await receive()
+
+        app = self._refusal_of_host(scope, headers.get("host", "localhost")) or self.app
+        try:
+            return await app(scope, whole, send)
+        except Exception as error:
+            # The message of an error may quote a text. Its place in the code cannot.
+            frames = "".join(traceback.format_tb(error.__traceback__))
+            log.error("A request failed with %s, at:\n%s", type(error).__name__, frames.rstrip())
+        return await refusal(500, "The server failed. Its log says where.")(scope, whole, send)
+
+    def _refusal_of_host(self, scope: Scope, host: str) -> Response | None:
+        """A web page can point a name of its own at loopback, and so read what is served there."""
+        address, _ = scope.get("server") or ("", None)
+        name = _host_name(host)
+        if not _is_loopback(address) or name in self.hosts or re.fullmatch(r"[\d.]+|\[.*\]", name):
+            return None
+        return refusal(
+            403,
+            f"This server does not answer to the host {listed([name])}. "
+            "Allow it with --allow-host (allowed_hosts= in Python).",
+        )
+
+    async def _refuse_size(self, receive: Receive, send: Send, *, more_coming: bool) -> None:
+        response = refusal(413, f"The body is past the limit of {self.max_bytes:,} bytes.")
+        headers = [*response.raw_headers, (b"connection", b"close")]
+        await send({"type": "http.response.start", "status": 413, "headers": headers})
+        await send({"type": "http.response.body", "body": response.body, "more_body": True})
+        # Many clients read nothing until they have sent all, and would see only a broken pipe.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LINGER_SECONDS):
+                while more_coming:
+                    more_coming = (await receive()).get("more_body", False)
+        await send({"type": "http.response.body"})
+
+
+def _host_name(host: str) -> str:
+    return re.sub(r":\d*$", "", host).lower()

@@ -1,0 +1,97 @@
+"""The bodies of requests. One definition both checks them and gives their schema."""
+
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, NoReturn
+
+from fastapi import HTTPException
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, with_config
+from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
+
+from shiwake.reading import listed
+
+Scalar = str | bool | int | float
+FieldValue = Scalar | list[Scalar | None] | None
+MinConfidence = Annotated[
+    float | None,
+    Field(None, ge=0, le=1, description="Give no label with less confidence than this."),
+]
+ExplainedLabel = Annotated[
+    Scalar | None, Field(None, description="Explain this label, not the best one.")
+]
+
+_EXACT = ConfigDict(strict=True, extra="forbid")
+
+
+def row_type(text_keys: Sequence[str], field_names: Sequence[str]) -> Any:
+    """What stands for one row: a string, or an object if the model has fields."""
+    if not field_names:
+        return str
+    keys = dict.fromkeys(text_keys, str | None) | dict.fromkeys(field_names, FieldValue)
+    return with_config(_EXACT)(TypedDict("Row", keys, total=False))  # type: ignore[operator]
+
+
+class Question:
+    """A kind of body: `texts`, which is a list of at most `most` rows, and some options."""
+
+    def __init__(self, name: str, row: Any, most: int, **options: Any) -> None:
+        texts = Annotated[list[row], Field(max_length=most, fail_fast=True)]
+        self.form: type[BaseModel] = create_model(name, __config__=_EXACT, texts=texts, **options)
+
+    def schema(self) -> dict[str, Any]:
+        schema = self.form.model_json_schema()
+        if definitions := schema.pop("$defs", None):  # OpenAPI would look for them at its own root.
+            schema["properties"]["texts"]["items"] = definitions["Row"]
+        return schema
+
+    def read(self, body: bytes) -> dict[str, Any]:
+        if not isinstance(value := _parse(body), dict):
+            raise HTTPException(422, 'The body must be an object, as in {"texts": [...]}.')
+        try:
+            return vars(self.form.model_validate(value))
+        except ValidationError as error:
+            raise HTTPException(422, self._spell(error.errors(include_input=False)[0])) from None
+
+    def _spell(self, error: Any) -> str:
+        match error["type"], error["loc"]:
+            case "extra_forbidden", [key]:
+                return f"There is no key {listed([key])}. Use {listed(self.form.model_fields)}."
+            case "extra_forbidden", [_, row, key]:
+                keys = self.schema()["properties"]["texts"]["items"]["properties"]
+                return f"texts[{row}] has the unknown key {listed([key])}. Use {listed(keys)}."
+            case "missing", _:
+                return 'The body has no "texts". Send {"texts": [...]}.'
+            case "too_long", _:
+                given, most = error["ctx"]["actual_length"], error["ctx"]["max_length"]
+                return f"There are {given:,} texts; the limit is {most:,}."
+            case "dict_type", [_, row]:
+                return f"texts[{row}] must be an object, since this model has fields."
+            case _, ["texts", row, key, _, *_]:
+                return f"texts[{row}][{key!r}] must be one plain value, or a flat list of them."
+            case _, ["label", *_]:
+                return "label must be a string, a number or a boolean."
+        name, *path = error["loc"] or ["A key"]
+        place = name + "".join(f"[{step!r}]" for step in path)
+        return f"{place} {error['msg'].removeprefix('Input ')}."
+
+
+def _parse(body: bytes) -> Any:
+    # Unlike pydantic's parser, this takes the escaped half of an emoji that was cut in two.
+    try:
+        return _DECODER.decode(body.decode().removeprefix("\ufeff"))
+    except UnicodeDecodeError as error:
+        cause = f"is not UTF-8, at byte {error.start:,}"
+    except json.JSONDecodeError as error:
+        cause = f"is not JSON. {error}"
+    except RecursionError:
+        cause = "is nested too deeply"
+    except ValueError:
+        cause = "holds a number with too many digits"
+    raise HTTPException(400, f"The body {cause}.")
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise HTTPException(400, f"The body holds {name}, which is not JSON. Use null for a gap.")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)

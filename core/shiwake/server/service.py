@@ -1,0 +1,98 @@
+"""From the body of a request to the body of its answer, through the model."""
+
+from typing import Any
+
+from shiwake import kernels
+from shiwake.classifier import TextClassifier
+from shiwake.errors import DataError
+from shiwake.server.answers import Explanation, Explanations, Info, Prediction, Predictions
+from shiwake.server.limits import COST_OF_RERUNS, MOST_EXPLAINED_TEXTS, MOST_SCORES, Limits
+from shiwake.server.questions import ExplainedLabel, MinConfidence, Question, row_type
+from shiwake.writing import as_text
+
+# Each language loads its own tools when it is first met.
+WARM_UP_TEXTS = ("The parcel was late.", "荷物が届きませんでした。", "Посылка опоздала.")
+
+
+class Service:
+    def __init__(self, model: TextClassifier, min_confidence: float | None, limits: Limits) -> None:
+        self.model, self.min_confidence, self.limits = model, min_confidence, limits
+        self.labels = model.classes_.tolist()
+        # The label 1.0 may be named as 1, or as "1.0", its key in the scores.
+        self.named = {name: label for label in self.labels for name in (label, as_text(label))}
+        self.field_names, columns = model.intake.field_names, model.intake.text_columns
+        self.text_keys = columns if self.field_names and columns is not None else ("text",)
+
+        row = row_type(self.text_keys, self.field_names)
+        most = min(limits.max_texts, MOST_SCORES // len(self.labels))
+        self.to_predict = Question("Predict", row, most, min_confidence=MinConfidence)
+        most = min(most, MOST_EXPLAINED_TEXTS)
+        self.to_explain = Question("Explain", row, most, label=ExplainedLabel)
+        self.most_explained = limits.max_explained // (1 if self._warm_up() else COST_OF_RERUNS)
+
+    def _warm_up(self) -> bool:
+        """Load and compile what the first requests would wait for. True if the model is linear."""
+        kernels.compile_at_first_call()
+        rows: list[Any] = [
+            dict.fromkeys(self.text_keys, text) if self.field_names else text
+            for text in WARM_UP_TEXTS
+        ]
+        self.model.classify_many(rows, self.min_confidence)
+        explanations = [self.model.explain(row, self.labels[0]) for row in rows]
+        return explanations[0].exact
+
+    def info(self) -> Info:
+        return {
+            "labels": self.labels,
+            "multilabel": self.model.multilabel_,
+            "text_keys": list(self.text_keys),
+            "fields": list(self.field_names),
+        }
+
+    def predict(self, body: bytes) -> Predictions:
+        asked = self.to_predict.read(body)
+        least = self.min_confidence if asked["min_confidence"] is None else asked["min_confidence"]
+        predictions: list[Prediction] = [
+            {
+                "label": result.label,
+                "labels": result.labels,
+                "confidence": result.confidence,
+                "scores": result.scores,
+            }
+            for result in self.model.classify_many(self._rows(asked["texts"]), least)
+        ]
+        return {"predictions": predictions}
+
+    def explain(self, body: bytes) -> Explanations:
+        asked = self.to_explain.read(body)
+        if (size := _size(asked["texts"])) > self.most_explained:
+            raise DataError(
+                f"There are {size:,} characters to explain; the limit is {self.most_explained:,}."
+            )
+        label = self.named.get(asked["label"], asked["label"])
+        return {"explanations": [self._explain(row, label) for row in self._rows(asked["texts"])]}
+
+    def _explain(self, row: Any, label: Any) -> Explanation:
+        reasons = self.model.explain(row, label)
+        return {
+            "text": reasons.text,
+            "label": reasons.label,
+            "rival": reasons.rival,
+            "confidence": reasons.confidence,
+            "score": reasons.score,
+            "bias": reasons.bias,
+            "exact": reasons.exact,
+            "spans": [span._asdict() for span in reasons.spans],  # type: ignore[misc]
+            "fields": [{"name": name, "weight": weight} for name, _, weight in reasons.fields],
+        }
+
+    def _rows(self, rows: list[Any]) -> list[Any]:
+        """A row may leave out its text, as it may any field."""
+        return [dict.fromkeys(self.text_keys) | row for row in rows] if self.field_names else rows
+
+
+def _size(value: Any) -> int:
+    """The characters of the strings in a value, and one for each other item."""
+    if isinstance(value, dict | list):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return max(len(value), 1) if isinstance(value, str) else 1

@@ -1,0 +1,165 @@
+"""Load `shiwake serve`, and the same app around scikit-learn, and write docs/benchmarks.md."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import NamedTuple
+
+import report
+import trials
+from cells import at_least, megabytes, table
+from contenders import ScikitLearn
+from report import progress
+from speed import SHIWAKE, trial, without_janome
+
+CONNECTIONS = 32
+SECONDS = 60
+SETTLING_SHARE = 0.1
+BATCHES = (1, 100)
+MOST_TEXTS = 5_000
+PEER = Path(__file__).with_name("serving_peer.py")
+
+# wrk takes the bodies in turn, and ends by printing its counts. Latencies are in microseconds.
+SCRIPT = """
+local requests, turn = {}, 0
+function init(arguments)
+  for body in io.lines(arguments[1]) do
+    table.insert(requests, wrk.format("POST", nil, {["Content-Type"] = "application/json"}, body))
+  end
+end
+function request()
+  turn = turn % #requests + 1
+  return requests[turn]
+end
+function done(summary, latency)
+  local errors = summary.errors
+  local failed = errors.connect + errors.read + errors.write + errors.status + errors.timeout
+  print(summary.requests, failed, summary.duration, latency:percentile(50), latency:percentile(99))
+end
+"""
+
+
+class Load(NamedTuple):
+    """What a server did under load. Times are in seconds, and memory is in bytes."""
+
+    requests: int
+    failed: int
+    wall: float
+    median: float
+    slowest_percent: float
+    cpu: float
+    memory_before: int
+    memory_after: int
+
+    @property
+    def rate(self):
+        return self.requests / self.wall
+
+    def cells(self):
+        return [
+            f"{self.rate:,.0f}",
+            f"{1e3 * self.median:,.1f}",
+            f"{1e3 * self.slowest_percent:,.1f}",
+            f"{1e3 * self.cpu / self.requests:.2f}",
+            f"{self.failed:,} of {self.requests:,}",
+            f"{megabytes(self.memory_before)} → {megabytes(self.memory_after)}",
+        ]
+
+
+def load(corpora, seconds):
+    rows, ratios = [], []
+    for corpus in corpora:
+        ours, theirs = without_janome(corpus), ScikitLearn("bigram", corpus.language)
+        texts = corpus.read("test").texts[:MOST_TEXTS]
+        loads = {}
+        with tempfile.TemporaryDirectory() as folder:
+            model = Path(folder, "model")
+            for contender, command in [
+                (ours, [SHIWAKE, "serve", model, "--port", "0"]),
+                (theirs, [sys.executable, PEER, model]),
+            ]:
+                trial(trials.save_fitted, contender, corpus, model)
+                for size in BATCHES:
+                    progress(f"{corpus.name}: {contender.name}, {size} a request")
+                    write_client(Path(folder), texts, size)
+                    loads[size, contender.name] = under_load(command, folder, seconds)
+        for size in BATCHES:
+            pair = {each.name: loads[size, each.name] for each in (ours, theirs)}
+            rows += [[corpus.name, str(size), name, *each.cells()] for name, each in pair.items()]
+            ratio = pair[ours.name].rate / pair[theirs.name].rate
+            ratios.append([corpus.name, str(size), *at_least(ratio, 2)])
+    times = ["Median ms", "99th percentile ms", "CPU ms a request"]
+    columns = ["Requests/s", *times, "Failed", "MB: start → end"]
+    yield table(["Corpus", "Texts a request", "Model", *columns], rows)
+    yield table(["Corpus", "Texts a request", "Requests/s against scikit-learn", "Goal"], ratios)
+
+
+def write_client(folder, texts, size):
+    batches = [texts[first : first + size] for first in range(0, len(texts) - size + 1, size)]
+    lines = (json.dumps({"texts": batch}, ensure_ascii=False) + "\n" for batch in batches)
+    (folder / "bodies.jsonl").write_text("".join(lines), encoding="utf-8")
+    (folder / "client.lua").write_text(SCRIPT, encoding="utf-8")
+
+
+def under_load(command, folder, seconds):
+    with running(command) as (process, url):
+        wrk(url, folder, max(1, round(SETTLING_SHARE * seconds)))
+        wait_for_queue(url)
+        cpu, memory = usage(process)
+        requests, failed, *microseconds = wrk(url, folder, seconds)
+        cpu_after, memory_after = usage(process)
+    times = [each / 1e6 for each in microseconds]
+    return Load(requests, failed, *times, cpu_after - cpu, memory, memory_after)
+
+
+@contextmanager
+def running(command):
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().strip() or sys.exit("The server did not start.")
+            yield Path(f"/proc/{server.pid}"), url
+        finally:
+            server.terminate()
+
+
+def wrk(url, folder, seconds):
+    options = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "10s", "-s", "client.lua"]
+    command = ["wrk", *options, f"{url}/predict", "--", "bodies.jsonl"]
+    output = subprocess.check_output(command, cwd=folder, text=True)
+    return [round(float(number)) for number in output.splitlines()[-1].split()]
+
+
+def wait_for_queue(url):
+    """wrk leaves requests behind, and one more is answered only after those."""
+    with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+        connection.request(
+            "POST", "/predict", '{"texts": ["a"]}', {"Content-Type": "application/json"}
+        )
+        connection.getresponse().read()
+
+
+def usage(process):
+    """The CPU seconds that a process has used, and the bytes that it holds."""
+    fields = (process / "stat").read_text().rpartition(")")[2].split()
+    resident = re.search(r"VmRSS:\s*(\d+)", (process / "status").read_text())[1]
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), 1024 * int(resident)
+
+
+SECTIONS = {"load": (load, ["sst2", "imdb", "chabsa"])}
+
+if __name__ == "__main__":
+    parser = report.command_line(__doc__, SECTIONS)
+    parser.add_argument("--seconds", type=int, default=SECONDS, help="of each run, with --corpora")
+    arguments = parser.parse_args()
+    if arguments.seconds != SECONDS and not arguments.corpora:
+        parser.error("--seconds is for a quick look, so name the --corpora too.")
+    if not shutil.which("wrk"):
+        sys.exit("This needs wrk. On Debian, run apt-get install wrk.")
+    report.run("serving", SECTIONS, arguments, seconds=arguments.seconds)
