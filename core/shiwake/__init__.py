@@ -17,6 +17,7 @@ from shiwake.arrays import (
 from shiwake.batch import Batch
 from shiwake.calibration import Assessment
 from shiwake.classifier import TextClassifier
+from shiwake.cluster import on_cluster
 from shiwake.contracts import (
     Classifier,
     Language,
@@ -30,6 +31,7 @@ from shiwake.contracts import (
     Verdict,
 )
 from shiwake.errors import (
+    ClusterError,
     DataError,
     FileError,
     MissingDependencyError,
@@ -83,6 +85,7 @@ __all__ = [
     "Bytes",
     "CandidateResult",
     "Classifier",
+    "ClusterError",
     "ColumnRequest",
     "Comparison",
     "DataError",
@@ -148,6 +151,7 @@ __all__ = [
     "listed",
     "load",
     "offsets_of",
+    "on_cluster",
     "option",
     "read",
     "register",

@@ -11,19 +11,21 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.calibration import Assessment
 from shiwake.description import describe
-from shiwake.errors import DataError, NotFittedError, SettingsError, ShiwakeWarning
+from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning
 from shiwake.estimator import Estimator
 from shiwake.evaluation import align_labels
 from shiwake.explaining import Explanation, explain
 from shiwake.files import StrPath, atomic_write
 from shiwake.inputs import check_text, check_weights
-from shiwake.labels import Targets, in_form
+from shiwake.labels import Targets, check_enough, in_form, sorted_classes
 from shiwake.metrics import Evaluation, is_right
 from shiwake.pipeline import HeldOut, Pipeline
 from shiwake.promise import Promise, spell_promise
 from shiwake.results import Result, results_of
 from shiwake.rows import Intake, Rows
 from shiwake.shrinking import parse_size, shrink
+from shiwake.spool import in_lessons
+from shiwake.streaming import Batches, fit_spool, spooled, teach
 
 
 class TextClassifier(Estimator):
@@ -60,9 +62,7 @@ class TextClassifier(Estimator):
         intake, texts = self._take_in(texts)
         intake.refuse_label(getattr(labels, "name", None))
         targets = Targets.of(labels, len(texts))
-        if len(targets.classes) < (1 if targets.multilabel else 2):
-            found = f"the label {targets.classes.tolist()[0]!r}" if targets.classes.size else "none"
-            raise DataError(f"Learning needs at least two labels, but every row has {found}.")
+        check_enough(targets.classes, multilabel=targets.multilabel)
         weights = targets.weigh(self.class_weight, check_weights(sample_weight, len(texts)))
         blueprint = self._blueprint(texts, len(targets.classes))
         limit = None if self.max_size is None else parse_size(self.max_size)
@@ -78,25 +78,55 @@ class TextClassifier(Estimator):
 
         if limit is not None:
             shrink(pipeline, limit, partial(self._file_size, pipeline), retrain)
-        self._pipeline = pipeline
-        if pipeline.promise and pipeline.promise["min_confidence"] is None:
-            warnings.warn(next(spell_promise(pipeline.promise)), ShiwakeWarning, stacklevel=2)
-        return self
+        return self._adopt(pipeline)
+
+    def fit_batches(self, batches: Batches) -> Self:
+        """As `fit`, for more rows than memory holds. It needs a preset such as "streaming".
+
+        Args:
+            batches: What `read_batches` gives, or pairs of texts and labels, in any order.
+        """
+        self._refuse("class_weight", "max_size")
+        with spooled(batches, self._intake(), []) as spool:
+            if len(in_lessons(spool.in_order())) == 1:
+                return self.fit(*spool.read(spool.in_order()))
+            check_enough(sorted_classes(list(spool.labels)))
+            return self._adopt(fit_spool(self, spool))
 
     def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
-        """Learn from more rows, with new words and labels, as if all had come at once."""
+        """Learn from more rows, with new words and labels. It leaves the model uncalibrated."""
         intake, texts = self._take_in(texts, self._pipeline)
         targets = Targets.of(labels, len(texts))
-        if self.class_weight is not None or self.max_size is not None or self.precision:
-            raise SettingsError(
-                "class_weight, max_size and precision need all the rows at once, and so fit."
-            )
+        self._refuse("class_weight", "max_size", "precision")
         weights = check_weights(sample_weight, len(texts))
         pipeline = self._pipeline or Pipeline.untrained(
             self._blueprint(texts, len(targets.classes)), intake, targets, weighted=False
         )
-        pipeline.partial_fit(texts, targets, weights, self.n_jobs)
+        pipeline.learn_more(texts, targets, weights, self.n_jobs)
+        pipeline.forget_validation()
+        pipeline.forget_calibration(targets)
+        return self._adopt(pipeline)
+
+    def update(self, batches: Batches) -> Self:
+        """Teach a fitted model the rows of some batches. It keeps its calibration."""
+        self.pipeline_.check_can_learn_more()
+        self._refuse("class_weight", "max_size", "precision")
+        with spooled(batches, self.intake, self.classes_.tolist()) as spool:
+            teach(self.pipeline_, spool, spool.shuffled(self.random_state), self.n_jobs)
+        self.pipeline_.forget_validation()
+        return self
+
+    def _refuse(self, *settings: str) -> None:
+        for name in settings:
+            if getattr(self, name) is not None:
+                raise SettingsError(
+                    f"{name} needs all the rows at once, so train anew on them all, or drop it."
+                )
+
+    def _adopt(self, pipeline: Pipeline) -> Self:
         self._pipeline = pipeline
+        if pipeline.promise and pipeline.promise["min_confidence"] is None:
+            warnings.warn(next(spell_promise(pipeline.promise)), ShiwakeWarning, stacklevel=3)
         return self
 
     def _take_in(self, data: Any, pipeline: Pipeline | None = None) -> tuple[Intake, Rows]:
@@ -188,6 +218,12 @@ class TextClassifier(Estimator):
     def intake(self) -> Intake:
         """What it takes from data: `.field_names`, and `.rows(data)`. It need not be fitted."""
         return self._pipeline.intake if self._pipeline else self._intake()
+
+    @property
+    def streams(self) -> bool:
+        """Whether its settings are made for `fit_batches`, as those of "streaming" are."""
+        learner = self._blueprint([], 0).learner()
+        return learner.classifier.trait("online", False) and not learner.obstacle_to_partial_fit
 
     @property
     def pipeline_(self) -> Pipeline:

@@ -115,6 +115,8 @@ class Classifier(Protocol):
         needs_nonnegative: True if it cannot learn from negative features.
         incremental: True if `partial_fit(features, labels)` accepts new labels and new columns
             at the end, and equals one `fit` on all the rows.
+        online: As `incremental`, in fixed memory, but the result depends on the order of the rows.
+            It must not forget a label that later rows lack.
         dense_weights: True if it keeps a number for every feature and label, so that too many
             are refused.
         multilabel: True if `fit` also takes a row of booleans for each row's labels. Otherwise

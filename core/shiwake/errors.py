@@ -37,5 +37,9 @@ class MissingFileError(FileError, FileNotFoundError):
     """A file or folder does not exist."""
 
 
+class ClusterError(ShiwakeError, RuntimeError):
+    """A Dask cluster cannot be reached, or cannot do the work."""
+
+
 class ShiwakeWarning(UserWarning):
     """Something deserves a look, but the work goes on."""

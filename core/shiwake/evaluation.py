@@ -1,6 +1,6 @@
 """Scoring a model on labelled rows."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def evaluate(model: "TextClassifier", texts: Any, labels: Any) -> EvaluationOnTe
 def judge(
     model: "TextClassifier", assessment: Assessment, seen: Array, labels: list[Any], truth: Array
 ) -> EvaluationOnTest:
-    scores: EvaluationOnTest = {**measure(truth, assessment, labels)}
+    scores = cast(EvaluationOnTest, measure(truth, assessment, labels))
     unseen = truth[~seen], assessment.take(~seen), labels
     if seen.any():
         scores["trained_on"] = int(seen.sum())

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Float32s, Float64s, Int32s, Int64s, offsets_of
+from shiwake.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of, select_runs
 from shiwake.errors import SettingsError
 
 DENSE_LIMIT = 500_000_000
@@ -70,8 +70,34 @@ class Block:
             values[:filled], columns[:filled], offsets, part.width, np.concatenate(familiarity)
         )
 
+    @classmethod
+    def side_by_side(cls, blocks: Sequence["Block"]) -> "Block":
+        """One block with the columns of each in turn."""
+        if len(blocks) == 1:
+            return blocks[0]
+        from scipy import sparse
+
+        joined = sparse.hstack([block.as_matrix() for block in blocks], format="csr")
+        columns, offsets = (
+            joined.indices.astype(np.int32, copy=False),
+            joined.indptr.astype(np.int64),
+        )
+        return cls(joined.data, columns, offsets, joined.shape[1], blocks[0].familiarity)
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def take(self, rows: Array) -> "Block":
+        places, offsets = select_runs(self.offsets, rows)
+        parts = self.values[places], self.columns[places], offsets
+        return Block(*parts, self.width, self.familiarity[rows], self.dense)
+
+    def as_matrix(self) -> Any:
+        """A view of the block as a CSR matrix, with none of the copying that `to_matrix` does."""
+        from scipy import sparse
+
+        parts = self.values, self.columns, self.offsets
+        return sparse.csr_matrix(parts, shape=(len(self), self.width))
 
     def to_matrix(self) -> Any:
         """The block as a float64 CSR matrix with sorted indices."""

@@ -132,6 +132,12 @@ class Targets:
         return np.array([by_name.get(name, 1) for name in names], np.float64)
 
 
+def check_enough(classes: Array, *, multilabel: bool = False) -> None:
+    if len(classes) < (1 if multilabel else 2):
+        found = f"the label {classes.tolist()[0]!r}" if classes.size else "none"
+        raise DataError(f"Learning needs at least two labels, but every row has {found}.")
+
+
 def sorted_classes(labels: Sequence[Any]) -> Array:
     """The distinct labels in order, in an array that gives each back with its own type."""
     kinds = set(map(type, labels))

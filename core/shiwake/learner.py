@@ -58,7 +58,11 @@ class Learner:
     @property
     def obstacle_to_partial_fit(self) -> Component | None:
         """The first component that cannot learn a few rows at a time, if there is one."""
-        stuck = [each for each in self.parts if not each.trait("incremental", False)]
+        stuck = [
+            each
+            for each in self.parts
+            if not (each.trait("incremental", False) or each.trait("online", False))
+        ]
         # Only the last block can grow without moving the columns of another.
         stuck += [each for each in self.vectorizers[:-1] if not each.trait("fixed_width", False)]
         return stuck[0] if stuck else self.selector

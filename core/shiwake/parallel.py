@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from shiwake.arrays import Array, offsets_of
+from shiwake.cluster import Cluster, cluster_errors, current_cluster
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -44,10 +45,16 @@ def split_runs(offsets: Array, size: int) -> list[tuple[int, int]]:
 
 
 def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
-    """Group consecutive texts into `(first, end)` ranges of about `size` characters."""
+    """Group consecutive texts into `(first, end)` ranges of about `size` characters.
+
+    They are smaller if that gives each of a cluster's workers one.
+    """
     if len(texts) < 2:
         return [(0, len(texts))]
-    return split_runs(offsets_of([len(text) + 1 for text in texts]), size)
+    offsets = offsets_of([len(text) + 1 for text in texts])
+    if cluster := current_cluster():
+        size = min(size, -(-int(offsets[-1]) // cluster.workers))
+    return split_runs(offsets, size)
 
 
 def in_threads(
@@ -62,23 +69,34 @@ def in_threads(
 
 def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
     # joblib polls for results, which costs more than many of these tasks do.
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(workers, _THREAD_NAME)
-    pending: deque[Future[R]] = deque()
     try:
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from _in_order(lambda item: pool.submit(function, item), items, workers)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
+def _on_cluster(cluster: Cluster, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    with cluster_errors():
+        yield from _in_order(cluster.submitter(function), items, 2 * cluster.workers)
+
+
+def _in_order(submit: Callable[[T], Any], items: Iterable[T], ahead: int) -> Iterator[Any]:
+    pending: deque[Any] = deque()
+    for item in items:
+        pending.append(submit(item))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
 def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterable[R]:
-    """Map a function over items in joblib's workers."""
+    """Map a function over items in joblib's workers, or in the cluster's if there is one."""
+    if cluster := current_cluster():
+        return _on_cluster(cluster, function, items)
     workers = min(len(items), count_workers(n_jobs))
     if workers < 2:
         return map(function, items)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from shiwake.analysis import SLICE_CHARACTERS, Analyzer, Memo
+from shiwake.analysis import SLICE_CHARACTERS, Analyzer
 from shiwake.arrays import Array
 from shiwake.batch import Batch
 from shiwake.blueprint import Blueprint
@@ -16,6 +17,7 @@ from shiwake.calibration import (
     Calibration,
     uncalibrated,
 )
+from shiwake.cluster import current_cluster
 from shiwake.errors import DataError, SettingsError
 from shiwake.features import DENSE_LIMIT
 from shiwake.fingerprints import among, fingerprints_of, merged
@@ -29,7 +31,7 @@ from shiwake.folds import (
 from shiwake.labels import Form, Targets, sorted_classes
 from shiwake.learner import Learner, Scored
 from shiwake.metrics import Evaluation, measure
-from shiwake.parallel import in_threads, split_texts
+from shiwake.parallel import in_processes, in_threads, split_texts
 from shiwake.predictor import as_columns
 from shiwake.progress import track
 from shiwake.promise import Promise, make_promise
@@ -109,18 +111,24 @@ class Pipeline:
         held_out, scores = fit_with_folds(self.learner, blueprint, batch, targets, weights, folds)
         self.learner.name_features()
         self.counts, self.rows = targets.counts(), len(batch)
-        truth = targets.truth[held_out]
-        self.calibration = _uncalibrated(self.learner, targets, self.rows)
+        self.forget_calibration(targets)
+        its_weights = None if weights is None else weights[held_out]
+        assessment = self.calibrate(scores, targets.truth[held_out], its_weights, precision)
+        self.held_out = HeldOut(held_out, assessment) if validate == "all" and len(scores) else None
+
+    def calibrate(
+        self, scores: Array, truth: Array, weights: Array | None, precision: float | None
+    ) -> Assessment:
+        """Learn what the scores of held-out rows have to teach, and say how those rows fared."""
         self.calibrated = len(truth) >= FEWEST_ROWS and bool((truth != truth[0]).any())
         if self.calibrated:
-            its_weights = None if weights is None else weights[held_out]
-            self.calibration = self.calibration.fit(scores, truth, its_weights)
+            self.calibration = self.calibration.fit(scores, truth, weights)
         assessment = self.calibration.assess(scores, np.ones(len(truth)))
+        labels = self.classes.tolist()
+        self.validation = measure(truth, assessment, labels) if len(truth) else None
         if precision is not None:
-            self.promise = make_promise(float(precision), truth, assessment, self.classes.tolist())
-        if len(truth):
-            self.validation = measure(truth, assessment, self.classes.tolist())
-            self.held_out = HeldOut(held_out, assessment) if validate == "all" else None
+            self.promise = make_promise(float(precision), truth, assessment, labels)
+        return assessment
 
     def _folds(
         self, blueprint: Blueprint, batch: Batch, targets: Targets, every: bool, promising: bool
@@ -144,16 +152,30 @@ class Pipeline:
             return np.zeros(len(texts), bool)
         return among(fingerprints_of(texts, fields), self.fingerprints)
 
-    def partial_fit(
-        self, rows: Rows, targets: Targets, weights: Array | None, n_jobs: int | None
-    ) -> None:
+    def check_can_learn_more(self) -> None:
         if obstacle := self.learner.obstacle_to_partial_fit:
             raise SettingsError(
                 f"This model cannot learn a few rows at a time, because of its {obstacle}. "
-                'Use preset="incremental", or call fit with all the rows.'
+                "Train it anew on all the rows, as in `shiwake train OLD NEW -o MODEL`. "
+                'Models of preset="incremental" or "streaming" can go on learning.'
             )
+
+    def forget_validation(self) -> None:
+        """What it showed was true of the model before it learned more."""
+        self.validation = self.promise = self.held_out = None
+
+    def forget_calibration(self, targets: Targets) -> None:
+        self.calibration, self.calibrated = _uncalibrated(self.learner, targets, self.rows), False
+
+    def learn_more(
+        self, rows: Rows, targets: Targets, weights: Array | None, n_jobs: int | None
+    ) -> None:
+        self.check_can_learn_more()
         if targets.multilabel or self.form != "single":
-            raise DataError("partial_fit takes one label a row. For lists of labels, call fit.")
+            raise DataError(
+                "Learning a few rows at a time takes one label a row. For lists of labels, "
+                "train on all the rows at once, with another preset if they are many."
+            )
         self.learner.check(weighted=weights is not None)
         classes = sorted_classes([*self.classes.tolist(), *targets.classes.tolist()])
         batch = self.analyzer.analyze(rows, n_jobs)
@@ -166,9 +188,8 @@ class Pipeline:
         counts[np.searchsorted(classes, self.classes)] += self.counts
         counts[np.searchsorted(classes, targets.classes)] += targets.counts()
         self.classes, self.counts, self.rows = classes, counts, self.rows + len(rows)
-        # What validation showed was true of the model before these rows.
-        self.calibration = _uncalibrated(self.learner, targets, self.rows)
-        self.calibrated, self.validation, self.promise, self.held_out = False, None, None, None
+        if not self.calibrated:
+            self.forget_calibration(targets)
 
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
         return Scored(*self._by_slices(self._score, rows, n_jobs))
@@ -199,16 +220,18 @@ class Pipeline:
                 f"The scores of {len(rows):,} rows for {len(self.classes):,} labels are past the "
                 f"limit of {DENSE_LIMIT:,} numbers. Classify fewer rows at a time."
             )
-        slices = split_texts(rows, SLICE_CHARACTERS)
-        if len(slices) == 1:
+        ranges = split_texts(rows, SLICE_CHARACTERS)
+        if len(ranges) == 1:
             return work(self.analyzer.analyze(rows, n_jobs))
-        # This thread analyses the next slice while others score the last.
-        memo: Memo = {}
-        batches = (
-            self.analyzer.analyze(rows.take(range(*each)), n_jobs, memo=memo) for each in slices
+        slices = [rows.take(range(*each)) for each in ranges]
+        if current_cluster():
+            parts = in_processes(partial(self._by_slices, work, n_jobs=1), slices, n_jobs)
+        else:  # This thread analyses the next slice while others score the last.
+            batches = map(partial(self.analyzer.analyze, n_jobs=n_jobs, memo={}), slices)
+            parts = in_threads(work, batches, len(slices), n_jobs)
+        return list(
+            map(np.concatenate, zip(*track(parts, "Classifying", len(slices)), strict=True))
         )
-        parts = track(in_threads(work, batches, len(slices), n_jobs), "Classifying", len(slices))
-        return list(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _uncalibrated(learner: Learner, targets: Targets, rows: int) -> Calibration:

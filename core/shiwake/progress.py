@@ -13,8 +13,8 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
-def watch_progress(listener: Listener) -> Iterator[None]:
-    """Send the progress of the work inside this block to a listener."""
+def watch_progress(listener: Listener | None) -> Iterator[None]:
+    """Send the progress of the work inside this block to a listener, or to nobody."""
     token = _listener.set(listener)
     try:
         yield

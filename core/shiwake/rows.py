@@ -35,6 +35,13 @@ class Rows(list[str]):
             rows.fields = fields
         return rows
 
+    @classmethod
+    def concatenate(cls, parts: Sequence["Rows"]) -> "Rows":
+        fields = {
+            name: [*chain(*(part.fields[name] for part in parts))] for name in parts[0].fields
+        }
+        return cls.of(chain(*parts), fields)
+
     def take(self, positions: Iterable[int]) -> "Rows":
         positions = list(positions)
         return Rows.of([self[row] for row in positions], take_fields(self.fields, positions))

@@ -10,6 +10,7 @@ import click
 
 import shiwake
 from shiwake.cli.terminal import note, progress
+from shiwake.cluster import on_cluster
 from shiwake.reading import listed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -79,8 +80,24 @@ report_options = together(
     click.option("--json", "in_json", is_flag=True, help="Give everything as JSON."),
     click.option("--all", "in_full", is_flag=True, help="Show long tables in full."),
 )
-jobs_option = click.option(
-    "--jobs", "n_jobs", type=int, metavar="N", help="The most cores to use. All, if left out."
+
+
+def _join_cluster(context: click.Context, _option: object, address: str | None) -> None:
+    if address is not None:
+        context.with_resource(on_cluster(address))
+
+
+jobs_option = together(
+    click.option(
+        "--jobs", "n_jobs", type=int, metavar="N", help="The most cores to use. All, if left out."
+    ),
+    click.option(
+        "--scheduler",
+        callback=_join_cluster,
+        expose_value=False,
+        metavar="ADDRESS",
+        help="Send the work to this Dask cluster.",
+    ),
 )
 
 

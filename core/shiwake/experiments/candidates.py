@@ -9,7 +9,7 @@ from typing import Any
 from shiwake.arrays import Array
 from shiwake.classifier import TextClassifier
 from shiwake.errors import DataError, PluginError, SettingsError
-from shiwake.labels import Targets
+from shiwake.labels import Targets, check_enough
 from shiwake.rows import Intake, Rows
 
 
@@ -75,8 +75,7 @@ class Examples:
                     taken[asked] = model._take_in(texts)
             intakes[name] = taken[asked][0]
         examples = cls._labelled(intakes, dict(taken.values()), labels)
-        if len(examples.targets.classes) < (1 if examples.targets.multilabel else 2):
-            raise DataError("Learning needs at least two labels, but these rows have fewer.")
+        check_enough(examples.targets.classes, multilabel=examples.targets.multilabel)
         return examples
 
     @classmethod

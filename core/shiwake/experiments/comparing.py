@@ -116,7 +116,10 @@ def on_test(
         with blaming(name):
             outcomes.append(score_as_it_is(name, model, tested.rows(name), split))
     if training:
-        views = {each: _join(rows, tested.views[each]) for each, rows in training.views.items()}
+        views = {
+            each: Rows.concatenate([rows, tested.views[each]])
+            for each, rows in training.views.items()
+        }
         outcomes += _try_out(fresh, replace(training, views=views), [split], n_jobs)
         views = {each: tested.views[each] for each in training.views}
         notes += note_overlap(training, replace(tested, views=views))
@@ -124,11 +127,6 @@ def on_test(
     comparison = judge.rank({name: answers[name] for name in models}, 0)
     changes = changes_of({name: answers[name] for name in fitted}, tested, positions)
     return replace(comparison, notes=notes, changes=changes)
-
-
-def _join(first: Rows, second: Rows) -> Rows:
-    fields = {name: values + second.fields[name] for name, values in first.fields.items()}
-    return Rows.of(first + second, fields)
 
 
 def _try_out(

@@ -14,6 +14,7 @@ from shiwake.arrays import Array
 from shiwake.batch import Batch
 from shiwake.calibration import Calibration
 from shiwake.classifier import TextClassifier
+from shiwake.cluster import current_cluster
 from shiwake.components import Component
 from shiwake.errors import ModelFileError, SettingsError
 from shiwake.evaluation import align_labels
@@ -115,7 +116,7 @@ class Trial:
             # A worker's warnings would otherwise go astray, and say nothing of their candidate.
             with (
                 blaming(name),
-                watch_progress(_ignore),
+                watch_progress(None),  # That of one fit would hide that of the whole experiment.
                 warnings.catch_warnings(record=True) as said,
             ):
                 outcomes.append(bench.try_out(name, unfitted(model, n_jobs)))
@@ -180,6 +181,9 @@ def score_as_it_is(
 
 def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcome]]:
     """Run trials here until they prove worth sending to workers, or send all if `n_jobs` asks."""
+    if current_cluster():
+        yield from _in_workers(trials, n_jobs)
+        return
     yield from (trial.run() for trial in trials if trial.costly)
     trials = [trial for trial in trials if not trial.costly]
     done, seconds = 0, 0.0
@@ -226,7 +230,3 @@ def _size(model: TextClassifier) -> int | None:
 
 def _rows(batch: Batch) -> Rows:
     return Rows.of(batch.raw_texts, batch.fields)
-
-
-def _ignore(activity: str, done: int, total: int) -> None:
-    """The progress of one fit would hide that of the whole experiment."""

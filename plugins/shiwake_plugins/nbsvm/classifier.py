@@ -49,12 +49,12 @@ class Nbsvm:
     ) -> Array:
         # These load Numba and SciPy, which a model that only predicts may never need.
         from shiwake_plugins.nbsvm.members import Problem
-        from shiwake_plugins.nbsvm.training import fit_blend, side_by_side, validate
+        from shiwake_plugins.nbsvm.training import fit_blend, validate
 
         self.classes_, truth = _one_row_for_each_label(labels)
         row_weights = np.ones(len(labels)) if sample_weight is None else sample_weight
         problem = Problem(
-            side_by_side(blocks),
+            Block.side_by_side(blocks),
             truth,
             multilabel=labels.ndim == 2,
             row_weights=(row_weights / row_weights[row_weights > 0].mean()).astype(np.float32),

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 import shiwake
-from shiwake import Array, Block
+from shiwake import Array
 from shiwake_plugins.nbsvm.blending import USUAL_SHARES, Blend, learn_blend
 from shiwake_plugins.nbsvm.members import PACK, Problem, Sample
 from shiwake_plugins.nbsvm.weights import Weights
@@ -19,14 +19,6 @@ R = TypeVar("R")
 NOISY = 0.08
 NEGLIGIBLE = 0.002
 """A weight is dropped if a typical occurrence of its feature moves the log odds by less."""
-
-
-def side_by_side(blocks: list[Block]) -> Block:
-    if len(blocks) == 1:
-        return blocks[0]
-    joined = sparse.hstack([_as_matrix(block) for block in blocks], format="csr")
-    parts = joined.data, joined.indices.astype(np.int32, copy=False), joined.indptr.astype(np.int64)
-    return Block(*parts, joined.shape[1], blocks[0].familiarity)
 
 
 def validate(problem: Problem, folds: Array, *, adapt_cost: bool) -> tuple[Problem, Blend]:
@@ -49,7 +41,7 @@ def validate(problem: Problem, folds: Array, *, adapt_cost: bool) -> tuple[Probl
 def _score_folds(problem: Problem, folds: Array) -> Array:
     """The members' scores for the held-out rows: rows by labels by members."""
     held_out_folds = folds[folds >= 0]
-    matrix, packs = _as_matrix(problem.features), _packs(problem)
+    matrix, packs = problem.features.as_matrix(), _packs(problem)
     scores = np.empty((len(held_out_folds), len(problem.truth), len(USUAL_SHARES)), np.float32)
 
     def tasks() -> Iterator[tuple[int, Sample, Any, range]]:
@@ -105,9 +97,3 @@ def _run_all(
     function: Callable[[T], R], tasks: Iterable[T], count: int, activity: str, n_jobs: int | None
 ) -> list[R]:
     return list(shiwake.track(shiwake.in_threads(function, tasks, count, n_jobs), activity, count))
-
-
-def _as_matrix(block: Block) -> Any:
-    """A view of the block, with none of the copying that `Block.to_matrix` does."""
-    parts = block.values, block.columns, block.offsets
-    return sparse.csr_matrix(parts, shape=(len(block), block.width))

@@ -91,6 +91,16 @@ def semantic(survey: shiwake.Survey) -> shiwake.Preset:
     return replace(preset, vectorizer=[*words, _MEANING], on_request=True)
 
 
+def streaming(survey: shiwake.Survey) -> shiwake.Preset:
+    """Hashed n-grams and a classifier that learns row by row, for data larger than memory."""
+    corpus = Corpus.of(survey)
+    blocks = [{"ngram_range": (1, 2), "edges": True}, _characters(corpus)]
+    if corpus.length >= LONG_TEXT:
+        blocks = [{"ngram_range": (1, 3), "edges": True}]
+    hashed = [("hashing", {**block, "sublinear_tf": True, "n_features": 2**22}) for block in blocks]
+    return shiwake.Preset({"und": _WORDS}, ["nfkc", "lowercase"], hashed, "arow")
+
+
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
     # A pretrained tokenizer knows whether its model wants capitals.
     normalizers = ["nfkc"] if survey.classifier == "transformer" else ["nfkc", "lowercase"]
@@ -119,11 +129,20 @@ def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
         # Among many topics single words tell most, and pieces of words stand in for their stems.
         blocks = [block(1, 1, min_df=1), block(1, 2), block(4, 4, analyzer="char_wb")]
         return blocks, f"{measured}, so the features are tokens, pairs, and runs of 4 characters."
-    shortest, longest = 1 if corpus.wide > 0.1 else 2, 3 if corpus.wide > 0.9 else 5
-    analyzer = "char" if corpus.wide > 0.9 else "char_wb"
+    characters = _characters(corpus)
+    shortest, longest = characters.pop("ngram_range")
     note = f"{measured}, so the features are tokens, pairs, and {shortest} to {longest} characters."
-    characters = block(shortest, longest, analyzer=analyzer, edges=analyzer == "char")
-    return [block(1, 2, edges=True), characters], note
+    return [block(1, 2, edges=True), block(shortest, longest, **characters)], note
+
+
+def _characters(corpus: Corpus) -> dict[str, Any]:
+    if corpus.wide > 0.9:
+        return {"ngram_range": (1, 3), "analyzer": "char", "edges": True}
+    return {
+        "ngram_range": (1 if corpus.wide > 0.1 else 2, 5),
+        "analyzer": "char_wb",
+        "edges": False,
+    }
 
 
 def _is_wide(text: str) -> bool:

@@ -1,0 +1,121 @@
+"""Sending the work that would go to local processes to a Dask cluster instead."""
+
+import pickle
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from hashlib import blake2b
+from importlib.util import find_spec
+from typing import Any
+
+from shiwake.errors import ClusterError, MissingDependencyError
+
+WAIT_SECONDS = 10
+
+_current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+_one_task_at_a_time = threading.Lock()
+"""Learning is reproducible in processes, but not in a worker's threads."""
+
+
+def current_cluster() -> "Cluster | None":
+    return _current.get()
+
+
+@contextmanager
+def on_cluster(scheduler: Any) -> Iterator[None]:
+    """Inside this block, Dask's workers tokenize, predict and run folds. No result changes.
+
+    Args:
+        scheduler: Its address, such as "tcp://127.0.0.1:8786", or a `distributed.Client`.
+    """
+    if not find_spec("distributed"):
+        raise MissingDependencyError(
+            'A cluster needs the dask extra. In your clone of shiwake, run pip install ".[dask]"'
+        )
+    with ExitStack() as stack:
+        client = (
+            stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        )
+        try:
+            client.wait_for_workers(1, WAIT_SECONDS)
+        except TimeoutError as error:
+            raise ClusterError("The Dask scheduler has no workers. Start some.") from error
+        stack.callback(_current.reset, _current.set(Cluster(client, len(client.nthreads()) or 1)))
+        yield
+
+
+def _connect(address: str) -> Any:
+    from distributed import Client
+
+    try:
+        return Client(address, timeout=WAIT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ClusterError(f"No Dask scheduler answers at {address!r} ({error}).") from error
+
+
+@dataclass
+class Cluster:
+    """All that a task needs is in the scheduler's graph, so a lost worker's tasks can run again.
+
+    Attributes:
+        shared: The function that was sent last. One that holds a model is not sent again.
+    """
+
+    client: Any
+    workers: int
+    shared: Any = None
+
+    def submitter(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """What starts the function on an item, and gives a future."""
+        payload = _packed(function)
+        key = f"shiwake-{blake2b(payload, digest_size=16).hexdigest()}"
+        if self.shared is None or self.shared.key != key:
+            self.shared = self._submit(_unpack, payload, key=key)
+        shared = self.shared
+        return lambda item: self._submit(_run, shared, _packed(item), pure=False)
+
+    def _submit(self, *task: Any, **options: Any) -> Any:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.client.submit(*task, **options)
+
+
+@contextmanager
+def cluster_errors() -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise ClusterError("Workers kept dying on the same task. Give them more memory.") from error
+    except CancelledError as error:
+        raise ClusterError("The connection to the Dask scheduler was lost.") from error
+
+
+def _packed(value: Any) -> bytes:
+    """Bytes, so that the scheduler needs no plugin, and a worker can say which it lacks."""
+    import cloudpickle
+
+    try:
+        packed: bytes = cloudpickle.dumps(value)
+    except (pickle.PicklingError, TypeError) as error:
+        raise ClusterError(f"A component cannot be sent to the cluster: {error}.") from error
+    return packed
+
+
+def _unpack(payload: bytes) -> Any:
+    try:
+        return pickle.loads(payload)
+    except ImportError as error:
+        raise ClusterError(
+            f"A worker lacks the module {error.name!r}. Install the same packages on every worker."
+        ) from error
+
+
+def _run(function: Callable[[Any], Any], item: bytes) -> Any:
+    with _one_task_at_a_time:
+        return function(_unpack(item))

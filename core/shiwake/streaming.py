@@ -1,0 +1,81 @@
+"""Learning from more rows than memory holds."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+
+from shiwake.arrays import Array
+from shiwake.errors import DataError
+from shiwake.estimator import Estimator
+from shiwake.inputs import as_list
+from shiwake.labels import Targets, sorted_classes
+from shiwake.pipeline import Pipeline
+from shiwake.predictor import as_columns
+from shiwake.progress import track, watch_progress
+from shiwake.reading import Dataset
+from shiwake.rows import Intake, Rows
+from shiwake.spool import Spool, count_held_out, in_lessons
+
+Batches = Iterable[Dataset | tuple[Any, Any]]
+"""Each is what `read_batches` gives, or `(texts, labels)`."""
+
+
+@contextmanager
+def spooled(batches: Batches, intake: Intake, known: list[Any]) -> Iterator[Spool]:
+    """Every row, checked and set aside, so that a fault shows before anything is learned."""
+    # A text file gives "1" where the model learned 1.
+    spellings = {str(label): label for label in known}
+    with TemporaryFile() as file:
+        spool, forms = Spool(file, labels=set(known)), set[str]()
+        for batch in batches:
+            if not isinstance(batch, Dataset | tuple):
+                raise DataError("Each batch must be a Dataset, or a pair: (texts, labels).")
+            texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
+            rows, labels = intake.rows(texts), as_list(labels, "labels")
+            if rows or labels:
+                labels = [spellings.get(str(label), label) for label in labels]
+                targets = Targets.of(labels, len(rows))
+                if len(forms := forms | {targets.form}) > 1:
+                    raise DataError("Some rows have a list of labels and some have not.")
+                spool.labels.update(targets.classes.tolist())
+                spool.add(rows, labels)
+        if not spool.pieces:
+            raise DataError("There are no rows.")
+        sorted_classes(list(spool.labels))  # They must go together as a whole, too.
+        yield spool
+
+
+def fit_spool(settings: Estimator, spool: Spool) -> Pipeline:
+    """Learn every row. Some go last, so that the model is first measured on them."""
+    pieces = spool.shuffled(settings.random_state)
+    held_out, kept = np.split(pieces, [count_held_out(pieces) if settings.validate else 0])
+    rows, labels = spool.read(in_lessons(kept)[0])
+    blueprint, targets = settings._blueprint(rows, len(spool.labels)), Targets.of(labels, len(rows))
+    pipeline = Pipeline.untrained(blueprint, settings._intake(), targets, weighted=False)
+    teach(pipeline, spool, kept, settings.n_jobs)
+    rows, labels = spool.read(held_out)
+    _validate(pipeline, rows, labels, settings.precision, settings.n_jobs)
+    teach(pipeline, spool, held_out, settings.n_jobs)
+    return pipeline
+
+
+def teach(pipeline: Pipeline, spool: Spool, pieces: Array, n_jobs: int | None) -> None:
+    lessons = in_lessons(pieces)
+    for lesson in track(lessons, "Training", len(lessons)):
+        rows, labels = spool.read(lesson)
+        with watch_progress(None):
+            pipeline.learn_more(rows, Targets.of(labels, len(rows)), None, n_jobs)
+
+
+def _validate(
+    pipeline: Pipeline, rows: Rows, labels: list[Any], precision: float | None, n_jobs: int | None
+) -> None:
+    """Calibrate on the rows that it has not seen a copy of, and whose labels it knows."""
+    columns = {label: column for column, label in enumerate(pipeline.classes.tolist())}
+    truth = np.array([columns.get(label, -1) for label in labels], np.int64)
+    fair = (truth >= 0) & ~pipeline.has_seen(pipeline.analyzer.normalize(rows), rows.fields)
+    scores = as_columns(pipeline.score(rows.take(np.flatnonzero(fair)), n_jobs).output)
+    pipeline.calibrate(scores, truth[fair], None, precision)
