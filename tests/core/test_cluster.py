@@ -76,7 +76,7 @@ def address(cluster):
 
 @pytest.fixture
 def witnessed(cluster, offering, tmp_path):
-    """Makes a model on a plugin's tokenizer; `.workers()` are the other processes that it ran in."""
+    """Makes a model on a plugin. `.workers()` are the other processes that the plugin ran in."""
     registry = offering(tokenizers={"witness": import_module("witness").Witness})
 
     def witnessed(**settings):
