@@ -1,11 +1,12 @@
 """What a vectorizer is given."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from shiwake.arrays import Array
+from shiwake.fingerprints import fingerprints_of
 from shiwake.rows import Fields, take_fields
 from shiwake.tokens import Tokens
 
@@ -25,6 +26,7 @@ class Batch:
     texts: list[str]
     raw_texts: list[str]
     fields: Fields = field(default_factory=dict)
+    _fingerprints: Array | None = field(default=None, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -36,12 +38,12 @@ class Batch:
         [tokens] = self.tokens.take(np.array([range(len(self))[row]]))
         return tokens
 
-    def identities(self) -> Sequence[Hashable]:
-        """Equal for the rows that a model cannot tell apart."""
-        if not self.fields:
-            return self.texts
-        columns = (map(repr, values) for values in self.fields.values())
-        return list(zip(self.texts, *columns, strict=True))
+    @property
+    def fingerprints(self) -> Array:
+        """Equal for the copies of a row."""
+        if self._fingerprints is None:
+            self._fingerprints = fingerprints_of(self.texts, self.fields)
+        return self._fingerprints
 
     def take(self, rows: Array) -> "Batch":
         positions = rows.tolist()

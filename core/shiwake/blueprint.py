@@ -53,7 +53,7 @@ class Blueprint:
 
     def vectorizer_specs(self) -> list[Spec]:
         chosen, texts = self.survey.chosen, self.survey.texts
-        specs = overlay(chosen.get("vectorizer"), self.preset.vectorizer)
+        specs = overlay(chosen.get("vectorizer"), self.preset.vectorizer, self._vectorizer_has)
         if chosen.get("fields"):
             if "vectorizer" not in chosen and texts and not any(texts):
                 specs = []
@@ -63,6 +63,10 @@ class Blueprint:
                 name, options = split_spec(specs[place])
                 specs[place] = name, options | {"max_features": most}
         return specs
+
+    def _vectorizer_has(self, name: Spec, option: str) -> bool:
+        entry = self.workshop.registry.find("vectorizer", name) if isinstance(name, str) else None
+        return option in parameters_of(entry.factory if entry else type(name))[0]
 
     def analyzer(self, learner: Learner) -> Analyzer:
         specs = list_specs(self.survey.chosen.get("normalizers", self.preset.normalizers))

@@ -173,8 +173,7 @@ class TextClassifier(Estimator):
 
     def has_seen(self, texts: Any) -> Array:
         """Whether each row was trained on, as far as the model's fingerprints tell."""
-        pipeline, rows = self.pipeline_, self.intake.rows(texts)
-        return pipeline.has_seen(pipeline.analyzer.normalize(rows), rows.fields)
+        return self.pipeline_.has_seen(self.pipeline_.fingerprints_of(self.intake.rows(texts)))
 
     def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """The share of rows whose label, or whole set of labels, is predicted."""
@@ -224,6 +223,11 @@ class TextClassifier(Estimator):
         """Whether its settings are made for `fit_batches`, as those of "streaming" are."""
         learner = self._blueprint([], 0).learner()
         return learner.classifier.trait("online", False) and not learner.obstacle_to_partial_fit
+
+    @property
+    def costly(self) -> bool:
+        """Whether its settings name a component that takes long, such as a network."""
+        return self._blueprint([], 0).learner().costly
 
     @property
     def pipeline_(self) -> Pipeline:

@@ -1,5 +1,7 @@
-"""Short hashes of rows, by which a model knows those that it has learned from."""
+"""Short hashes of rows, by which copies are known: in folds, and among those learned from."""
 
+import string
+import unicodedata
 from hashlib import blake2b
 from typing import Any
 
@@ -11,16 +13,22 @@ from shiwake.rows import Fields
 MOST_FINGERPRINTS = 4_000_000
 """A model that learns from more rows keeps none, so that its size stays bounded."""
 
+_BLANKS = string.whitespace.encode()
+_SMALL = bytes(range(256)).lower()
+
+
+def plain(text: str) -> str:
+    """A text without its differences of width, case and spacing, in any script."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
 
 def fingerprints_of(texts: list[str], fields: Fields) -> Array:
-    """Eight bytes for each row. Spacing makes no difference, nor whether a number is text."""
+    """Eight bytes for each row. ASCII case and spacing are no matter, nor a number's type."""
     if fields:
         columns = (map(_spelled, values) for values in fields.values())
         texts = list(map("\0".join, zip(texts, *columns, strict=True)))
-    digests = (
-        blake2b(text.encode(errors="replace").translate(None, b" \t\r\n"), digest_size=8).digest()
-        for text in texts
-    )
+    spellings = (text.encode(errors="replace").translate(_SMALL, _BLANKS) for text in texts)
+    digests = (blake2b(spelling, digest_size=8).digest() for spelling in spellings)
     return np.frombuffer(b"".join(digests), "<i8")
 
 

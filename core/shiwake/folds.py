@@ -44,8 +44,9 @@ def assign_enough_folds(
     rows: Sequence[Hashable], targets: Targets, random_state: int | None, enough: int
 ) -> Array:
     """Only as many folds as it takes to hold out enough rows, and none needlessly large."""
-    folds = assign_folds(rows, targets, random_state, max(FOLDS, len(rows) // LARGEST_FOLD))
-    return np.where(folds * len(rows) < enough * FOLDS, folds, NEVER)
+    count = max(FOLDS, len(rows) // LARGEST_FOLD)
+    folds = assign_folds(rows, targets, random_state, count)
+    return np.where(folds * len(rows) < enough * count, folds, NEVER)
 
 
 def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:

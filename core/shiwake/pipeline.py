@@ -35,7 +35,7 @@ from shiwake.parallel import in_processes, in_threads, split_texts
 from shiwake.predictor import as_columns
 from shiwake.progress import track
 from shiwake.promise import Promise, make_promise
-from shiwake.rows import Fields, Intake, Rows
+from shiwake.rows import Intake, Rows
 from shiwake.validation import fit_with_folds
 
 
@@ -113,27 +113,34 @@ class Pipeline:
         self.counts, self.rows = targets.counts(), len(batch)
         self.forget_calibration(targets)
         its_weights = None if weights is None else weights[held_out]
-        assessment = self.calibrate(scores, targets.truth[held_out], its_weights, precision)
+        truth = targets.truth[held_out]
+        assessment = self.calibrate(scores, truth, its_weights)
+        if precision is not None:
+            self.make_promise(precision, truth, assessment, batch.fingerprints[held_out])
         self.held_out = HeldOut(held_out, assessment) if validate == "all" and len(scores) else None
 
-    def calibrate(
-        self, scores: Array, truth: Array, weights: Array | None, precision: float | None
-    ) -> Assessment:
+    def calibrate(self, scores: Array, truth: Array, weights: Array | None) -> Assessment:
         """Learn what the scores of held-out rows have to teach, and say how those rows fared."""
         self.calibrated = len(truth) >= FEWEST_ROWS and bool((truth != truth[0]).any())
         if self.calibrated:
             self.calibration = self.calibration.fit(scores, truth, weights)
         assessment = self.calibration.assess(scores, np.ones(len(truth)))
-        labels = self.classes.tolist()
-        self.validation = measure(truth, assessment, labels) if len(truth) else None
-        if precision is not None:
-            self.promise = make_promise(float(precision), truth, assessment, labels)
+        self.validation = measure(truth, assessment, self.classes.tolist()) if len(truth) else None
         return assessment
+
+    def make_promise(
+        self, precision: float, truth: Array, assessment: Assessment, fingerprints: Array
+    ) -> None:
+        """Copies of a row are right or wrong together, so only the first is evidence."""
+        _, firsts = np.unique(fingerprints, return_index=True)
+        self.promise = make_promise(
+            float(precision), truth[firsts], assessment.take(firsts), self.classes.tolist()
+        )
 
     def _folds(
         self, blueprint: Blueprint, batch: Batch, targets: Targets, every: bool, promising: bool
     ) -> Array:
-        rows, seed = batch.identities(), blueprint.workshop.random_state
+        rows, seed = batch.fingerprints.tolist(), blueprint.workshop.random_state
         if every:
             return assign_folds(rows, targets, seed)
         enough = ENOUGH_FOR_A_PROMISE if promising else ENOUGH_HELD_OUT
@@ -143,14 +150,15 @@ class Pipeline:
     def remember(self, batch: Batch) -> None:
         """Keep the fingerprints of rows that were learned from."""
         if self.fingerprints is not None:
-            more = fingerprints_of(batch.texts, batch.fields)
-            self.fingerprints = merged(self.fingerprints, more)
+            self.fingerprints = merged(self.fingerprints, batch.fingerprints)
 
-    def has_seen(self, texts: list[str], fields: Fields) -> Array:
-        """Whether each row was learned from. The texts are normalized."""
+    def fingerprints_of(self, rows: Rows) -> Array:
+        return fingerprints_of(self.analyzer.normalize(rows), rows.fields)
+
+    def has_seen(self, fingerprints: Array) -> Array:
         if self.fingerprints is None:
-            return np.zeros(len(texts), bool)
-        return among(fingerprints_of(texts, fields), self.fingerprints)
+            return np.zeros(len(fingerprints), bool)
+        return among(fingerprints, self.fingerprints)
 
     def check_can_learn_more(self) -> None:
         if obstacle := self.learner.obstacle_to_partial_fit:
@@ -207,7 +215,7 @@ class Pipeline:
         return self.learner.score(batch, self.classes)
 
     def _score_and_recall(self, batch: Batch) -> Sequence[Array]:
-        return *self._score(batch), self.has_seen(batch.texts, batch.fields)
+        return *self._score(batch), self.has_seen(batch.fingerprints)
 
     def _by_slices(
         self, work: Callable[[Batch], Sequence[Array]], rows: Rows, n_jobs: int | None

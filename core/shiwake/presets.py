@@ -1,6 +1,6 @@
 """What a preset is told and what it proposes, and how the user's own choices go on top."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,10 +53,18 @@ class Preset:
     on_request: bool = False
 
 
-def overlay(chosen: Spec, proposed: Spec) -> list[Spec]:
-    """The user's components if they named any; else the preset's, with the user's options."""
+def overlay(
+    chosen: Spec, proposed: Spec, has: Callable[[Spec, str], bool] = lambda name, option: True
+) -> list[Spec]:
+    """The user's components if they named any; else the preset's, with the user's options.
+
+    Each option goes to those that have it. If none has, all get it, and the first will refuse it.
+    """
     specs = list_specs(chosen)
     if len(specs) != 1 or split_spec(specs[0])[0] is not None:
         return specs
-    options = split_spec(specs[0])[1]
-    return [(name, own | options) for name, own in map(split_spec, list_specs(proposed))]
+    pairs = [split_spec(spec) for spec in list_specs(proposed)]
+    for option, value in split_spec(specs[0])[1].items():
+        for _, options in [pair for pair in pairs if has(pair[0], option)] or pairs:
+            options[option] = value
+    return list(pairs)

@@ -39,6 +39,7 @@ def shrink(
     learner, fingerprints, size = pipeline.learner, pipeline.fingerprints, weigh()
     if size > limit and fingerprints is not None and fingerprints.nbytes > SPARE * limit:
         pipeline.fingerprints = None
+        pipeline.notes.append("To save room, it does not remember which rows it was trained on.")
         size = weigh()
     widths = [
         width if hasattr(vectorizer.instance, "max_features") else None

@@ -76,6 +76,9 @@ def _validate(
     """Calibrate on the rows that it has not seen a copy of, and whose labels it knows."""
     columns = {label: column for column, label in enumerate(pipeline.classes.tolist())}
     truth = np.array([columns.get(label, -1) for label in labels], np.int64)
-    fair = (truth >= 0) & ~pipeline.has_seen(pipeline.analyzer.normalize(rows), rows.fields)
+    fingerprints = pipeline.fingerprints_of(rows)
+    fair = (truth >= 0) & ~pipeline.has_seen(fingerprints)
     scores = as_columns(pipeline.score(rows.take(np.flatnonzero(fair)), n_jobs).output)
-    pipeline.calibrate(scores, truth[fair], None, precision)
+    assessment = pipeline.calibrate(scores, truth[fair], None)
+    if precision is not None:
+        pipeline.make_promise(precision, truth[fair], assessment, fingerprints[fair])

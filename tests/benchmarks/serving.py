@@ -20,10 +20,14 @@ from report import progress
 from speed import SHIWAKE, trial, without_janome
 
 CONNECTIONS = 32
-SECONDS = 60
+SECONDS, LONG_SECONDS = 10, 60
 SETTLING_SHARE = 0.1
 BATCHES = (1, 100)
 MOST_TEXTS = 5_000
+COLUMNS = [
+    *("Requests/s", "Median ms", "99th percentile ms", "CPU ms a request"),
+    *("Failed", "MB: start → end"),
+]
 PEER = Path(__file__).with_name("serving_peer.py")
 
 # wrk takes the bodies in turn, and ends by printing its counts. Latencies are in microseconds.
@@ -73,7 +77,7 @@ class Load(NamedTuple):
         ]
 
 
-def load(corpora, seconds):
+def load(corpora):
     rows, ratios = [], []
     for corpus in corpora:
         ours, theirs = without_janome(corpus), ScikitLearn("bigram", corpus.language)
@@ -89,16 +93,26 @@ def load(corpora, seconds):
                 for size in BATCHES:
                     progress(f"{corpus.name}: {contender.name}, {size} a request")
                     write_client(Path(folder), texts, size)
-                    loads[size, contender.name] = under_load(command, folder, seconds)
+                    loads[size, contender.name] = under_load(command, folder, SECONDS)
         for size in BATCHES:
             pair = {each.name: loads[size, each.name] for each in (ours, theirs)}
             rows += [[corpus.name, str(size), name, *each.cells()] for name, each in pair.items()]
             ratio = pair[ours.name].rate / pair[theirs.name].rate
             ratios.append([corpus.name, str(size), *at_least(ratio, 2)])
-    times = ["Median ms", "99th percentile ms", "CPU ms a request"]
-    columns = ["Requests/s", *times, "Failed", "MB: start → end"]
-    yield table(["Corpus", "Texts a request", "Model", *columns], rows)
+    yield table(["Corpus", "Texts a request", "Model", *COLUMNS], rows)
     yield table(["Corpus", "Texts a request", "Requests/s against scikit-learn", "Goal"], ratios)
+
+
+def endurance(corpora):
+    rows = []
+    for corpus, size in zip(corpora, BATCHES, strict=False):
+        with tempfile.TemporaryDirectory() as folder:
+            model = Path(folder, "model")
+            trial(trials.save_fitted, without_janome(corpus), corpus, model)
+            write_client(Path(folder), corpus.read("test").texts[:MOST_TEXTS], size)
+            outcome = under_load([SHIWAKE, "serve", model, "--port", "0"], folder, LONG_SECONDS)
+        rows.append([corpus.name, str(size), *outcome.cells()])
+    yield table(["Corpus", "Texts a request", *COLUMNS], rows)
 
 
 def write_client(folder, texts, size):
@@ -152,14 +166,10 @@ def usage(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), 1024 * int(resident)
 
 
-SECTIONS = {"load": (load, ["sst2", "imdb", "chabsa"])}
+SECTIONS = {"load": (load, ["sst2", "imdb", "chabsa"]), "endurance": (endurance, ["sst2", "imdb"])}
 
 if __name__ == "__main__":
-    parser = report.command_line(__doc__, SECTIONS)
-    parser.add_argument("--seconds", type=int, default=SECONDS, help="of each run, with --corpora")
-    arguments = parser.parse_args()
-    if arguments.seconds != SECONDS and not arguments.corpora:
-        parser.error("--seconds is for a quick look, so name the --corpora too.")
+    arguments = report.command_line(__doc__, SECTIONS).parse_args()
     if not shutil.which("wrk"):
         sys.exit("This needs wrk. On Debian, run apt-get install wrk.")
-    report.run("serving", SECTIONS, arguments, seconds=arguments.seconds)
+    report.run("serving", SECTIONS, arguments)

@@ -20,6 +20,8 @@ def model(rows):
 
 def test_the_threshold_is_the_lowest_that_wilsons_interval_vouches_for(model, rows):
     positions, held_out = model.held_out_
+    _, firsts = np.unique([rows[0][0][row].replace(" ", "") for row in positions], True)
+    positions, held_out = positions[firsts], held_out.take(firsts)
     right = model.classes_[held_out.best] == np.array(rows[0][1])[positions]
 
     def least_precision(threshold):
@@ -53,6 +55,15 @@ def test_evaluate_tries_the_promise_on_unseen_rows(model, rows):
     promise = shiwake.evaluate(model, *rows[1])["promise"]
     assert promise["accepted"] == pytest.approx((answers != "").mean())
     assert promise["achieved"] == pytest.approx((answers == labels)[answers != ""].mean())
+
+
+@pytest.mark.parametrize("ending", ["", " "])
+def test_copies_of_a_row_are_no_more_evidence(ending, rows):
+    texts, labels = (column[::100] for column in rows[0])
+    copies = [text + ending * copy for copy in range(20) for text in texts]
+    with pytest.warns(shiwake.ShiwakeWarning, match="out of reach"):
+        model = TextClassifier("fast", precision=0.95).fit(copies, labels * 20)
+    assert model.validation_["accuracy"] < 0.5
 
 
 def test_a_callers_threshold_overrules_it(model, rows):

@@ -1,8 +1,10 @@
 """`embeddings`, `semantic` and `transformer`, on a real pretrained encoder."""
 
 import json
+import os
 import shutil
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -98,7 +100,27 @@ def test_semantic_carries_what_it_learned_into_another_language(tickets, english
     )
     texts, labels = japanese
     assert TextClassifier().fit(*english).score(texts, labels) < 0.4
-    assert TextClassifier("semantic").fit(*english).score(texts, labels) > 0.8
+    model = TextClassifier("semantic").fit(*english)
+    assert model.score(texts, labels) > 0.8
+    assert model.familiarity(["zxqv wkjh", "😀😀"]).max() < 0.2
+
+
+def test_semantic_takes_another_encoder_and_keeps_its_contract(english, tiny_encoder, offering):
+    def small(survey):
+        preset = shiwake.Registry().find("preset", "semantic").factory(survey)
+        *words, (name, options) = preset.vectorizer
+        return replace(preset, vectorizer=[*words, (name, options | {"model": tiny_encoder})])
+
+    shiwake.testing.check("small", registry=offering(presets={"small": small}))
+    model = TextClassifier("semantic").set_params(vectorizer__model=tiny_encoder).fit(*english)
+    expected = TextClassifier("small", registry=offering(presets={"small": small})).fit(*english)
+    assert model.describe()["vectorizers"] == expected.describe()["vectorizers"]
+
+
+def test_an_ensemble_of_a_network_is_validated_on_one_fold(english, tiny_encoder):
+    members = ["fast", fine_tuning(tiny_encoder)]
+    model = TextClassifier(classifier=("voting", {"members": members})).fit(*english)
+    assert model.validation_["rows"] == 20
 
 
 def test_fine_tuning_learns_and_reports_its_progress(english, tiny_encoder):
@@ -209,6 +231,20 @@ def test_a_model_file_can_bring_only_plain_data(name, tiny_encoder):
 def test_a_folder_without_a_model_is_named(make, english, tmp_path):
     with pytest.raises(shiwake.SettingsError, match=f"Cannot open '{tmp_path}'"):
         make(tmp_path).fit(*english)
+
+
+@BOTH
+@pytest.mark.parametrize("fault", ["no tokenizer", "cut short", "other sizes"])
+def test_a_folder_that_is_not_whole_is_refused(make, fault, english, folder):
+    if fault == "no tokenizer":
+        for path in folder.glob("tokenizer*"):
+            path.unlink()
+    elif fault == "cut short":
+        os.truncate(folder / "model.safetensors", 100_000)
+    else:
+        edit(folder / "config.json", intermediate_size=64)
+    with pytest.raises(shiwake.SettingsError, match="Cannot open"):
+        make(folder).fit(*english)
 
 
 @BOTH

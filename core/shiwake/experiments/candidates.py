@@ -1,6 +1,5 @@
 """The models in an experiment, and the rows as each of them reads them."""
 
-import unicodedata
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from typing import Any
 from shiwake.arrays import Array
 from shiwake.classifier import TextClassifier
 from shiwake.errors import DataError, PluginError, SettingsError
+from shiwake.fingerprints import fingerprints_of, plain
 from shiwake.labels import Targets, check_enough
 from shiwake.rows import Intake, Rows
 
@@ -106,14 +106,9 @@ class Examples:
         """Equal for copies of a row, whatever their letter case, width and spacing."""
         # To a candidate that reads only text, other fields do not make a row new.
         views = [rows for rows in self.views.values() if not rows.fields] or self.views.values()
-        texts = [map(_plain, rows) for rows in views]
-        fields = [map(repr, values) for rows in views for values in rows.fields.values()]
-        return list(zip(*texts, *fields, strict=True))
+        columns = [fingerprints_of(list(map(plain, rows)), rows.fields).tolist() for rows in views]
+        return list(zip(*columns, strict=True))
 
 
 def _repeatable(texts: Any) -> Any:
     return list(texts) if isinstance(texts, Iterator) else texts
-
-
-def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -8,7 +8,8 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.errors import DataError
 from shiwake.experiments.candidates import as_model
-from shiwake.labelling.copies import conflicts, plain
+from shiwake.fingerprints import plain
+from shiwake.labelling.copies import conflicts
 from shiwake.labelling.findings import Audit, Reason, Suspect
 from shiwake.labelling.opinions import Opinions
 from shiwake.labels import Targets
@@ -28,7 +29,8 @@ def audit(texts: Any, labels: Any, model: Any) -> Audit:
     if len(targets.classes) < 2:
         raise DataError(f"An audit needs two labels or more, and found {len(targets.classes)}.")
     opinions = Opinions.of(settings, rows, targets)
-    groups = conflicts(rows, targets.truth)
+    # Without text, rows that are alike are no copies: they only share their values.
+    groups = conflicts(rows, targets.truth) if any(rows) else []
     for copies in [] if targets.multilabel else groups:
         opinions.hear_copies(copies, targets.truth)
     disputed = {position for copies in groups for position in copies}

@@ -1,17 +1,10 @@
 """Rows that a person would call the same."""
 
-import unicodedata
-
 import numpy as np
 
 from shiwake.arrays import Array
-from shiwake.fingerprints import fingerprints_of
+from shiwake.fingerprints import fingerprints_of, plain
 from shiwake.rows import Rows
-
-
-def plain(text: str) -> str:
-    """A text without its differences of width, case and spacing."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def originals(rows: Rows) -> Array:

@@ -34,6 +34,7 @@ class Ensemble(ABC):
         self.n_jobs = n_jobs
         self.members_: list[TextClassifier] = []
         self.field_names = self._field_names(self.members)
+        self.costly = any(self._model(settings).costly for settings in self.members)
 
     @abstractmethod
     def decision_function(self, rows: list[str]) -> Array: ...

@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING, Any, Self
 
-from shiwake import Array, Batch
+from shiwake import Array, Batch, Block
 from shiwake_plugins.neural.landmarks import Landmarks
-from shiwake_plugins.neural.pretrained import MULTILINGUAL, require_extra
+from shiwake_plugins.neural.pretrained import MULTILINGUAL, checked_name, require_extra
 
 if TYPE_CHECKING:
     from shiwake_plugins.neural.encoder import Encoder
@@ -41,11 +41,13 @@ class Embeddings:
         random_state: int | None = 0,
     ) -> None:
         require_extra("embeddings vectorizer")
+        if not isinstance(prompt, str):
+            raise ValueError(f"prompt must be text, not {prompt!r}.")
         if not 0 < scale < 1e6:
             raise ValueError(f"scale must be above 0, not {scale}.")
         if landmarks not in range(MOST_LANDMARKS + 1):
             raise ValueError(f"landmarks must be from 0 to {MOST_LANDMARKS:,}, not {landmarks}.")
-        self.model, self.prompt, self.landmarks = os.fspath(model), prompt, int(landmarks)
+        self.model, self.prompt, self.landmarks = checked_name(model), prompt, int(landmarks)
         self.scale, self.device, self.random_state = scale, device, random_state
 
     def fit(self, batch: Batch, labels: Array) -> Self:
@@ -56,18 +58,23 @@ class Embeddings:
             self.chosen = Landmarks.among(self._embed(batch), self.landmarks, self.random_state)
         return self
 
-    def transform(self, batch: Batch) -> Array:
+    def transform(self, batch: Batch) -> Array | Block:
         vectors = self._embed(batch)
-        return self.scale * (self.chosen.features(vectors) if self.chosen else vectors)
+        if not self.chosen:
+            return self.scale * vectors
+        features, familiarity = self.chosen.place(vectors)
+        block = Block.from_matrix(self.scale * features)
+        block.familiarity *= familiarity * [bool(text.strip()) for text in batch.texts]
+        return block
 
     def _embed(self, batch: Batch) -> Array:
         return self.encoder.embed([self.prompt + text for text in batch.texts])
 
     def get_state(self) -> dict[str, Any]:
-        return {"files": self.encoder.pack(), "landmarks": self.chosen and vars(self.chosen)}
+        return {"files": self.encoder.pack(), "landmarks": self.chosen and self.chosen.to_state()}
 
     def set_state(self, state: dict[str, Any]) -> None:
         from shiwake_plugins.neural.encoder import Encoder
 
-        self.encoder = Encoder.unpack(state["files"])
+        self.encoder = Encoder.unpack(state["files"], self.device)
         self.chosen = Landmarks.from_state(state["landmarks"]) if self.landmarks else None

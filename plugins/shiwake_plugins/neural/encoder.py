@@ -37,9 +37,10 @@ class Encoder:
             return _open(model, device, edits)
 
     @classmethod
-    def unpack(cls, files: Files) -> Self:
+    def unpack(cls, files: Files, device: str | None) -> Self:
+        device = pretrained.device_after_loading(device)
         with pretrained.unpacked(files) as folder:
-            return cls(_load(folder, None, local_files_only=True), room=0)
+            return cls(_load(folder, device, local_files_only=True), room=0)
 
     def pack(self) -> Files:
         return pretrained.pack(partial(self.module.save, create_model_card=False))
@@ -79,10 +80,12 @@ def _open(model: str, device: str | None, edits: object) -> Encoder:
 
 
 def _load(model: str, device: str | None, **options: Any) -> Any:
-    return SentenceTransformer(
+    module = SentenceTransformer(
         model,
         device=pretrained.choose_device(device),
         trust_remote_code=False,
         model_kwargs=dict(pretrained.OWN_LAYERS),
         **options,
     )
+    pretrained.check_vocabulary(getattr(module, "tokenizer", None))
+    return module

@@ -1,6 +1,7 @@
 """Features on which a linear classifier acts as one with a Gaussian kernel (Nyström's method)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ LEAST_VARIANCE = 1e-3
 """Landmarks that are nearly the same would otherwise have their difference blown up."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Landmarks:
     """Some training vectors, as directions from the centre of them all.
 
@@ -40,8 +41,21 @@ class Landmarks:
         mixing = checked_array(state["mixing"], np.float32, (len(directions),) * 2)
         return cls(centre, directions, mixing)
 
-    def features(self, vectors: Array) -> Array:
-        return _likeness(_directions(vectors, self.centre), self.directions) @ self.mixing
+    def to_state(self) -> dict[str, Any]:
+        return {"centre": self.centre, "directions": self.directions, "mixing": self.mixing}
+
+    def place(self, vectors: Array) -> tuple[Array, Array]:
+        """Each row's features, and how near it is to a landmark: 1 if as near as is usual."""
+        likeness = _likeness(_directions(vectors, self.centre), self.directions)
+        # Cubed, because even nonsense has about half the usual likeness to something.
+        return likeness @ self.mixing, np.minimum(likeness.max(axis=1) / self._usual, 1) ** 3
+
+    @cached_property
+    def _usual(self) -> float:
+        """The likeness of a landmark to its nearest, for all but the loneliest quarter."""
+        likeness = _likeness(self.directions, self.directions)
+        np.fill_diagonal(likeness, np.exp(-2 * SHARPNESS))
+        return float(np.quantile(likeness.max(axis=1), 0.25))
 
 
 def _directions(vectors: Array, centre: Array) -> Array:

@@ -33,16 +33,24 @@ class Network:
             )
 
     @classmethod
-    def unpack(cls, files: Files, max_length: int) -> Self:
+    def unpack(cls, files: Files, max_length: int, device: str | None) -> Self:
+        device = pretrained.device_after_loading(device)
         with pretrained.unpacked(files) as folder:
-            return cls._load(folder, max_length, None, local_files_only=True)
+            return cls._load(folder, max_length, device, local_files_only=True)
 
     @classmethod
     def _load(cls, model: str, max_length: int, device: str | None, **options: Any) -> Self:
-        module = AutoModelForSequenceClassification.from_pretrained(
-            model, trust_remote_code=False, **pretrained.OWN_LAYERS, **options
+        module, report = AutoModelForSequenceClassification.from_pretrained(
+            model,
+            trust_remote_code=False,
+            output_loading_info=True,
+            **pretrained.OWN_LAYERS,
+            **options,
         )
         tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        pretrained.check_vocabulary(tokenizer)
+        if any(key.startswith(module.base_model_prefix) for key, *_ in report["mismatched_keys"]):
+            raise ValueError("Its weights do not match its config.json.")
         if tokenizer.pad_token is None:
             raise ValueError("It is not an encoder: its tokenizer has no padding.")
         # Some encoders keep two positions for their own use.

@@ -1,11 +1,13 @@
 """Opening a pretrained model without running its code, and keeping its files in a model file."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import shiwake
 
@@ -29,6 +31,19 @@ def require_extra(needer: str) -> None:
         )
 
 
+def checked_name(model: str | os.PathLike[str]) -> str:
+    if not (isinstance(model, str | os.PathLike) and model):
+        raise ValueError(f"model must be a name or a folder, not {model!r}.")
+    return os.fspath(model)
+
+
+def check_vocabulary(tokenizer: Any) -> None:
+    """For a folder with no tokenizer, transformers makes one to which every word is unknown."""
+    special = getattr(tokenizer, "all_special_tokens", None)
+    if special and len(tokenizer) <= len(special):
+        raise ValueError("It has no vocabulary. Save its tokenizer there too.")
+
+
 @contextmanager
 def opening(model: str) -> Iterator[None]:
     """Whatever keeps a model from loading inside this block becomes one clear error."""
@@ -37,7 +52,7 @@ def opening(model: str) -> Iterator[None]:
             yield
     except shiwake.ShiwakeError:
         raise
-    except (OSError, ValueError, RuntimeError, ImportError) as error:
+    except Exception as error:  # The libraries raise a dozen types between them.
         cause = str(error).strip().partition("\n")[0]
         if "trust_remote_code" in str(error):
             cause = "It brings code of its own, which shiwake never runs."
@@ -79,6 +94,14 @@ def choose_device(device: str | None) -> str:
     except (AssertionError, RuntimeError) as error:
         raise shiwake.SettingsError(f"This machine has no device {device!r}.") from error
     return device
+
+
+def device_after_loading(device: str | None) -> str | None:
+    """A saved model keeps to the device that was named, on a machine that has it."""
+    try:
+        return choose_device(device)
+    except shiwake.SettingsError:
+        return None
 
 
 def legible(text: str) -> str:

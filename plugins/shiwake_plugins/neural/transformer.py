@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake import Array
-from shiwake_plugins.neural.pretrained import MULTILINGUAL, require_extra
+from shiwake_plugins.neural.pretrained import MULTILINGUAL, checked_name, require_extra
 
 USUAL_EPOCHS, MOST_EPOCHS = 3, 20
 ENOUGH_STEPS = 200
@@ -44,7 +44,7 @@ class Transformer:
             raise ValueError("epochs, batch_size and max_length must be whole numbers above 0.")
         if not 0 < learning_rate < 1:
             raise ValueError(f"learning_rate must be between 0 and 1, not {learning_rate}.")
-        self.model, self.epochs, self.batch_size = os.fspath(model), epochs, batch_size
+        self.model, self.epochs, self.batch_size = checked_name(model), epochs, batch_size
         self.learning_rate, self.max_length = learning_rate, max_length
         self.device, self.random_state = device, random_state
         self.notes: list[str] = []
@@ -86,4 +86,4 @@ class Transformer:
 
         self.classes_ = np.array(state["classes"], object)
         self.notes = list(map(str, state["notes"]))
-        self.network = Network.unpack(state["files"], self.max_length)
+        self.network = Network.unpack(state["files"], self.max_length, self.device)

@@ -57,7 +57,7 @@ def default(survey: shiwake.Survey) -> shiwake.Preset:
     """The most accurate model that needs no download and no tuning."""
     preset = _with_morphology(survey)
     own_model = "vectorizer" in survey.chosen or survey.classifier not in (None, "nbsvm")
-    if own_model or not 0 < len(survey.texts) < FEW_ROWS * survey.classes:
+    if own_model or not any(survey.texts) or len(survey.texts) >= FEW_ROWS * survey.classes:
         return preset
     note = (
         "With so few rows for each label, --preset semantic is usually several points more "
