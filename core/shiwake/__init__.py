@@ -43,7 +43,7 @@ from shiwake.errors import (
     ShiwakeError,
     ShiwakeWarning,
 )
-from shiwake.evaluation import evaluate
+from shiwake.evaluation import evaluate, evaluate_batches
 from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tune
 from shiwake.explaining import Explanation, FieldWeight, Span
 from shiwake.features import Block
@@ -59,6 +59,7 @@ from shiwake.progress import track, watch_progress
 from shiwake.reading import (
     ColumnRequest,
     Dataset,
+    FirstFew,
     NotTextError,
     Reader,
     Row,
@@ -67,6 +68,7 @@ from shiwake.reading import (
     listed,
     option,
     read,
+    read_batches,
 )
 from shiwake.registry import Registry, register
 from shiwake.reports import report
@@ -94,6 +96,7 @@ __all__ = [
     "Explanation",
     "FieldWeight",
     "FileError",
+    "FirstFew",
     "Float32Matrix",
     "Float32s",
     "Float64Matrix",
@@ -144,6 +147,7 @@ __all__ = [
     "count_workers",
     "counted",
     "evaluate",
+    "evaluate_batches",
     "file_errors",
     "hookimpl",
     "in_threads",
@@ -154,6 +158,7 @@ __all__ = [
     "on_cluster",
     "option",
     "read",
+    "read_batches",
     "register",
     "report",
     "split_runs",

@@ -1,5 +1,6 @@
 """Scoring a model on labelled rows."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from shiwake.arrays import Array
 from shiwake.calibration import Assessment
 from shiwake.errors import DataError
-from shiwake.labels import Targets
-from shiwake.metrics import Evaluation, measure, spell_accuracy
-from shiwake.promise import Promise, try_promise
+from shiwake.labels import Targets, sorted_classes
+from shiwake.metrics import Evaluation, Scorecard, spell_accuracy
+from shiwake.promise import Promise, PromiseTrial
+from shiwake.reading import Dataset
 
 if TYPE_CHECKING:
     from shiwake.classifier import TextClassifier
@@ -31,23 +33,65 @@ class EvaluationOnTest(Evaluation, total=False):
 
 def evaluate(model: "TextClassifier", texts: Any, labels: Any) -> EvaluationOnTest:
     """Score a model on every row. A label that it never learned counts as a mistake."""
-    rows = model.intake.rows(texts)
-    known, truth = align_labels(model, Targets.of(labels, len(rows)))
-    return judge(model, *model.pipeline_.examine(rows, model.n_jobs), known, truth)
+    return evaluate_batches(model, [(texts, labels)])
+
+
+def evaluate_batches(
+    model: "TextClassifier", batches: Iterable[Dataset | tuple[Any, Any]]
+) -> EvaluationOnTest:
+    """The very figures of `evaluate`, in fixed memory.
+
+    Args:
+        batches: What `read_batches` gives, or pairs of texts and labels.
+    """
+    record = _Record(model)
+    for batch in batches:
+        texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
+        rows = model.intake.rows(texts)
+        known, truth = align_labels(model, Targets.of(labels, len(rows)))
+        record.add(*model.pipeline_.examine(rows, model.n_jobs), known, truth)
+    return record.scores()
 
 
 def judge(
     model: "TextClassifier", assessment: Assessment, seen: Array, labels: list[Any], truth: Array
 ) -> EvaluationOnTest:
-    scores = cast(EvaluationOnTest, measure(truth, assessment, labels))
-    unseen = truth[~seen], assessment.take(~seen), labels
-    if seen.any():
-        scores["trained_on"] = int(seen.sum())
-    if seen.any() and not seen.all():
-        scores["unseen"] = measure(*unseen)
-    if (promise := model.promise_) and not seen.all():
-        scores["promise"] = try_promise(promise["precision"], promise["min_confidence"], *unseen)
-    return scores
+    record = _Record(model)
+    record.add(assessment, seen, labels, truth)
+    return record.scores()
+
+
+class _Record:
+    """How a model has done so far: on every row, and on those that it was not trained on."""
+
+    def __init__(self, model: "TextClassifier") -> None:
+        self._classes: list[Any] = model.classes_.tolist()
+        self._new_labels: list[Any] = []
+        self._every, self._unseen = Scorecard(), Scorecard()
+        promise = model.promise_
+        self._trial = promise and PromiseTrial(promise["precision"], promise["min_confidence"])
+
+    def add(self, assessment: Assessment, seen: Array, labels: list[Any], truth: Array) -> None:
+        if new := labels[len(self._classes) :]:
+            self._new_labels = sorted_classes([*self._new_labels, *new]).tolist()
+        self._every.add(truth, assessment, labels)
+        unseen = truth[~seen], assessment.take(~seen), labels
+        self._unseen.add(*unseen)
+        if self._trial:
+            self._trial.add(*unseen)
+
+    def scores(self) -> EvaluationOnTest:
+        if not self._every.rows:
+            raise DataError("There are no rows.")
+        labels, unseen = self._classes + self._new_labels, self._unseen.rows
+        scores = cast(EvaluationOnTest, self._every.scores(labels))
+        if seen := self._every.rows - unseen:
+            scores["trained_on"] = seen
+        if seen and unseen:
+            scores["unseen"] = self._unseen.scores(labels)
+        if self._trial and unseen:
+            scores["promise"] = self._trial.outcome(labels)
+        return scores
 
 
 def spell_overlap(scores: EvaluationOnTest) -> list[str]:

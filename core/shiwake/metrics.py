@@ -1,13 +1,15 @@
 """How good a set of predictions is."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
 from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
 
 import numpy as np
 
 from shiwake.arrays import Array
 from shiwake.calibration import Assessment
+from shiwake.ranking import Ranking
 
 PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 CONFUSIONS_SHOWN = 20
@@ -56,38 +58,67 @@ def checked_evaluation(saved: Any) -> Evaluation:
 
 def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluation:
     """Score an assessment. `labels` may go on past the model's classes, with ones it never saw."""
-    chosen, rows = widen(assessment.chosen, truth), len(truth)
-    right, best_right = is_right(chosen, truth), best_is_right(assessment, truth)
-    if truth.ndim == 2:
-        hits, given, actual = (flags.sum(0) for flags in (chosen & truth, chosen, truth))
-        commonest = max(Counter(map(bytes, truth)).values())
-        mistakes = Counter[tuple[int, int]]()
-    else:
-        hits, given, actual = (
-            np.bincount(codes, minlength=len(labels)) for codes in (truth[right], chosen, truth)
+    scorecard = Scorecard()
+    scorecard.add(truth, assessment, labels)
+    return scorecard.scores(labels)
+
+
+class Scorecard:
+    """The counts that an `Evaluation` is made from. They can be taken a batch at a time."""
+
+    def __init__(self) -> None:
+        self.rows = self._right = 0
+        self._hits, self._given, self._actual = Counter[Any](), Counter[Any](), Counter[Any]()
+        self._label_sets, self._mistakes = Counter[frozenset[Any]](), Counter[tuple[Any, Any]]()
+        self._bins = np.zeros((3, CALIBRATION_BINS))
+        self._ranking = Ranking()
+
+    def add(self, truth: Array, assessment: Assessment, labels: list[Any]) -> None:
+        chosen = widen(assessment.chosen, truth)
+        right, best_right = is_right(chosen, truth), best_is_right(assessment, truth)
+        self.rows += len(truth)
+        self._right += int(right.sum())
+        self._hits.update(label_counts(chosen & truth if truth.ndim == 2 else truth[right], labels))
+        self._given.update(label_counts(chosen, labels))
+        self._actual.update(label_counts(truth, labels))
+        if truth.ndim == 2:
+            for flags, rows in Counter(map(bytes, truth)).items():
+                self._label_sets[frozenset(compress(labels, flags))] += rows
+        else:
+            pairs = zip(truth[~right].tolist(), chosen[~right].tolist(), strict=True)
+            self._mistakes.update((labels[actual], labels[given]) for actual, given in pairs)
+        _add_to_bins(self._bins, assessment.confidence, best_right)
+        self._ranking.add(assessment.confidence, best_right)
+
+    def scores(self, labels: list[Any]) -> Evaluation:
+        """`labels` are those of all the batches, in the order to list them in."""
+        rows, hits, given, actual = self.rows, self._hits, self._given, self._actual
+        classes = [
+            _class_scores(label, hits[label], given[label], actual[label])
+            for label in labels
+            if given[label] or actual[label]
+        ]
+        return Evaluation(
+            rows=rows,
+            accuracy=self._right / rows,
+            accuracy_interval=wilson_interval(self._right / rows, rows).tolist(),
+            baseline=max((self._label_sets or actual).values()) / rows,
+            macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
+            micro_f1=2 * hits.total() / max(given.total() + actual.total(), 1),
+            calibration_error=_calibration_error(_curve_of(self._bins)),
+            classes=classes,
+            confusions=[
+                {"label": label, "predicted": predicted, "rows": count}
+                for (label, predicted), count in self._mistakes.most_common(CONFUSIONS_SHOWN)
+            ],
+            coverage=_coverage(coverage_pieces(self._ranking)),
         )
-        commonest = actual.max()
-        mistakes = Counter(zip(truth[~right].tolist(), chosen[~right].tolist(), strict=True))
-    classes = [
-        _class_scores(*counts)
-        for counts in zip(labels, hits.tolist(), given.tolist(), actual.tolist(), strict=True)
-        if any(counts[1:])
-    ]
-    return Evaluation(
-        rows=rows,
-        accuracy=float(right.mean()),
-        accuracy_interval=wilson_interval(right.mean(), rows).tolist(),
-        baseline=float(commonest / rows),
-        macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
-        micro_f1=float(2 * hits.sum() / max(given.sum() + actual.sum(), 1)),
-        calibration_error=_calibration_error(calibration_curve(assessment.confidence, best_right)),
-        classes=classes,
-        confusions=[
-            {"label": labels[label], "predicted": labels[predicted], "rows": count}
-            for (label, predicted), count in mistakes.most_common(CONFUSIONS_SHOWN)
-        ],
-        coverage=_coverage(coverage_curve(assessment.confidence, best_right)),
-    )
+
+
+def label_counts(answers: Array, labels: list[Any]) -> dict[Any, int]:
+    """How often each label occurs among places in `labels`, or among rows of booleans."""
+    counts = answers.sum(axis=0) if answers.ndim == 2 else np.bincount(answers)
+    return {labels[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}
 
 
 def is_right(chosen: Array, truth: Array) -> Array:
@@ -129,9 +160,20 @@ def wilson_interval(share: Any, rows: Any) -> Array:
 
 
 def calibration_curve(confidence: Array, right: Array) -> CalibrationCurve:
+    _add_to_bins(sums := np.zeros((3, CALIBRATION_BINS)), confidence, right)
+    return _curve_of(sums)
+
+
+def _add_to_bins(sums: Array, confidence: Array, right: Array) -> None:
+    """Row by row, so that no sum is rounded differently for being taken in batches."""
     bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.int64)
-    _, bins, rows = np.unique(bins, return_inverse=True, return_counts=True)
-    return CalibrationCurve(rows, *(np.bincount(bins, each) / rows for each in (confidence, right)))
+    for its_sums, values in zip(sums, (np.ones(len(bins)), confidence, right), strict=True):
+        np.add.at(its_sums, bins, values.astype(np.float64))
+
+
+def _curve_of(sums: Array) -> CalibrationCurve:
+    rows, confidence, right = sums[:, sums[0] > 0]
+    return CalibrationCurve(rows.astype(np.int64), confidence / rows, right / rows)
 
 
 def _calibration_error(curve: CalibrationCurve) -> float:
@@ -139,22 +181,24 @@ def _calibration_error(curve: CalibrationCurve) -> float:
 
 
 def coverage_curve(confidence: Array, right: Array) -> CoverageCurve:
-    order = np.argsort(-confidence, kind="stable")
-    ordered, accepted = confidence[order], np.arange(1, len(order) + 1)
-    precision = np.cumsum(right[order]) / accepted
-    # A threshold cannot part equal confidences, nor accept a row that has none.
-    can_cut = ordered > np.append(ordered[1:], 0)
-    return CoverageCurve(ordered[can_cut], accepted[can_cut] / len(order), precision[can_cut])
+    ranking = Ranking()
+    ranking.add(confidence, right)
+    return CoverageCurve(*map(np.concatenate, zip(*coverage_pieces(ranking), strict=True)))
 
 
-def _coverage(curve: CoverageCurve) -> list[dict[str, Any]]:
+def coverage_pieces(ranking: Ranking) -> Iterator[CoverageCurve]:
+    for confidence, accepted, right in ranking.thresholds():
+        yield CoverageCurve(confidence, accepted / ranking.answers, right / accepted)
+
+
+def _coverage(pieces: Iterable[CoverageCurve]) -> list[dict[str, Any]]:
     """For each precision, the most rows that a threshold on confidence can accept."""
-    coverage = []
-    for precision in PRECISIONS:
-        cuts = np.flatnonzero(curve.precision >= precision)
-        accepted = float(curve.accepted[cuts[-1]]) if len(cuts) else 0.0
-        threshold = float(curve.min_confidence[cuts[-1]]) if len(cuts) else None
-        coverage.append({"precision": precision, "accepted": accepted, "min_confidence": threshold})
+    coverage = [{"precision": each, "accepted": 0.0, "min_confidence": None} for each in PRECISIONS]
+    for curve in pieces:
+        for precision, level in zip(PRECISIONS, coverage, strict=True):
+            if len(cuts := np.flatnonzero(curve.precision >= precision)):
+                level["accepted"] = float(curve.accepted[cuts[-1]])
+                level["min_confidence"] = float(curve.min_confidence[cuts[-1]])
     return coverage
 
 

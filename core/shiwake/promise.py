@@ -1,6 +1,7 @@
 """The confidence below which a model must abstain, for its answers to have a given precision."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
@@ -8,7 +9,15 @@ import numpy as np
 
 from shiwake.arrays import Array
 from shiwake.calibration import Assessment
-from shiwake.metrics import coverage_curve, spell_threshold, wilson_interval
+from shiwake.metrics import (
+    CoverageCurve,
+    coverage_curve,
+    coverage_pieces,
+    label_counts,
+    spell_threshold,
+    wilson_interval,
+)
+from shiwake.ranking import Ranking
 from shiwake.reading import counted, listed
 
 FEW_ACCEPTED = 0.5
@@ -43,36 +52,49 @@ def make_promise(
 ) -> Promise:
     """The lowest threshold at which held-out rows show the precision, with a margin for chance."""
     _, _, confidence, right = _answers(truth, assessed)
-    thresholds, bounds = _lower_bounds(confidence, right)
-    enough = thresholds[bounds >= precision]
-    threshold = float(enough[-1]) if len(enough) else None
-    return try_promise(precision, threshold, truth, assessed, labels)
+    curve = coverage_curve(confidence, right)
+    enough = curve.min_confidence[_lower_bounds(curve, len(right)) >= precision]
+    trial = PromiseTrial(precision, float(enough[-1]) if len(enough) else None)
+    trial.add(truth, assessed, labels)
+    return trial.outcome(labels)
 
 
-def try_promise(
-    precision: float, threshold: float | None, truth: Array, assessed: Assessment, labels: list[Any]
-) -> Promise:
-    rows, columns, confidence, right = _answers(truth, assessed)
-    kept = confidence >= (math.inf if threshold is None else threshold)
-    given, hits = (
-        np.bincount(columns[each], minlength=len(labels)) for each in (kept, kept & right)
-    )
-    present = (
-        truth.any(axis=0) if truth.ndim == 2 else np.bincount(truth, minlength=len(labels)) > 0
-    )
-    short = [
-        {"label": labels[at], "precision": float(hits[at] / given[at]), "rows": int(given[at])}
-        for at in np.flatnonzero(hits < precision * given)
-    ]
-    return Promise(
-        precision=precision,
-        min_confidence=threshold,
-        accepted=len(np.unique(rows[kept])) / max(len(truth), 1),
-        achieved=float(right[kept].mean()) if kept.any() else None,
-        within_reach=float(_lower_bounds(confidence, right)[1].max(initial=0)),
-        short=sorted(short, key=lambda scores: scores["precision"]),
-        never_given=[labels[at] for at in np.flatnonzero(present & (given == 0))],
-    )
+class PromiseTrial:
+    """How a threshold does on some rows, which can be taken a batch at a time."""
+
+    def __init__(self, precision: float, threshold: float | None) -> None:
+        self._precision, self._threshold = precision, threshold
+        self._rows = self._accepted = 0
+        self._hits, self._given, self._actual = Counter[Any](), Counter[Any](), Counter[Any]()
+        self._ranking = Ranking()
+
+    def add(self, truth: Array, assessed: Assessment, labels: list[Any]) -> None:
+        rows, columns, confidence, right = _answers(truth, assessed)
+        kept = confidence >= (math.inf if self._threshold is None else self._threshold)
+        self._rows += len(truth)
+        self._accepted += len(np.unique(rows[kept]))
+        self._hits.update(label_counts(columns[kept & right], labels))
+        self._given.update(label_counts(columns[kept], labels))
+        self._actual.update(label_counts(truth, labels))
+        self._ranking.add(confidence, right)
+
+    def outcome(self, labels: list[Any]) -> Promise:
+        hits, given, ranking = self._hits, self._given, self._ranking
+        short = [
+            {"label": label, "precision": hits[label] / given[label], "rows": given[label]}
+            for label in labels
+            if hits[label] < self._precision * given[label]
+        ]
+        bounds = (_lower_bounds(piece, ranking.answers) for piece in coverage_pieces(ranking))
+        return Promise(
+            precision=self._precision,
+            min_confidence=self._threshold,
+            accepted=self._accepted / max(self._rows, 1),
+            achieved=hits.total() / given.total() if given else None,
+            within_reach=max(float(piece.max(initial=0)) for piece in bounds),
+            short=sorted(short, key=lambda scores: scores["precision"]),
+            never_given=[label for label in labels if self._actual[label] and not given[label]],
+        )
 
 
 def checked_promise(saved: Any) -> Promise:
@@ -118,8 +140,7 @@ def _answers(truth: Array, assessed: Assessment) -> tuple[Array, Array, Array, A
     return rows, columns, confidence, truth[rows, columns]
 
 
-def _lower_bounds(confidence: Array, right: Array) -> tuple[Array, Array]:
-    """Each threshold, falling, and the least that its precision may be."""
-    curve = coverage_curve(confidence, right)
-    bounds, _ = wilson_interval(curve.precision, curve.accepted * len(right))
-    return curve.min_confidence, bounds
+def _lower_bounds(curve: CoverageCurve, answers: int) -> Array:
+    """The least that the precision may be at each threshold."""
+    bounds: Array = wilson_interval(curve.precision, curve.accepted * answers)[0]
+    return bounds

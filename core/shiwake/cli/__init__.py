@@ -15,6 +15,7 @@ from shiwake.cli.serve import serve
 from shiwake.cli.suggest import suggest
 from shiwake.cli.train import train
 from shiwake.cli.tune import tune
+from shiwake.cli.update import update
 
 
 @click.group(
@@ -23,6 +24,7 @@ from shiwake.cli.tune import tune
     commands=[
         demo,
         train,
+        update,
         predict,
         explain,
         evaluate,

@@ -42,7 +42,7 @@ def demo(save_sample: Path | None) -> None:
         model = shiwake.TextClassifier().fit(data.texts, data.labels)
         results = model.classify_many(NEW_MESSAGES)
     say("The sample is model-written support-desk messages, in English and Japanese.")
-    report_training(model, data)
+    report_training(model)
     say("\nNew messages:")
     outlet = Outlet("table")
     outlet.send(table_of_texts(NEW_MESSAGES), prediction_columns(model, results, outlet))

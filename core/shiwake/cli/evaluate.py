@@ -12,9 +12,11 @@ from shiwake.cli.options import (
     jobs_option,
     load_model,
     model_options,
+    read_batches,
     read_data,
     reading_options,
     report_options,
+    rows_at_once,
 )
 from shiwake.cli.report import check_report, report_option, write_report
 from shiwake.cli.tables import Column, figures, show_section, show_table
@@ -45,14 +47,19 @@ def evaluate(
     """Score a model on labelled text.
 
     Use rows that the model did not learn from: on its own training data any model looks good.
+    DATA may be larger than memory, except with --report, which holds every row.
     """
     check_report(report_file, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
-    data = read_data(sources, [model], **reading)
-    scores = write_report(report_file, model=model, texts=data)
-    if scores is None:
+    if report_file:
+        scores = write_report(
+            report_file, model=model, texts=read_data(sources, [model], **reading)
+        )
+        assert scores is not None
+    else:
+        batches = read_batches(sources, [model], batch_rows=rows_at_once(model), **reading)
         with progress("Evaluating"):
-            scores = shiwake.evaluate(model, data, data.labels)
+            scores = shiwake.evaluate_batches(model, batches)
     if in_json:
         say(as_json(scores, indent=2))
         note(*spell_overlap(scores))

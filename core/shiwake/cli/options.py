@@ -2,7 +2,9 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,9 +13,13 @@ import click
 import shiwake
 from shiwake.cli.terminal import note, progress
 from shiwake.cluster import on_cluster
+from shiwake.errors import DataError
 from shiwake.reading import listed
+from shiwake.reading.batching import BATCH_ROWS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+
+SCORES_AT_ONCE = 2_000_000
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -117,15 +123,56 @@ def read_data(
 
     Each of the models, fitted or not, takes the result wherever it takes texts.
     """
+    with progress("Reading"):
+        data = shiwake.read(*sources, **_for_models(models, reading))
+    note(*data.notes)
+    return data
+
+
+def read_batches(
+    sources: Sequence[str], models: Sequence[shiwake.TextClassifier], **reading: Any
+) -> Iterator[shiwake.Dataset]:
+    """As `read_data`, in batches. By the time it returns, the sources have been checked."""
+    batches = shiwake.read_batches(*sources, **_for_models(models, reading))
+    with progress("Reading"):
+        first = next(batches)
+    note(*first.notes)
+    return (_checked(batch, models) for batch in chain(iter([first]), batches))
+
+
+def rows_at_once(model: shiwake.TextClassifier) -> int:
+    """How many rows to classify in a batch, each of which gets a score for every label."""
+    return min(BATCH_ROWS, SCORES_AT_ONCE // len(model.classes_))
+
+
+def _for_models(
+    models: Iterable[shiwake.TextClassifier], reading: dict[str, Any]
+) -> dict[str, Any]:
     intakes = [model.intake for model in models]
     fields = [name for intake in intakes for name in intake.field_names]
     choices = {intake.text_columns for intake in intakes}
     agreed = choices.pop() if len(choices) == 1 else None
-    reading["text_column"] = reading.get("text_column") or agreed
-    with progress("Reading"):
-        data = shiwake.read(*sources, fields=fields, **reading)
-    note(*data.notes)
-    return data
+    return reading | {"fields": fields, "text_column": reading.get("text_column") or agreed}
+
+
+def _checked(batch: shiwake.Dataset, models: Sequence[shiwake.TextClassifier]) -> shiwake.Dataset:
+    """Try the rows here, where a fault in them can still be given a place."""
+    with faults_placed(batch):
+        for model in models:
+            model.intake.rows(batch)
+    return batch
+
+
+@contextmanager
+def faults_placed(batch: shiwake.Dataset) -> Iterator[None]:
+    """A model counts positions within a batch, so say where that batch starts."""
+    try:
+        yield
+    except DataError as error:
+        if len(batch) == batch.total:
+            raise
+        start = f"row {batch.row_numbers[0]:,} of {batch.files[0]}"
+        raise DataError(f"In the batch that starts at {start}: {error}") from error
 
 
 def typed_rows(texts: Sequence[str], model: shiwake.TextClassifier) -> shiwake.Rows:

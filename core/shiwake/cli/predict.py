@@ -1,7 +1,8 @@
 """`shiwake predict`"""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +10,22 @@ import click
 
 import shiwake
 from shiwake.cli.options import (
+    faults_placed,
     jobs_option,
     load_model,
     model_options,
-    read_data,
+    read_batches,
     reading_options,
+    rows_at_once,
     sources_of,
     text_options,
     typed_rows,
 )
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.terminal import note, progress
+from shiwake.progress import track, watch_progress
 from shiwake.reading import counted
-from shiwake.writing import Table
+from shiwake.writing import Coming, Table, Values, extended, free_names
 
 
 @click.command()
@@ -52,22 +56,61 @@ def predict(
     """Classify new text.
 
     Gives every row of FILE, or of standard input, in order and with two more columns:
-    predicted and confidence.
+    predicted and confidence. It writes as it goes, so the input may be larger than memory.
     """
     sources = sources_of(source, texts)
     outlet = Outlet.choose(output, format_name, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
+    job = _Job(model, outlet, min_confidence, top, reading["label_separator"] or "; ")
     if texts:
-        table, rows = table_of_texts(texts), typed_rows(texts, model)
+        job.send_whole(table_of_texts(texts), typed_rows(texts, model))
     else:
-        data = read_data(sources, [model], labelled=False, **reading)
-        table, rows = Table(data.columns, data.rows), model.intake.rows(data)
-    with progress("Classifying"):
-        results = model.classify_many(rows, min_confidence=min_confidence)
-    separator = reading["label_separator"] or "; "
-    outlet.send(table, prediction_columns(model, results, outlet, top, separator))
-    if unlabelled := sum(not result.labels for result in results):
-        note(f"Gave no label to {unlabelled:,} of {counted(len(results), 'row')}.")
+        reading["batch_rows"] = rows_at_once(model)
+        job.send(read_batches(sources, [model], labelled=False, **reading))
+    if job.unlabelled:
+        note(f"Gave no label to {job.unlabelled:,} of {counted(job.rows, 'row')}.")
+
+
+@dataclass
+class _Job:
+    """Classifies rows, sends them to the outlet, and counts them."""
+
+    model: shiwake.TextClassifier
+    outlet: Outlet
+    min_confidence: float | None
+    top: int | None
+    separator: str
+    rows: int = 0
+    unlabelled: int = 0
+
+    def send(self, batches: Iterator[shiwake.Dataset]) -> None:
+        first = next(batches)
+        columns, total, size = first.columns, first.total, len(first)
+        if size == total:
+            self.send_whole(Table(columns, first.rows), self.model.intake.rows(first))
+            return
+        batches = track(chain(iter([first]), batches), "Classifying", -(-total // size))
+        del first  # Or it would stay in memory beside all the others.
+        names = free_names(self._columns([]), columns)
+        rows = chain.from_iterable(self._classified(batch, names) for batch in batches)
+        self.outlet.write(Table([*columns, *names], Coming(rows, total)), own=columns)
+
+    def send_whole(self, table: Table, rows: shiwake.Rows) -> None:
+        with progress("Classifying"):
+            results = self.model.classify_many(rows, self.min_confidence)
+        self.outlet.send(table, self._columns(results))
+
+    def _classified(self, batch: shiwake.Dataset, names: list[str]) -> Iterator[Values]:
+        # A file has one line of progress throughout. Printed rows must not run into one.
+        activity = f"Classifying, with {self.rows:,} of {batch.total:,} rows done"
+        with watch_progress(None) if self.outlet.path else progress(activity), faults_placed(batch):
+            results = self.model.classify_many(batch, self.min_confidence)
+        return extended(batch.rows, dict(zip(names, self._columns(results).values(), strict=True)))
+
+    def _columns(self, results: list[shiwake.Result]) -> dict[str, list[object]]:
+        self.rows += len(results)
+        self.unlabelled += sum(not result.labels for result in results)
+        return prediction_columns(self.model, results, self.outlet, self.top, self.separator)
 
 
 def table_of_texts(texts: Sequence[str]) -> Table:
@@ -82,16 +125,13 @@ def prediction_columns(
     separator: str = "; ",
 ) -> dict[str, list[object]]:
     """The columns to add. JSON can hold lists; a cell holds them joined."""
-    nested = outlet.format_name == "jsonl"
-    rounded = outlet.format_name == "table"
+    nested, multilabel = outlet.format_name == "jsonl", model.multilabel_
 
     def predicted(result: shiwake.Result) -> object:
-        if not model.multilabel_:
-            return result.label
-        return result.labels if nested else separator.join(map(str, result.labels))
+        return outlet.label_cell(result.labels, separator) if multilabel else result.label
 
     def confidence(result: shiwake.Result) -> object:
-        return f"{result.confidence:.2f}" if rounded else result.confidence
+        return outlet.share_cell(result.confidence)
 
     def best(result: shiwake.Result) -> object:
         scores = islice(result.scores.items(), top)

@@ -1,7 +1,7 @@
 """Where a command's table of results goes, and in what format."""
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,12 @@ import click
 from shiwake.cli.options import OUTPUT, together
 from shiwake.cli.tables import Column, draw_table
 from shiwake.cli.terminal import emit, note, progress
+from shiwake.errors import FileError, ShiwakeError
 from shiwake.files import StrPath
 from shiwake.reading import counted, listed
+from shiwake.reading.batching import Bounds
 from shiwake.writing import (
-    FORMATS,
+    TEXT_FORMATS,
     Table,
     as_text,
     check_destination,
@@ -24,6 +26,8 @@ from shiwake.writing import (
 
 OWN_COLUMNS_ON_SCREEN = 4
 WIDEST_LINE = 30
+PAGE = Bounds(rows=5_000)
+PRINTED_AT_ONCE = 8_000
 
 result_options = together(
     click.option("-o", "--output", type=OUTPUT, help="Write a .csv, .jsonl or .xlsx file."),
@@ -70,20 +74,64 @@ class Outlet:
         Args:
             keep: Columns of the table that a terminal shows, whatever else it leaves out.
         """
-        whole = table.with_columns(added)
+        self.write(table.with_columns(added), [name for name in table.columns if name not in keep])
+
+    def write(self, table: Table, own: Sequence[str]) -> None:
+        """Give the rows as they come. A terminal may cut or leave out the `own` columns."""
         if self.path:
             with progress("Writing"):
-                write_table(whole, self.path, self.format_name)
-            note(f"Wrote {counted(len(whole.rows), 'row')} to {self.path}")
+                write_table(table, self.path, self.format_name)
+            note(f"Wrote {counted(len(table.rows), 'row')} to {self.path}")
         elif self.format_name == "table":
-            _show(whole, [name for name in table.columns if name not in keep])
+            _print(_pages(table, own), len(table.rows))
         else:
-            text = FORMATS[self.format_name].encode(whole).decode()
-            emit(escape_controls(text) if sys.stdout.isatty() else text)
+            pieces = _records(table, self.format_name)
+            if sys.stdout.isatty():
+                pieces = ((escape_controls(text), rows) for text, rows in pieces)
+            _print(pieces, len(table.rows))
 
 
-def _show(table: Table, own: Sequence[str]) -> None:
-    """Show the added columns whole, beside those of the user's own that say the most."""
+def _print(pieces: Iterator[tuple[str, int]], total: int) -> None:
+    """Print each text, which holds so many rows. What is printed cannot be taken back."""
+    printed = 0
+    try:
+        for text, rows in pieces:
+            emit(text)
+            printed += rows
+    except ShiwakeError as error:
+        if not printed:
+            raise
+        raise FileError(
+            f"{error} The output is incomplete: it has only the first {printed:,} of "
+            f"{counted(total, 'row')}."
+        ) from error
+
+
+def _records(table: Table, format_name: str) -> Iterator[tuple[str, int]]:
+    """Several at a time, since each piece that is printed is flushed."""
+    text, rows = "", -1 if format_name == "csv" else 0  # A header is no row.
+    for record in TEXT_FORMATS[format_name](table):
+        text, rows = text + record, rows + 1
+        if rows and len(text) >= PRINTED_AT_ONCE:
+            yield text, rows
+            text, rows = "", 0
+    yield text, rows
+
+
+def _pages(table: Table, own: Sequence[str]) -> Iterator[tuple[str, int]]:
+    """A long table comes in pages, each with its headings, since a page is laid out whole."""
+    pages = ([row for _, row in page] for page, _ in PAGE.divide(enumerate(table.rows)))
+    left_out: dict[str, None] = {}
+    for number, rows in enumerate(pages if len(table.rows) else iter([[]])):
+        drawing, hidden = _draw(Table(table.columns, rows), own)
+        left_out |= dict.fromkeys(hidden)
+        yield ("\n" if number else "") + drawing, len(rows)
+    if left_out:
+        note(f"This table leaves out {listed(left_out, 5)}. The other formats have every column.")
+
+
+def _draw(table: Table, own: Sequence[str]) -> tuple[str, list[str]]:
+    """The added columns whole, beside the user's own that say the most; and those left out."""
     widths = {
         name: max((len(as_text(row.get(name))) for row in table.rows), default=0)
         for name in table.columns
@@ -96,7 +144,4 @@ def _show(table: Table, own: Sequence[str]) -> None:
     ]
     _, *rows = Table(shown, table.rows).grid()
     with progress("Laying out the table"):
-        drawing = draw_table(columns, rows)
-    emit(drawing)
-    if hidden:
-        note(f"This table leaves out {listed(hidden, 5)}. The other formats have every column.")
+        return draw_table(columns, rows), hidden

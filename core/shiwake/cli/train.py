@@ -1,18 +1,19 @@
 """`shiwake train`"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 import shiwake
-from shiwake.cli.options import OUTPUT, read_data, reading_options
+from shiwake.cli.options import OUTPUT, read_batches, read_data, reading_options
 from shiwake.cli.scores import spell_validation
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import DataError
+from shiwake.labels import CLASS_LIMIT, sorted_classes
 from shiwake.promise import spell_promise
 from shiwake.reading import counted, listed
 from shiwake.writing import check_destination
@@ -41,17 +42,22 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
         raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
     check_destination(output, [*sources, *filter(None, [options["config"]])])
     model = take_model(options)
-    data = read_data(sources, [model], **options)
-    _check_labels(data.labels)
-    with progress("Training"):
-        model.fit(data, data.labels).save(output)
+    if model.streams:
+        batches = read_batches(sources, [model], **options)
+        with progress("Training"):
+            model.fit_batches(_with_labels_checked(batches)).save(output)
+    else:
+        [data] = _with_labels_checked([read_data(sources, [model], **options)])
+        with progress("Training"):
+            model.fit(data, data.labels).save(output)
     note(*model.describe(words=0)["notes"])
-    report_training(model, data)
+    report_training(model)
     say(f"Saved the model to {output}")
 
 
-def report_training(model: shiwake.TextClassifier, data: shiwake.Dataset) -> None:
-    say(f"Learned {counted(len(model.classes_), 'label')} from {counted(len(data), 'row')}.")
+def report_training(model: shiwake.TextClassifier) -> None:
+    rows = model.pipeline_.rows
+    say(f"Learned {counted(len(model.classes_), 'label')} from {counted(rows, 'row')}.")
     if names := model.intake.field_names:
         beside = "and no text" if model.intake.text_columns == () else "beside the text"
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
@@ -62,20 +68,37 @@ def report_training(model: shiwake.TextClassifier, data: shiwake.Dataset) -> Non
             say(line)
 
 
-def _check_labels(labels: Sequence[Any]) -> None:
+def _with_labels_checked(batches: Iterable[shiwake.Dataset]) -> Iterator[shiwake.Dataset]:
+    """The labels are judged after the last batch, since each batch may well have only one."""
+    answers, labels = Counter[frozenset[Any]](), set[Any]()
+    for batch in batches:
+        its_answers = Counter(
+            frozenset(label if isinstance(label, list) else [label]) for label in batch.labels
+        )
+        answers.update(its_answers)
+        labels.update(*its_answers)
+        if len(labels) > CLASS_LIMIT:  # To go on would only fill the memory.
+            _check_labels(answers)
+            sorted_classes(list(labels))
+        yield batch
+    _check_labels(answers)
+
+
+def _check_labels(answers: Counter[frozenset[Any]]) -> None:
     """Refuse labels that are far more likely the wrong column than a task to learn."""
-    rows = [frozenset(label if isinstance(label, list) else [label]) for label in labels]
-    if len(set(rows)) == 1:
+    if len(answers) == 1:
+        [only] = answers
         raise DataError(
-            f"Every row has the same label, {listed(rows[0])}, so there is nothing to tell apart. "
+            f"Every row has the same label, {listed(only)}, so there is nothing to tell apart. "
             "Either the data holds only one class, or another column has the labels: "
             "name it with --label-column."
         )
-    uses = Counter(label for row in rows for label in row)
-    lone = [row for row in rows if row and all(uses[label] == 1 for label in row)]
-    if len(rows) >= ROWS_TO_EXPECT_REPEATS and len(lone) >= NEARLY_ALL * len(rows):
+    rows, uses = answers.total(), Counter(label for answer in answers for label in answer)
+    once = (answer for answer, count in answers.items() if answer and count == 1)
+    lone = [answer for answer in once if all(uses[label] == 1 for label in answer)]
+    if rows >= ROWS_TO_EXPECT_REPEATS and len(lone) >= NEARLY_ALL * rows:
         raise DataError(
-            f"{len(lone):,} of the {len(rows):,} rows have a label of their own, such as "
+            f"{len(lone):,} of the {rows:,} rows have a label of their own, such as "
             f"{listed(lone[0], 1)}. That column probably holds IDs or free text: "
             "name the right one with --label-column, or use --label-separator if a cell holds "
             "several labels."

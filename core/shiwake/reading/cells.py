@@ -3,12 +3,16 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from shiwake.reading.wording import listed
 
 Label = str | int
 COLLECTIONS = (list, tuple, dict, bytes)
+MOST_COMPARED = 200_000
+"""Far more labels than a model takes. Past this, a column of ids would only fill the memory."""
 
 
 class UnusableValueError(Exception):
@@ -53,26 +57,50 @@ def _tidied(label: str) -> str | None:
     return (composed if len(composed) < len(label) else label) or None
 
 
-def harmonize(labels: list[Any]) -> tuple[list[Any], list[str]]:
-    """Give every row's labels one shape and one type, with notes on what deserves a look."""
-    given, notes = _harmonized([label for label in labels if label is not None])
-    in_turn = iter(given)
-    return [None if label is None else next(in_turn) for label in labels], notes
+@dataclass
+class LabelCensus:
+    """What the labels of all the rows are like, which decides the form that each is given in."""
+
+    several: bool = False
+    types: set[type] = field(default_factory=set)
+    distinct: dict[Label, None] = field(default_factory=dict)
+
+    @classmethod
+    def of_all(cls, parts: Iterable["LabelCensus"]) -> "LabelCensus":
+        whole = cls()
+        for part in parts:
+            whole.several |= part.several
+            whole.types |= part.types
+            whole.distinct |= part.distinct
+        return whole
+
+    def add(self, labels: list[Any]) -> None:
+        every = [label for label in labels if label is not None]
+        if list in set(map(type, every)):
+            self.several, every = True, list(chain.from_iterable(map(_as_list, every)))
+        self.types.update(map(type, every))
+        if len(self.distinct) < MOST_COMPARED:
+            self.distinct |= dict.fromkeys(every)
+
+    def harmonize(self, labels: list[Any]) -> list[Any]:
+        """Give these rows' labels the one shape and the one type that suit every row."""
+        if not self.several and len(self.types) < 2:
+            return labels
+        return [None if label is None else self._harmonized(label) for label in labels]
+
+    def _harmonized(self, label: Any) -> Any:
+        if not self.several:
+            return text_of(label)
+        labels = _as_list(label)
+        return labels if len(self.types) < 2 else list(dict.fromkeys(map(text_of, labels)))
+
+    def notes(self) -> list[str]:
+        mixed = ["The labels are of several types, so all were read as text."]
+        return (mixed if len(self.types) > 1 else []) + _lookalikes(self.distinct)
 
 
-def _harmonized(labels: list[Any]) -> tuple[list[Any], list[str]]:
-    notes = []
-    several = any(isinstance(label, list) for label in labels)
-    if several:
-        labels = [label if isinstance(label, list) else [label] for label in labels]
-    every = [label for row in labels for label in row] if several else labels
-    if len(set(map(type, every))) > 1:
-        notes.append("The labels are of several types, so all were read as text.")
-        if several:
-            labels = [list(dict.fromkeys(map(text_of, row))) for row in labels]
-        else:
-            labels = list(map(text_of, labels))
-    return labels, notes + _lookalikes(dict.fromkeys(every))
+def _as_list(label: Label | list[Label]) -> list[Label]:
+    return label if isinstance(label, list) else [label]
 
 
 def _lookalikes(labels: Iterable[Label]) -> list[str]:

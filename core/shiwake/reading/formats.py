@@ -25,7 +25,10 @@ class Reader(Protocol):
     """
 
     def read(self, source: Source) -> Iterable[Row]:
-        """Yield each row, blank ones too. For a fault, raise `source.error(cause, number)`."""
+        """Yield each row, blank ones too. For a fault, raise `source.error(cause, number)`.
+
+        It is called again for a large input, and must then give the same rows.
+        """
 
 
 def choose_reader(source: Source, name: str | None, registry: Registry) -> tuple[str, Reader]:
@@ -38,10 +41,12 @@ def choose_reader(source: Source, name: str | None, registry: Registry) -> tuple
     if len(claimants) == 1:
         return claimants[0], readers[claimants[0]]
     if suffix != FOLDER:
-        source.data  # noqa: B018 (A file that cannot be opened is no question of format.)
+        with source.open():  # A file that cannot be opened is no question of format.
+            pass
 
     sureness: dict[str, float] = dict.fromkeys(claimants, 0)
     refusal = source.error(f"name its format with {option('reader')}: {listed(readers)}.")
+    source.glancing = True
     for candidate in claimants or readers:
         try:
             if sure := getattr(readers[candidate], "recognize", lambda _: 0)(source):
@@ -49,6 +54,7 @@ def choose_reader(source: Source, name: str | None, registry: Registry) -> tuple
         except DataError as error:
             # It looked for text, which is no fault if a reader of bytes knows the format.
             refusal = error
+    source.glancing = False
     if not sureness:
         raise refusal
     best = max(sureness, key=sureness.__getitem__)

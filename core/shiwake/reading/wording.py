@@ -1,6 +1,7 @@
 """Pieces of the sentences in notes and errors."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 LONGEST_NAME = 60
 
@@ -18,10 +19,30 @@ def counted(number: int, noun: str) -> str:
 def listed(items: Iterable[object], most: int = 30) -> str:
     """The first few items, strings in quotes: "'id', 'text' and 3 more"."""
     items = list(items)
-    shown = [repr(_shortened(item)) for item in items[:most]]
-    if len(items) > most:
-        shown.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return str(FirstFew(most, items[:most], len(items)))
+
+
+@dataclass
+class FirstFew:
+    """Counts items, and keeps only as many as a note lists. As a string, it is that list."""
+
+    most: int = 5
+    items: list[object] = field(default_factory=list)
+    count: int = 0
+
+    def append(self, item: object) -> None:
+        self.count += 1
+        if self.count <= self.most:
+            self.items.append(item)
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __str__(self) -> str:
+        shown = [repr(_shortened(item)) for item in self.items]
+        if self.count > self.most:
+            shown.append(f"{self.count - self.most:,} more")
+        return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def _shortened(item: object) -> object:

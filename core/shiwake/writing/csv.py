@@ -1,9 +1,10 @@
 """CSV that a spreadsheet can open without running any of it."""
 
 import csv
-import io
 import re
 import warnings
+from collections.abc import Iterator
+from types import SimpleNamespace
 
 from shiwake.errors import ShiwakeWarning
 from shiwake.writing.table import Table
@@ -15,24 +16,23 @@ _NUMBER = re.compile(r"[-+](\d[\d,]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?%?")
 _PLACES_NAMED = 3
 
 
-def encode_csv(table: Table) -> bytes:
-    output = io.StringIO()
-    writer = csv.writer(output)
-    escaped = []
+def csv_records(table: Table) -> Iterator[str]:
+    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` gives back what `write` does.
+    escaped, named = 0, []
     for number, values in enumerate(table.grid(), 1):
         cells = [as_text(value) for value in values]
         for position, cell in enumerate(cells):
             if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell.strip()):
                 cells[position] = f"'{cell}"
-                escaped.append(f"{table.columns[position]!r} in row {number}")
-        writer.writerow(cells)
+                if (escaped := escaped + 1) <= _PLACES_NAMED:
+                    named.append(f"{table.columns[position]!r} in row {number}")
+        yield writer.writerow(cells)
     if escaped:
-        others = len(escaped) - _PLACES_NAMED
-        places = ", ".join(escaped[:_PLACES_NAMED]) + (f" and {others:,} more" * (others > 0))
+        others = escaped - _PLACES_NAMED
+        places = ", ".join(named) + (f" and {others:,} more" * (others > 0))
         warnings.warn(
             f"Escaped text that a spreadsheet would run as a formula, with a leading ': {places}. "
             "The xlsx and JSON Lines formats keep such text as it is.",
             ShiwakeWarning,
             stacklevel=2,
         )
-    return output.getvalue().encode()

@@ -1,34 +1,39 @@
 """The formats that a table can be written in."""
 
 from codecs import BOM_UTF8
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from shiwake.errors import SettingsError
 from shiwake.files import atomic_write
-from shiwake.writing.csv import encode_csv
+from shiwake.writing.csv import csv_records
 from shiwake.writing.table import Table
 from shiwake.writing.values import as_json
-from shiwake.writing.xlsx import encode_xlsx
+from shiwake.writing.xlsx import write_xlsx
 
 
-@dataclass(frozen=True)
-class Format:
-    """A way to turn a table into bytes, and what a file of them must begin with."""
-
-    encode: Callable[[Table], bytes]
-    signature: bytes = b""
+def jsonl_records(table: Table) -> Iterator[str]:
+    return (f"{as_json(row)}\n" for row in table.rows)
 
 
-def encode_jsonl(table: Table) -> bytes:
-    return "".join(f"{as_json(row)}\n" for row in table.rows).encode()
+def _write_csv(table: Table, file: BinaryIO) -> None:
+    file.write(BOM_UTF8)  # Without the mark, Excel garbles Japanese.
+    file.writelines(map(str.encode, csv_records(table)))
 
 
-FORMATS = {
-    "csv": Format(encode_csv, signature=BOM_UTF8),  # Without the mark, Excel garbles Japanese.
-    "jsonl": Format(encode_jsonl),
-    "xlsx": Format(encode_xlsx),
+def _write_jsonl(table: Table, file: BinaryIO) -> None:
+    file.writelines(map(str.encode, jsonl_records(table)))
+
+
+TEXT_FORMATS: dict[str, Callable[[Table], Iterator[str]]] = {
+    "csv": csv_records,
+    "jsonl": jsonl_records,
+}
+FORMATS: dict[str, Callable[[Table, BinaryIO], None]] = {
+    "csv": _write_csv,
+    "jsonl": _write_jsonl,
+    "xlsx": write_xlsx,
 }
 
 
@@ -46,7 +51,6 @@ def format_of(path: Path, asked: str | None = None) -> str:
 
 def write_table(table: Table, path: Path, format_name: str | None = None) -> None:
     """Write a whole file, or leave what was there."""
-    chosen = FORMATS[format_of(path, format_name)]
+    write = FORMATS[format_of(path, format_name)]
     with atomic_write(path) as file:
-        file.write(chosen.signature)
-        file.write(chosen.encode(table))
+        write(table, file)

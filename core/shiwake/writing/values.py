@@ -24,6 +24,8 @@ def as_json(value: object, indent: int | None = None) -> str:
 
 def as_text(value: object) -> str:
     """The text of one cell."""
+    if type(value) is str and value.isascii():  # Most cells, which the rest would only slow.
+        return value
     if value is None:
         return ""
     if isinstance(value, bool | list | tuple | Mapping):

@@ -2,12 +2,15 @@
 
 import io
 import math
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 from shiwake.errors import DataError
 from shiwake.progress import track
-from shiwake.writing.table import Table
+from shiwake.writing.table import Coming, Table
 from shiwake.writing.values import as_text
 
 # Excel's own limits. Past them, xlsxwriter cuts the data short without raising an error.
@@ -26,29 +29,54 @@ _DATE_FORMATS = {
 }
 
 
-def encode_xlsx(table: Table) -> bytes:
-    from xlsxwriter import Workbook
-
+def write_xlsx(table: Table, file: BinaryIO) -> None:
     height = len(table.rows) + 1
     if height > MOST_ROWS or len(table.columns) > MOST_COLUMNS:
         raise DataError(
             f"An Excel sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns, and the result "
             f"has {height:,} of {len(table.columns):,}. {_ADVICE}"
         )
-    output = io.BytesIO()
-    book = Workbook(output, {"in_memory": True})
-    styles = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, len(table.columns) - 1, 20)  # Any narrower, and dates show as ####.
-    for row, values in enumerate(track(table.grid(), "Writing", height)):
-        for column, value in enumerate(values):
-            if not _has_excel_type(value):
-                _write_text(sheet, row, column, as_text(value))
-            else:
-                sheet.write(row, column, value, styles.get(type(value)))
+    open_book = _book_on_disk if isinstance(table.rows, Coming) else _book_in_memory
+    with open_book(file) as (book, sheet):
+        styles = {
+            kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()
+        }
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(table.columns) - 1, 20)  # Any narrower, and dates show as ####.
+        for row, values in enumerate(track(table.grid(), "Writing", height)):
+            for column, value in enumerate(values):
+                if not _has_excel_type(value):
+                    _write_text(sheet, row, column, as_text(value))
+                else:
+                    sheet.write(row, column, value, styles.get(type(value)))
+
+
+@contextmanager
+def _book_in_memory(file: BinaryIO) -> Iterator[tuple[Any, Any]]:
+    """A book and its one sheet. It stores each distinct string once, as Excel does."""
+    from xlsxwriter import Workbook
+
+    book = Workbook(output := io.BytesIO(), {"in_memory": True})
+    yield book, book.add_worksheet()
     book.close()
-    return output.getvalue()
+    file.write(output.getbuffer())
+
+
+@contextmanager
+def _book_on_disk(file: BinaryIO) -> Iterator[tuple[Any, Any]]:
+    """The same, for more rows than memory holds. They wait in the temporary folder."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    with TemporaryDirectory() as folder:
+        book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet = book.add_worksheet()
+        with closing(sheet.row_data_fh):
+            yield book, sheet
+            try:
+                book.close()
+            except FileCreateError as error:
+                raise error.args[0] from None  # The system's own error, such as a full disk.
 
 
 def _has_excel_type(value: object) -> bool:

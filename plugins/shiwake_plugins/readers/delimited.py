@@ -1,12 +1,13 @@
 """CSV and TSV."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from shiwake import DataError, Row, Source, listed
+from shiwake import DataError, FirstFew, Row, Source
 from shiwake_plugins.readers.tables import (
     CLEAR,
     HEAD_ROWS,
@@ -20,7 +21,9 @@ from shiwake_plugins.readers.tables import (
 TAB = "\t"
 NO_SEPARATOR = "\udfff"
 """For a table of one column, whose commas are text. No decoded file holds this character."""
-LARGEST_CELL = 2**31 - 1
+LARGEST_CELL = 2**24
+"""More than any text may have. Without a limit, an unclosed quote takes in the rest of the file."""
+LONGEST_HEADING = 32_767
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,14 @@ class Dialect:
                 yield start, cells
                 start = parser.line_num + 1
         except csv.Error as error:
+            if "limit" in str(error):
+                if not strict:
+                    return
+                raise source.error(
+                    f"a cell has more than {LARGEST_CELL:,} characters, or a double quote opens "
+                    "it and does not close it.",
+                    start,
+                ) from error
             raise source.error(
                 "a double quote opens a cell and does not close it"
                 + (f" properly, by line {parser.line_num}" if "after" in str(error) else "")
@@ -52,7 +63,9 @@ class Dialect:
             ) from error
 
     def head(self, source: Source) -> list[Record]:
-        return list(islice(self.records(source, strict=False), HEAD_ROWS))
+        """The first rows, with no more of each cell than it takes to find the header."""
+        records = islice(self.records(source, strict=False), HEAD_ROWS)
+        return [(number, [cell[:LONGEST_HEADING] for cell in cells]) for number, cells in records]
 
 
 @dataclass(frozen=True)
@@ -141,12 +154,12 @@ def _refined(layout: Layout, source: Source) -> Dialect:
 def _quotes_are_text(source: Source, start: int) -> bool:
     """Many programs write TSV with no quoting. Then each line is a whole row, whatever it holds."""
     lines = (line for line in islice(source.lines(), start - 1, None) if line.strip())
-    tabs = [line.count(TAB) for line in lines]
-    if len(set(tabs)) != 1:
+    tabs = Counter(line.count(TAB) for line in lines)
+    if len(tabs) != 1:
         return False
     with suppress(DataError):
         records = Dialect(TAB).records(source)
-        return len(tabs) != sum(n >= start and filled_width(cells) > 0 for n, cells in records)
+        return tabs.total() != sum(n >= start and filled_width(cells) > 0 for n, cells in records)
     # A quoted header shows that quoting was meant, and that this is a fault.
     return not next(islice(source.lines(), start - 1, None)).startswith('"')
 
@@ -155,7 +168,7 @@ def _watch_for_merges(
     records: Iterator[Record], dialect: Dialect, source: Source
 ) -> Iterator[Record]:
     """Two stray quotes make valid CSV out of several rows. Point out cells that look like that."""
-    suspects = []
+    suspects = FirstFew()
     for number, cells in records:
         if len(cells) > 1 and "\n" in (joined := dialect.separator.join(cells)):
             rows = (line.rstrip().split(dialect.separator) for line in joined.split("\n"))
@@ -165,5 +178,5 @@ def _watch_for_merges(
     if suspects:
         source.notes.append(
             f"In {source.name}, a quoted cell holds lines that look like rows of their own. "
-            f"Check for a stray double quote at line {listed(suspects, 5)}."
+            f"Check for a stray double quote at line {suspects}."
         )

@@ -1,12 +1,13 @@
 """Files that are each one document, alone or in a folder for each class."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from shiwake import (
+    FirstFew,
     NotTextError,
     Registry,
     Row,
@@ -20,6 +21,7 @@ from shiwake import (
 
 CLUTTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r", "@eadir"}
 SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
+LOOSE = "in no class's folder"
 
 
 class HtmlReader:
@@ -56,15 +58,21 @@ class FolderReader:
         if source.path is None:
             raise source.error("it is not a folder.")
         source.unit = "file"
-        files = list(_walk(source.path, (), ()))
-        classes = {parts[0] for parts in files if parts[1:]}
-        passed_over: dict[str, list[str]] = defaultdict(list)
+        # Going through the folder twice costs less than holding the name of every file.
+        shapes = Counter(
+            (parts[0] if parts[1:] else "", len(parts)) for parts in _walk(source.path, (), ())
+        )
+        classes = {top for top, _ in shapes if top}
         if source.columns.labelled:
-            _check_classes(classes, files, source)
-            passed_over["in no class's folder"] = [parts[0] for parts in files if not parts[1:]]
-            files = [parts for parts in files if parts[1:]]
-        for number, parts in enumerate(track(files, "Reading files", len(files)), 1):
+            _check_classes(classes, max((depth for _, depth in shapes), default=0), source)
+        passed_over: dict[str, FirstFew] = defaultdict(FirstFew, {LOOSE: FirstFew()})
+        number = 0
+        for parts in track(_walk(source.path, (), ()), "Reading files", shapes.total()):
             name = "/".join(parts)
+            if source.columns.labelled and not parts[1:]:
+                passed_over[LOOSE].append(name)
+                continue
+            number += 1
             try:
                 text = self._text(source.part(source.path / name))
             except NotTextError:
@@ -76,7 +84,7 @@ class FolderReader:
             label = {"label": parts[0] if parts[1:] else ""} if classes else {}
             yield number, {"file": name, **label, "text": text}
         source.notes.extend(
-            f"Left out {counted(len(names), 'file')} {reason} ({listed(names, 5)})."
+            f"Left out {counted(len(names), 'file')} {reason} ({names})."
             for reason, names in passed_over.items()
             if names
         )
@@ -94,23 +102,26 @@ def _walk(
         if real in above:  # A link back up would never end.
             return
         with os.scandir(folder) as found:
-            entries = sorted(found, key=lambda entry: entry.name)
-        for entry in entries:
-            if entry.name.startswith((".", "~$")) or entry.name.lower() in CLUTTER:
-                continue
-            if entry.is_dir():
-                yield from _walk(folder / entry.name, (*parts, entry.name), (*above, real))
-            elif entry.is_file() or entry.is_symlink():
-                yield (*parts, entry.name)
+            entries = sorted(
+                (entry.name, entry.is_dir())
+                for entry in found
+                if not (entry.name.startswith((".", "~$")) or entry.name.lower() in CLUTTER)
+                and (entry.is_dir() or entry.is_file() or entry.is_symlink())
+            )
+        for name, is_folder in entries:
+            if is_folder:
+                yield from _walk(folder / name, (*parts, name), (*above, real))
+            else:
+                yield (*parts, name)
 
 
-def _check_classes(classes: set[str], files: list[tuple[str, ...]], source: Source) -> None:
+def _check_classes(classes: set[str], depth: int, source: Source) -> None:
     if not classes:
         raise source.error(
             "it has no subfolder with files, so there are no labels. Put the documents in a folder "
             "for each class or, if its files are tables, name those files."
         )
-    if {name.lower() for name in classes} <= SPLITS and any(parts[2:] for parts in files):
+    if {name.lower() for name in classes} <= SPLITS and depth > 2:
         raise source.error(
             f"its folders, {listed(sorted(classes))}, look like parts of a corpus and not classes. "
             f"Name one of them, such as {Path(source.name, max(classes))}."

@@ -7,12 +7,15 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from shiwake import Row, Source, listed
+from shiwake import DataError, Row, Source, listed
 
 MOST_NESTING = 100
 TOO_DEEP = f"the JSON is nested more than {MOST_NESTING} deep."
 CONTAINERS = frozenset([dict, list])
 SUFFIXES = (".json", ".jsonl", ".ndjson")
+LONGEST_TOKEN = 16
+"""This near to the end of a piece, a number, a word or an escape may have been cut in two."""
+GROWTH = 8
 SPACE = re.compile(r"\s*")
 OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$|"(?:[^"\\]|\\.)*+"\s*[,\]])')
 
@@ -31,7 +34,10 @@ class JsonLinesReader:
     def read(self, source: Source) -> Iterator[Row]:
         for number, line in enumerate(source.lines(), 1):
             if start := line.lstrip():
-                value, end = _parse(start, 0, number, source, one_line=True)
+                try:
+                    value, end = _decode(start)
+                except (ValueError, RecursionError) as error:
+                    raise _broken(error, number, source) from error
                 if start[end:].strip():
                     raise source.error("broken JSON: there is more after the value.", number)
                 yield _row(value, number, source)
@@ -68,11 +74,12 @@ class JsonReader:
 
 
 class _Cursor:
-    """Walks over the top level of a JSON text, to know the line of each value."""
+    """Walks over the top level of a JSON text, a piece at a time, and knows each value's line."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.text = source.text()
+        self.pieces = source.pieces()
+        self.text = ""
         self.position = 0
         self.line = 1
         self._move(0)
@@ -88,9 +95,19 @@ class _Cursor:
 
     def value(self) -> tuple[int, Any]:
         line = self.line
-        value, end = _parse(self.text, self.position, line, self.source, one_line=False)
-        self._move(end)
-        return line, value
+        while True:
+            try:
+                value, end = _decode(self.text, self.position)
+            except json.JSONDecodeError as error:
+                cut = "Unterminated" in error.msg or len(self.text) - error.pos < LONGEST_TOKEN
+                if not (cut and self._read_more()):
+                    line += self.text.count("\n", self.position, error.pos)
+                    raise _broken(error, line, self.source) from error
+            except (ValueError, RecursionError) as error:
+                raise _broken(error, line, self.source) from error
+            else:
+                self._move(end)
+                return line, value
 
     def items(self) -> Iterator[Row]:
         more = True
@@ -102,10 +119,27 @@ class _Cursor:
             more = self.take(",")
 
     def _move(self, position: int) -> None:
-        space = SPACE.match(self.text, position)
-        end = space.end() if space else position
-        self.line += self.text.count("\n", self.position, end)
-        self.position = end
+        """Go there, and on to the next character that is not a space."""
+        while True:
+            space = SPACE.match(self.text, position)
+            end = space.end() if space else position
+            self.line += self.text.count("\n", self.position, end)
+            self.position = end
+            if end < len(self.text) or not self._read_more():
+                return
+            position = self.position
+
+    def _read_more(self) -> bool:
+        """A value is parsed anew each time, so a long one gets several times as much again."""
+        rest = self.text[self.position :]
+        more, size = [], 0
+        for piece in self.pieces:
+            more.append(piece)
+            if (size := size + len(piece)) > GROWTH * len(rest):
+                break
+        if size:
+            self.text, self.position = "".join([rest, *more]), 0
+        return size > 0
 
 
 def _first_lines(source: Source) -> list[str]:
@@ -132,16 +166,12 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _decode = json.JSONDecoder(object_pairs_hook=_object, strict=False).raw_decode
 
 
-def _parse(text: str, start: int, line: int, source: Source, *, one_line: bool) -> tuple[Any, int]:
-    try:
-        return _decode(text, start)
-    except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise source.error(f"broken JSON: {cause}.", line if one_line else error.lineno) from error
-    except ValueError as error:
-        raise source.error(f"broken JSON: {error}.", line) from error
-    except RecursionError:
-        raise source.error(TOO_DEEP, line) from None
+def _broken(error: Exception, line: int, source: Source) -> DataError:
+    if isinstance(error, RecursionError):
+        return source.error(TOO_DEEP, line)
+    cause = error.msg if isinstance(error, json.JSONDecodeError) else str(error)
+    cause = cause.removesuffix(" at").removesuffix(" starting")
+    return source.error(f"broken JSON: {cause}.", line)
 
 
 def _row(value: object, number: int, source: Source) -> Row:

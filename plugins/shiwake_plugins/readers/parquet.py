@@ -1,8 +1,13 @@
 """Apache Parquet."""
 
+import io
 from collections.abc import Iterator
+from typing import Any
 
 from shiwake import MissingDependencyError, Row, ShiwakeError, Source, listed
+
+ROWS_AT_ONCE = 1024
+BYTES_AT_ONCE = 2**20
 
 
 class ParquetReader:
@@ -11,7 +16,7 @@ class ParquetReader:
     suffixes = (".parquet", ".pq")
 
     def recognize(self, source: Source) -> float:
-        return source.data.startswith(b"PAR1\x15")
+        return source.startswith(b"PAR1\x15")
 
     def read(self, source: Source) -> Iterator[Row]:
         try:
@@ -23,26 +28,37 @@ class ParquetReader:
             ) from error
 
         source.unit = "row"
-        data = source.data
-        try:
-            file = ParquetFile(pyarrow.BufferReader(data), page_checksum_verification=True)
-            names = source.header = file.schema_arrow.names
-            if len(set(names)) < len(names):
-                raise ValueError(f"two columns have one name: {listed(names)}")
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            declared = sum(group.total_byte_size + group.num_rows for group in groups)
-            source.limit_unpacking(len(data), declared)
-            # Repeated values are stored once, so the true size shows only as they are read.
-            number = unpacked = 0
-            for batch in file.iter_batches(1024, use_threads=False):
-                batch.validate(full=True)
-                unpacked += batch.nbytes
-                source.limit_unpacking(len(data), unpacked)
-                yield from enumerate(batch.to_pylist(), number + 1)
-                number += len(batch)
-            if number != file.metadata.num_rows:
-                raise ValueError(f"it has {number} of its {file.metadata.num_rows} rows")
-        except ShiwakeError:
-            raise
-        except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
-            raise source.error(f"it is not a sound Parquet file ({str(error).strip()}).") from error
+        with source.open() as stream:
+            try:
+                file = ParquetFile(
+                    stream,
+                    buffer_size=BYTES_AT_ONCE // 16,  # Or it takes in a whole group of rows.
+                    pre_buffer=False,
+                    page_checksum_verification=True,
+                )
+                yield from _rows(file, stream.seek(0, io.SEEK_END), source)
+            except ShiwakeError:
+                raise
+            except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
+                cause = str(error).strip()
+                raise source.error(f"it is not a sound Parquet file ({cause}).") from error
+
+
+def _rows(file: Any, packed: int, source: Source) -> Iterator[Row]:
+    names = source.header = file.schema_arrow.names
+    if len(set(names)) < len(names):
+        raise ValueError(f"two columns have one name: {listed(names)}")
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    declared = sum(group.total_byte_size + group.num_rows for group in groups)
+    source.limit_unpacking(packed, declared, streamed=True)
+    at_once = BYTES_AT_ONCE * file.metadata.num_rows // max(declared, 1)
+    # Repeated values are stored once, so the true size shows only as they are read.
+    number = unpacked = 0
+    for batch in file.iter_batches(max(1, min(at_once, ROWS_AT_ONCE)), use_threads=False):
+        batch.validate(full=True)
+        unpacked += batch.nbytes
+        source.limit_unpacking(packed, unpacked, streamed=True)
+        yield from enumerate(batch.to_pylist(), number + 1)
+        number += len(batch)
+    if number != file.metadata.num_rows:
+        raise ValueError(f"it has {number} of its {file.metadata.num_rows} rows")

@@ -1,5 +1,6 @@
 """What delimited text and spreadsheets share: finding the header, and naming each row's cells."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -78,14 +79,14 @@ def table_rows(
     names = source.header = _unique_names(header.cells)
     width, padding = len(names), [""] * len(names)
     first_width = 0
-    blanks: list[Row] = []
+    blanks = array("q")  # A spreadsheet may save a million of them after its last row.
     for number, cells in records:
         if number <= header.number:
             continue
         filled = filled_width(cells)
         # A lone "" was written on purpose: it is an empty text in a table of one column.
         if not filled and cells != [""]:
-            blanks.append((number, dict.fromkeys(names, "")))
+            blanks.append(number)
             continue
         if len(cells) != width:
             # Some programs end the header, or every other row, with a spare separator.
@@ -96,8 +97,8 @@ def table_rows(
             cells = [*cells, *padding][:width]
         first_width = first_width or width
         if blanks:
-            yield from blanks
-            blanks.clear()
+            yield from ((blank, dict.fromkeys(names, "")) for blank in blanks)
+            del blanks[:]
         yield number, dict(zip(names, cells, strict=True))
 
 

@@ -46,7 +46,7 @@ class XlsxReader:
     labels_as_text = True
 
     def recognize(self, source: Source) -> float:
-        return source.data.startswith((ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE))
+        return source.startswith(ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)
 
     def read(self, source: Source) -> Iterator[Row]:
         from python_calamine import CalamineWorkbook

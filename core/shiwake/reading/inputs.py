@@ -1,0 +1,155 @@
+"""`read` and `read_batches`."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Literal
+
+from shiwake.errors import SettingsError
+from shiwake.files import StrPath
+from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, Bounds
+from shiwake.reading.cells import LabelCensus
+from shiwake.reading.columns import ColumnRequest
+from shiwake.reading.dataset import Dataset
+from shiwake.reading.decoding import named_encoding
+from shiwake.reading.formats import choose_reader
+from shiwake.reading.source import Source
+from shiwake.reading.surveyed import Surveyed
+from shiwake.registry import Registry, default_registry
+
+BATCHES_HELD = 5
+"""Inputs of up to this many full batches are read only once."""
+
+
+def read(
+    *paths: StrPath,
+    text_column: str | int | Sequence[str | int] | None = None,
+    label_column: str | int | None = None,
+    fields: str | Iterable[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    label_separator: str | None = None,
+    reader: str | None = None,
+    labelled: bool | Literal["optional"] = True,
+    registry: Registry | None = None,
+) -> Dataset:
+    """Read texts and labels from files, folders, or "-" for standard input.
+
+    Whatever is not given is worked out for each input, and told in the result's `notes`.
+
+    Args:
+        text_column: A name or a position from 1, or several, whose values are joined by a newline.
+            `[]` reads only fields.
+        label_column: A name or a position from 1.
+        fields: The names of other columns that a model is to use. Then there need be no text.
+        encoding: That of text files.
+        sheet: The name of a workbook's sheet, or its position from 1.
+        label_separator: What divides several labels in one cell. Without it no cell is split.
+        reader: The name of the format.
+        labelled: If true, rows with no label are left out and, without fields, those with no
+            text. If false, no labels are read and every row is kept, to line up with the input.
+            If "optional", every row is kept, and one that has no label has None.
+
+    Raises:
+        DataError: An input is malformed or ambiguous, or has no labelled row where one is needed.
+        FileError: An input cannot be opened.
+    """
+    batches = read_batches(
+        *paths,
+        text_column=text_column,
+        label_column=label_column,
+        fields=fields,
+        encoding=encoding,
+        sheet=sheet,
+        label_separator=label_separator,
+        reader=reader,
+        labelled=labelled,
+        registry=registry,
+        batch_rows=None,
+        batch_characters=None,
+    )
+    dataset = next(batches)
+    for batch in batches:
+        dataset.extend(batch)
+    return dataset
+
+
+def read_batches(
+    *paths: StrPath,
+    text_column: str | int | Sequence[str | int] | None = None,
+    label_column: str | int | None = None,
+    fields: str | Iterable[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | int | None = None,
+    label_separator: str | None = None,
+    reader: str | None = None,
+    labelled: bool | Literal["optional"] = True,
+    registry: Registry | None = None,
+    batch_rows: int | None = BATCH_ROWS,
+    batch_characters: int | None = BATCH_CHARACTERS,
+) -> Iterator[Dataset]:
+    """The rows of `read`, a batch at a time, for inputs that are larger than memory.
+
+    Every input is checked to its end before the first batch is given. So each batch has all the
+    `columns`, and labels of one type. There is always a first batch, and it has all the `notes`.
+
+    Args:
+        batch_rows: The most rows in a batch.
+        batch_characters: A batch ends with the row that brings it to this size. Every column
+            counts, and each cell for 80 characters more than it has.
+    """
+    if not paths or not all(isinstance(path, str | os.PathLike) and path for path in paths):
+        raise SettingsError('Give each file or folder as a path: read("a.csv", "b.csv").')
+    text_columns = [text_column] if isinstance(text_column, str | int) else text_column or ()
+    names = [fields] if isinstance(fields, str) else () if fields is None else fields
+    names = tuple(dict.fromkeys(map(str, names)))
+    request = ColumnRequest(
+        tuple(map(str, text_columns)),
+        _name(label_column),
+        bool(labelled) and labelled != "optional",
+        names,
+        needs_text=not names,
+        textless=bool(names) and text_column is not None and not text_columns,
+        may_be_labelled=labelled == "optional",
+    )
+    encoding = named_encoding(encoding) if encoding else None
+    bounds = Bounds(batch_rows, batch_characters)
+
+    inputs, room = [], BATCHES_HELD * (batch_characters or 0)
+    for path in paths:
+        location = None if os.fspath(path) == "-" else Path(path)
+        source = Source(location, request, encoding, _name(sheet))
+        named_reader = choose_reader(source, reader, registry or default_registry())
+        inputs.append(Surveyed(source, named_reader, label_separator, bounds, room))
+        room -= inputs[-1].size
+    yield from _in_agreement(inputs, request)
+
+
+def _in_agreement(inputs: list[Surveyed], request: ColumnRequest) -> Iterator[Dataset]:
+    """The batches of all the inputs, each with what is known of the whole."""
+    sieves = [each.sieve for each in inputs]
+    labels = LabelCensus.of_all(sieve.labels for sieve in sieves)
+    notes = [*chain.from_iterable(each.notes for each in inputs), *labels.notes()]
+    columns = list(dict.fromkeys(chain.from_iterable(each.columns for each in inputs)))
+    text_columns = {column for sieve in sieves for column in sieve.texts}
+    label_columns = {sieve.label for sieve in sieves if sieve.label}
+    total = sum(sieve.kept for sieve in sieves)
+    batches: Iterable[Dataset] = filter(len, chain.from_iterable(map(Surveyed.batches, inputs)))
+    for batch in batches if total else [Dataset(fields={name: [] for name in request.fields})]:
+        yield replace(
+            batch,
+            labels=labels.harmonize(batch.labels),
+            columns=columns,
+            notes=notes,
+            text_columns=text_columns,
+            label_columns=label_columns,
+            text_was_named=bool(request.text),
+            total=total,
+        )
+        notes = []
+
+
+def _name(choice: str | int | None) -> str | None:
+    return None if choice is None else str(choice)
