@@ -106,25 +106,54 @@ def checked_promise(saved: Any) -> Promise:
     return promise
 
 
-def spell_promise(promise: Promise, rows: str = "held-out rows") -> Iterator[str]:
-    precision, threshold = f"{100 * promise['precision']:g}%", promise["min_confidence"]
+def spell_promise(promise: Promise) -> Iterator[str]:
+    """What training found."""
+    precision, threshold = _percent(promise), promise["min_confidence"]
     if threshold is None:
+        most = math.floor(1000 * promise["within_reach"]) / 10
         yield (
             f"A precision of {precision} is out of reach, so the model abstains on every row. "
-            f"The {rows} can vouch for {math.floor(1000 * promise['within_reach']) / 10}% at most. "
-            f"More rows would help. {AUDIT}"
+            f"The held-out rows can vouch for {most}% at most. More rows would help. {AUDIT}"
         )
         return
-    right = "" if promise["achieved"] is None else f", and {promise['achieved']:.1%} were right"
     yield (
         f"For a precision of {precision}, it abstains below a confidence of "
-        f"{spell_threshold(threshold)}. "
-        f"That accepted {promise['accepted']:.1%} of the {rows}{right}."
+        f"{spell_threshold(threshold)}. That {_accepted(promise, 'the held-out rows')}."
     )
+    yield from _shortfalls(promise)
+
+
+def spell_trial(trial: Promise, rows: int) -> Iterator[str]:
+    """Whether the promise was kept on so many test rows."""
+    precision, achieved = _percent(trial), trial["achieved"]
+    if trial["min_confidence"] is None:
+        yield f"It abstains on every row, since training found a precision of {precision} too high."
+        return
+    verdict = ""
+    if achieved is not None:
+        _, most = wilson_interval(achieved, trial["accepted"] * rows)
+        missed = (
+            "missed, by more than chance" if most < trial["precision"] else "missed, within chance"
+        )
+        verdict = f" The promise was {'kept' if achieved >= trial['precision'] else missed}."
+    yield f"Its threshold for {precision} {_accepted(trial, counted(rows, 'row'))}.{verdict}"
+    yield from _shortfalls(trial)
+
+
+def _percent(promise: Promise) -> str:
+    return f"{100 * promise['precision']:g}%"
+
+
+def _accepted(promise: Promise, rows: str) -> str:
+    right = "" if promise["achieved"] is None else f", and {promise['achieved']:.1%} were right"
+    return f"accepted {promise['accepted']:.1%} of {rows}{right}"
+
+
+def _shortfalls(promise: Promise) -> Iterator[str]:
     if short := promise["short"]:
         worst = (f"{one['label']!r} ({one['precision']:.0%} of {one['rows']:,})" for one in short)
         shown = ", ".join([*worst][:SHOWN]) + (", ..." if short[SHOWN:] else ".")
-        yield f"{counted(len(short), 'label')} fell short of {precision}: {shown}"
+        yield f"{counted(len(short), 'label')} fell short of {_percent(promise)}: {shown}"
     if never := promise["never_given"]:
         yield f"No row was accepted as {listed(never, SHOWN)}."
     if promise["accepted"] < FEW_ACCEPTED:

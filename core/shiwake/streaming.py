@@ -26,26 +26,30 @@ Batches = Iterable[Dataset | tuple[Any, Any]]
 @contextmanager
 def spooled(batches: Batches, intake: Intake, known: list[Any]) -> Iterator[Spool]:
     """Every row, checked and set aside, so that a fault shows before anything is learned."""
-    # A text file gives "1" where the model learned 1.
-    spellings = {str(label): label for label in known}
     with TemporaryFile() as file:
-        spool, forms = Spool(file, labels=set(known)), set[str]()
-        for batch in batches:
-            if not isinstance(batch, Dataset | tuple):
-                raise DataError("Each batch must be a Dataset, or a pair: (texts, labels).")
-            texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
-            rows, labels = intake.rows(texts), as_list(labels, "labels")
-            if rows or labels:
-                labels = [spellings.get(str(label), label) for label in labels]
-                targets = Targets.of(labels, len(rows))
-                if len(forms := forms | {targets.form}) > 1:
-                    raise DataError("Some rows have a list of labels and some have not.")
-                spool.labels.update(targets.classes.tolist())
-                spool.add(rows, labels)
-        if not spool.pieces:
-            raise DataError("There are no rows.")
-        sorted_classes(list(spool.labels))  # They must go together as a whole, too.
+        spool = Spool(file, labels=set(known))
+        _fill(spool, batches, intake)
         yield spool
+
+
+def _fill(spool: Spool, batches: Batches, intake: Intake) -> None:
+    # A text file gives "1" where the model learned 1.
+    spellings, forms = {str(label): label for label in spool.labels}, set[str]()
+    for batch in batches:
+        if not isinstance(batch, Dataset | tuple):
+            raise DataError("Each batch must be a Dataset, or a pair: (texts, labels).")
+        texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
+        rows, labels = intake.rows(texts), as_list(labels, "labels")
+        if rows or labels:
+            labels = [spellings.get(str(label), label) for label in labels]
+            targets = Targets.of(labels, len(rows))
+            forms.add(targets.form)
+            spool.labels.update(targets.classes.tolist())
+            spool.add(rows, labels)
+    if len(forms) != 1:
+        mixed = "Some rows have a list of labels and some have not."
+        raise DataError(mixed if forms else "There are no rows.")
+    sorted_classes(list(spool.labels))  # They must go together as a whole, too.
 
 
 def fit_spool(settings: Estimator, spool: Spool) -> Pipeline:

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -19,14 +18,13 @@ LEAST_ACCURACY = {"imdb": 90, "livedoor": 95}
 
 
 def shiwake(*arguments, output):
-    """Run a command, and give its seconds, its CPU seconds and its peak memory."""
-    start = time.perf_counter()
+    """Run a command, and give its CPU seconds and its peak memory."""
     with output.open("wb") as file:
         process = subprocess.Popen([sys.executable, "-m", "shiwake", *arguments], stdout=file)
         _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode:
         sys.exit(f"shiwake {arguments[0]} failed.")
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
 
 
 def write_sorted(rows, path, copies=1):
@@ -63,11 +61,11 @@ def memory(corpora):
         write_sorted(train, data, 1 + LARGE_FILE // data.stat().st_size)
         commands = [["train", data, "--preset=streaming", "-o", model], ["predict", model, data]]
         for command in commands:
-            wall, cpu, peak = shiwake(*command, output=Path(os.devnull))
+            cpu, peak = shiwake(*command, output=Path(os.devnull))
             goal = verdict(f"< {megabytes(MOST_MEMORY)}", peak < MOST_MEMORY)
-            cost = f"{wall:.0f} ({cpu:.0f})", megabytes(peak), goal
+            cost = f"{cpu:.0f}", megabytes(peak), goal
             rows.append([f"`{command[0]}`", megabytes(data.stat().st_size), *cost])
-    yield table(["Command", "File MB", "Seconds (CPU s)", "Peak MB", "Goal"], rows)
+    yield table(["Command", "File MB", "CPU seconds", "Peak MB", "Goal"], rows)
 
 
 SECTIONS = {"accuracy": (accuracy, list(LEAST_ACCURACY)), "memory": (memory, ["imdb"])}

@@ -19,11 +19,12 @@ from shiwake.cli.options import (
     rows_at_once,
 )
 from shiwake.cli.report import check_report, report_option, write_report
+from shiwake.cli.scores import note_forgetfulness
 from shiwake.cli.tables import Column, figures, show_section, show_table
 from shiwake.cli.terminal import note, progress, say
 from shiwake.evaluation import spell_overlap
 from shiwake.metrics import spell_accuracy, spell_threshold, weakest_first
-from shiwake.promise import spell_promise
+from shiwake.promise import spell_trial
 from shiwake.writing import as_json
 
 
@@ -60,12 +61,14 @@ def evaluate(
         batches = read_batches(sources, [model], batch_rows=rows_at_once(model), **reading)
         with progress("Evaluating"):
             scores = shiwake.evaluate_batches(model, batches)
+    note_forgetfulness(model, "and any among these flatter the scores")
     if in_json:
         say(as_json(scores, indent=2))
         note(*spell_overlap(scores))
         return
     _show_summary(scores, multilabel=model.multilabel_)
-    promise = spell_promise(scores["promise"], "new rows") if "promise" in scores else []
+    unseen = scores["rows"] - scores.get("trained_on", 0)
+    promise = spell_trial(scores["promise"], unseen) if "promise" in scores else []
     for line in [*spell_overlap(scores), *promise]:
         say(line)
     _show_classes(scores["classes"], in_full=in_full)

@@ -23,6 +23,7 @@ from shiwake.cli.options import (
 )
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.terminal import note, progress
+from shiwake.metrics import spell_threshold
 from shiwake.progress import track, watch_progress
 from shiwake.reading import counted
 from shiwake.writing import Coming, Table, Values, extended, free_names
@@ -69,6 +70,9 @@ def predict(
         job.send(read_batches(sources, [model], labelled=False, **reading))
     if job.unlabelled:
         note(f"Gave no label to {job.unlabelled:,} of {counted(job.rows, 'row')}.")
+    if job.unlabelled and model.promise_ and min_confidence is None:
+        threshold = spell_threshold(model.promise_["min_confidence"])
+        note(f"The confidence for its --precision is {threshold}. --min-confidence overrules that.")
 
 
 @dataclass

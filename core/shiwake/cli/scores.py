@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import shiwake
+from shiwake.cli.terminal import note
 from shiwake.metrics import spell_accuracy
 from shiwake.reading import counted
 
@@ -10,7 +12,9 @@ from shiwake.reading import counted
 def spell_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
     """Say how well a model did on the training rows that were held out from it."""
     if scores is None:
-        return ["There were too few rows to hold any out, so the accuracy is unknown."]
+        return [
+            "There were too few rows to hold any out, copies aside, so the accuracy is unknown."
+        ]
     measure = "Exact matches" if multilabel else "Accuracy"
     micro = f", micro F1 {scores['micro_f1']:.3f}" if multilabel else ""
     return [
@@ -18,3 +22,8 @@ def spell_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> l
         f"Macro F1 is {scores['macro_f1']:.3f}{micro}. "
         f"Always giving the commonest answer gets {scores['baseline']:.1%} right.",
     ]
+
+
+def note_forgetfulness(model: shiwake.TextClassifier, consequence: str) -> None:
+    if model.pipeline_.fingerprints is None:
+        note(f"The model does not remember which rows it was trained on, {consequence}.")

@@ -10,10 +10,11 @@ import click
 import shiwake
 from shiwake.cli.options import jobs_option, load_model, read_data, reading_options
 from shiwake.cli.results import Outlet, result_options
+from shiwake.cli.scores import note_forgetfulness
 from shiwake.cli.terminal import note, progress
-from shiwake.errors import DataError
+from shiwake.errors import DataError, FileError
 from shiwake.reading import ColumnRequest, counted
-from shiwake.writing import Table
+from shiwake.writing import Table, as_text
 
 
 @click.command()
@@ -55,13 +56,19 @@ def suggest(
     if model_files and (preset or seed is not None):
         raise click.UsageError("--preset and --seed are for a first batch, which takes no MODEL.")
     outlet = Outlet.choose(output, format_name, paths)
+    if outlet.path and outlet.path.is_file():
+        raise FileError(f"{output} exists, and may have been filled in. Give -o a new name.")
     if model_files:
         model = load_model(Path(model_files[0]), trust, n_jobs)
+        note_forgetfulness(model, "and may choose some again")
     else:
         model = shiwake.TextClassifier(preset, random_state=seed or 0, n_jobs=n_jobs)
     data = read_data([source], [model], labelled="optional", **reading)
-    label = min(data.label_columns, default=reading["label_column"] or "label")
-    labelled = [position for position, given in enumerate(data.labels) if given is not None]
+    label, given = min(data.label_columns, default=reading["label_column"]), data.labels
+    if not label and model_files and (label := _column_of_labels(data, model)):
+        given = [as_text(row.get(label)).strip() or None for row in data.rows]
+    label = label or "label"
+    labelled = [position for position, answer in enumerate(given) if answer is not None]
     if labelled:
         note(f"Passed over {counted(len(labelled), 'row')} with a label in {label!r}.")
     with progress("Choosing"):
@@ -71,6 +78,19 @@ def suggest(
     sheet = _sheet(chosen, label, model.intake.field_names)
     outlet.send(sheet, {"source_row": list(chosen.row_numbers)})
     note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
+
+
+def _column_of_labels(data: shiwake.Dataset, model: shiwake.TextClassifier) -> str | None:
+    """The only column, whatever its name, that holds the model's labels and has gaps to fill."""
+    known = {label for label in model.classes_.tolist() if isinstance(label, str)}
+
+    def fits(column: str) -> bool:
+        cells = {as_text(row.get(column)).strip() for row in data.rows}
+        return "" in cells and 2 * len(cells & known) >= len(cells) - 1 > 0
+
+    others = set(data.columns) - data.text_columns - set(model.intake.field_names)
+    found = list(filter(fits, others - {"predicted", "suggested"}))
+    return found[0] if len(found) == 1 else None
 
 
 def _explain_shortfall(found: int, label: str | None) -> None:

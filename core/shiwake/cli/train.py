@@ -63,6 +63,10 @@ def report_training(model: shiwake.TextClassifier) -> None:
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
     for line in spell_validation(model.validation_, multilabel=model.multilabel_):
         say(line)
+    report_promise(model)
+
+
+def report_promise(model: shiwake.TextClassifier) -> None:
     if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
         for line in spell_promise(model.promise_):
             say(line)

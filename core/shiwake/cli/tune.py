@@ -19,6 +19,7 @@ from shiwake.cli.options import FILE, OUTPUT, read_data, reading_options, typed_
 from shiwake.cli.report import check_report, report_option, write_report
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
+from shiwake.cli.train import report_promise
 from shiwake.errors import SettingsError
 from shiwake.files import read_toml
 from shiwake.metrics import spell_accuracy
@@ -156,3 +157,4 @@ def _show(tuning: shiwake.Tuning) -> None:
             each[comparison.metric] for each in (tuning.test_scores, tuning.test_baseline)
         )
         say(f"By {comparison.metric_name} {score:.3f}, against a baseline of {baseline:.3f}.")
+    report_promise(tuning.model)

@@ -55,3 +55,32 @@ def test_compare_takes_a_whole_export(run, first_half):
     assert f"new fixed {len(changes['fixed'])} rows and broke {len(changes['broke'])}." in said
     assert changes["fixed"][0]["text"][:40] in said
     assert "Scored on 100 rows." in Path("page.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("wrong", "verdict"), [(0, "kept"), (50, "missed, by more than chance")])
+def test_evaluate_says_whether_the_promise_was_kept(wrong, verdict, run, write_csv, tickets):
+    run("train", "sample.csv", "--preset=fast", "--precision=0.85", "-o", "sure")
+    rows = [
+        (f"{text} x", "other" if row < wrong else label)
+        for row, (text, label) in enumerate(zip(*tickets, strict=True))
+    ]
+    said = run("evaluate", "sure", write_csv("new.csv", [("text", "label"), *rows])).stdout
+    assert f"The promise was {verdict}." in said
+
+
+def test_a_model_without_fingerprints_says_so(run):
+    run("train", "sample.csv", "--preset=fast", "--max-size=15kB", "-o", "small")
+    assert "does not remember" in run("evaluate", "small", "sample.csv").stderr
+
+
+def test_suggest_never_replaces_a_sheet(run, write_csv):
+    inbox = write_csv("inbox.csv", [["text"], ["late"], ["broken"]])
+    before = Path(write_csv("sheet.csv", [["text", "label"], ["late", "delivery"]])).read_bytes()
+    assert "exists" in run("suggest", inbox, "-o", "sheet.csv", status=1).stderr
+    assert Path("sheet.csv").read_bytes() == before
+
+
+def test_suggest_finds_the_column_that_holds_the_models_labels(run, write_csv):
+    inbox = write_csv("inbox.csv", [["body", "team"], ["late parcel", "delivery"], ["broken", ""]])
+    sheet = json.loads(run("suggest", "model.shiwake", inbox).stdout)
+    assert (sheet["body"], sheet["team"], "label" in sheet) == ("broken", None, False)
