@@ -26,6 +26,7 @@ from shiwake.rows import Intake, Rows
 from shiwake.shrinking import parse_size, shrink
 from shiwake.spool import in_lessons
 from shiwake.streaming import Batches, fit_spool, spooled, teach
+from shiwake.training import check_can_learn_more, learn_more, train
 
 
 class TextClassifier(Estimator):
@@ -67,14 +68,14 @@ class TextClassifier(Estimator):
         blueprint = self._blueprint(texts, len(targets.classes))
         limit = None if self.max_size is None else parse_size(self.max_size)
         pipeline = Pipeline.untrained(blueprint, intake, targets, weighted=weights is not None)
-        batch = pipeline.analyze_for_training(texts, self.n_jobs)
+        batch = pipeline.analyzer.analyze(texts, self.n_jobs, learn=pipeline.learner.learns_routing)
         pipeline.remember(batch)
-        pipeline.fit(blueprint, batch, targets, weights, self.validate, self.precision)
+        train(pipeline, blueprint, batch, targets, weights, self.validate, self.precision)
 
         def retrain(max_features: list[int | None]) -> None:
             smaller = replace(blueprint, max_features=max_features)
             pipeline.learner = smaller.learner()
-            pipeline.fit(smaller, batch, targets, weights, self.validate, self.precision)
+            train(pipeline, smaller, batch, targets, weights, self.validate, self.precision)
 
         if limit is not None:
             shrink(pipeline, limit, partial(self._file_size, pipeline), retrain)
@@ -102,14 +103,14 @@ class TextClassifier(Estimator):
         pipeline = self._pipeline or Pipeline.untrained(
             self._blueprint(texts, len(targets.classes)), intake, targets, weighted=False
         )
-        pipeline.learn_more(texts, targets, weights, self.n_jobs)
+        learn_more(pipeline, texts, targets, weights, self.n_jobs)
         pipeline.forget_validation()
         pipeline.forget_calibration(targets)
         return self._adopt(pipeline)
 
     def update(self, batches: Batches) -> Self:
         """Teach a fitted model the rows of some batches. It keeps its calibration."""
-        self.pipeline_.check_can_learn_more()
+        check_can_learn_more(self.pipeline_)
         self._refuse("class_weight", "max_size", "precision")
         with spooled(batches, self.intake, self.classes_.tolist()) as spool:
             teach(self.pipeline_, spool, spool.shuffled(self.random_state), self.n_jobs)

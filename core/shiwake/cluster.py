@@ -4,7 +4,6 @@ import pickle
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -86,6 +85,8 @@ class Cluster:
 
 @contextmanager
 def cluster_errors() -> Iterator[None]:
+    from concurrent.futures import CancelledError
+
     from distributed import KilledWorker
 
     try:

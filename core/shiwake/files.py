@@ -1,7 +1,6 @@
 """Reading and writing files without tracebacks or half-written results."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,7 +40,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise FileError(f"Cannot write {path}: it is a folder or a device, not a file.")
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
     with file_errors("write", path):
         try:
             with draft.open("xb") as file:

@@ -18,6 +18,7 @@ from shiwake.progress import track, watch_progress
 from shiwake.reading import Dataset
 from shiwake.rows import Intake, Rows
 from shiwake.spool import Spool, count_held_out, in_lessons
+from shiwake.training import calibrate, learn_more, set_threshold
 
 Batches = Iterable[Dataset | tuple[Any, Any]]
 """Each is what `read_batches` gives, or `(texts, labels)`."""
@@ -71,7 +72,7 @@ def teach(pipeline: Pipeline, spool: Spool, pieces: Array, n_jobs: int | None) -
     for lesson in track(lessons, "Training", len(lessons)):
         rows, labels = spool.read(lesson)
         with watch_progress(None):
-            pipeline.learn_more(rows, Targets.of(labels, len(rows)), None, n_jobs)
+            learn_more(pipeline, rows, Targets.of(labels, len(rows)), None, n_jobs)
 
 
 def _validate(
@@ -83,6 +84,6 @@ def _validate(
     fingerprints = pipeline.fingerprints_of(rows)
     fair = (truth >= 0) & ~pipeline.has_seen(fingerprints)
     scores = as_columns(pipeline.score(rows.take(np.flatnonzero(fair)), n_jobs).output)
-    assessment = pipeline.calibrate(scores, truth[fair], None)
+    assessment = calibrate(pipeline, scores, truth[fair], None)
     if precision is not None:
-        pipeline.make_promise(precision, truth[fair], assessment, fingerprints[fair])
+        set_threshold(pipeline, precision, truth[fair], assessment, fingerprints[fair])

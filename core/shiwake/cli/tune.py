@@ -1,6 +1,5 @@
 """`shiwake tune`"""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -30,6 +29,8 @@ EXAMPLE = "--set 'classifier.C=[0.1, 1, 10]'"
 
 
 def _parse_set(argument: str) -> dict[str, Any]:
+    import tomllib
+
     try:
         return _flatten(tomllib.loads(typed_text(argument)))
     except tomllib.TOMLDecodeError as error:

@@ -17,6 +17,7 @@ from shiwake.cli.options import (
 )
 from shiwake.cli.terminal import note, progress, say
 from shiwake.reading import counted, listed
+from shiwake.training import check_can_learn_more
 from shiwake.writing import check_destination
 
 
@@ -42,7 +43,7 @@ def update(
         raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
     check_destination(output := output or model_file, sources)
     model = load_model(model_file, trust, n_jobs)
-    model.pipeline_.check_can_learn_more()  # Before a long file is read for nothing.
+    check_can_learn_more(model.pipeline_)  # Before a long file is read for nothing.
     rows, labels, repeats = model.pipeline_.rows, set(model.classes_.tolist()), 0
 
     def with_repeats_counted(batch: shiwake.Dataset) -> shiwake.Dataset:

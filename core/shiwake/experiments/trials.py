@@ -26,6 +26,7 @@ from shiwake.parallel import count_workers, in_processes
 from shiwake.pipeline import Pipeline
 from shiwake.progress import watch_progress
 from shiwake.rows import Intake, Rows
+from shiwake.training import train
 from shiwake.validation import can_change_labels
 
 SECONDS_WORTH_WORKERS = 8
@@ -150,7 +151,7 @@ class Bench:
         validates = split.calibrates or can_change_labels(learner, split.taught)
         start = perf_counter()
         validate = validates and model.validate
-        pipeline.fit(blueprint, self.training, split.taught, weights, validate, model.precision)
+        train(pipeline, blueprint, self.training, split.taught, weights, validate, model.precision)
         if split.weighs:
             pipeline.remember(self.training)
         scored = learner.score(self.scored, pipeline.classes, features.scored)

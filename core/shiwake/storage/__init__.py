@@ -8,13 +8,13 @@ from shiwake.errors import FileError, MissingDependencyError, ModelFileError
 from shiwake.files import StrPath
 from shiwake.pipeline import Pipeline
 from shiwake.registry import Registry
-from shiwake.storage.archive import read_archive, write_archive
-from shiwake.storage.decoding import Decoder
-from shiwake.storage.encoding import Encoder
 
 
 def save(model: TextClassifier, pipeline: Pipeline, file: BinaryIO) -> None:
     """Write a model's settings, with the pipeline that they gave."""
+    from shiwake.storage.archive import write_archive
+    from shiwake.storage.encoding import Encoder
+
     encoder = Encoder(model._workshop())
     write_archive(file, encoder.model(model, pipeline), encoder.members)
 
@@ -28,6 +28,9 @@ def load(
         trusted: The full names of types that a foreign scikit-learn estimator may consist of.
         registry: Where the model's components are looked up.
     """
+    from shiwake.storage.archive import read_archive
+    from shiwake.storage.decoding import Decoder
+
     types = {trusted} if isinstance(trusted, str) else set(trusted)
     try:
         tree, members = read_archive(path)
