@@ -139,3 +139,8 @@ def test_the_hook_reference_has_every_other_contract():
 def test_the_hook_reference_has_every_check():
     checks = {each.name for suite in SUITES.values() for each in [suite.first, *suite.others]}
     assert set(re.findall(r"^\| `([^=`]*)` \|", section("Checks"), re.MULTILINE)) == checks
+
+
+def test_every_table_of_the_benchmarks_has_been_measured():
+    page = (Path(__file__).parent.parent / "docs" / "benchmarks.md").read_text(encoding="utf-8")
+    assert re.findall(r"<!-- ([\w -]+) -->\s*<!-- /", page) == []

@@ -13,6 +13,7 @@ from shiwake.arrays import (
     checked_array,
     code_points,
     offsets_of,
+    select_runs,
 )
 from shiwake.batch import Batch
 from shiwake.calibration import Assessment
@@ -161,6 +162,7 @@ __all__ = [
     "read_batches",
     "register",
     "report",
+    "select_runs",
     "split_runs",
     "suggest",
     "track",

@@ -17,15 +17,16 @@ from shiwake.evaluation import align_labels
 from shiwake.explaining import Explanation, explain
 from shiwake.files import StrPath, atomic_write
 from shiwake.inputs import check_text, check_weights
-from shiwake.labels import Targets, check_enough, in_form, sorted_classes
+from shiwake.labels import Targets, check_enough, in_form
 from shiwake.metrics import Evaluation, is_right
 from shiwake.pipeline import HeldOut, Pipeline
 from shiwake.promise import Promise, spell_promise
+from shiwake.reading import option
 from shiwake.results import Result, results_of
 from shiwake.rows import Intake, Rows
 from shiwake.shrinking import parse_size, shrink
-from shiwake.spool import in_lessons
-from shiwake.streaming import Batches, fit_spool, spooled, teach
+from shiwake.spool import LESSON
+from shiwake.streaming import Batches, fit_spool, spooled, update_from
 from shiwake.training import check_can_learn_more, learn_more, train
 
 
@@ -88,11 +89,10 @@ class TextClassifier(Estimator):
             batches: What `read_batches` gives, or pairs of texts and labels, in any order.
         """
         self._refuse("class_weight", "max_size")
-        with spooled(batches, self._intake(), []) as spool:
-            if len(in_lessons(spool.in_order())) == 1:
-                return self.fit(*spool.read(spool.in_order()))
-            check_enough(sorted_classes(list(spool.labels)))
-            return self._adopt(fit_spool(self, spool))
+        spool, classes = spooled(batches, self._intake(), [])
+        if spool.cost <= LESSON:
+            return self.fit(*spool.take(np.arange(spool.rows)))
+        return self._adopt(fit_spool(self, spool, classes))
 
     def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from more rows, with new words and labels. It leaves the model uncalibrated."""
@@ -109,19 +109,19 @@ class TextClassifier(Estimator):
         return self._adopt(pipeline)
 
     def update(self, batches: Batches) -> Self:
-        """Teach a fitted model the rows of some batches. It keeps its calibration."""
+        """Teach a fitted model the rows of some batches. It stays calibrated."""
         check_can_learn_more(self.pipeline_)
         self._refuse("class_weight", "max_size", "precision")
-        with spooled(batches, self.intake, self.classes_.tolist()) as spool:
-            teach(self.pipeline_, spool, spool.shuffled(self.random_state), self.n_jobs)
-        self.pipeline_.forget_validation()
+        spool, _ = spooled(batches, self.intake, self.classes_.tolist())
+        update_from(self.pipeline_, spool, self.random_state, self.n_jobs)
         return self
 
     def _refuse(self, *settings: str) -> None:
         for name in settings:
             if getattr(self, name) is not None:
                 raise SettingsError(
-                    f"{name} needs all the rows at once, so train anew on them all, or drop it."
+                    f"A model with {option(name)} needs all the rows at once. Train one anew "
+                    "on them all, with a preset such as default; or train one without it."
                 )
 
     def _adopt(self, pipeline: Pipeline) -> Self:

@@ -4,7 +4,7 @@ import pickle
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -14,6 +14,7 @@ from typing import Any
 from shiwake.errors import ClusterError, MissingDependencyError
 
 WAIT_SECONDS = 10
+POLL_SECONDS = 1
 
 _current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 _one_task_at_a_time = threading.Lock()
@@ -39,18 +40,24 @@ def on_cluster(scheduler: Any) -> Iterator[None]:
         client = (
             stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
         )
-        try:
-            client.wait_for_workers(1, WAIT_SECONDS)
-        except TimeoutError as error:
-            raise ClusterError("The Dask scheduler has no workers. Start some.") from error
+        _await_worker(client)
         stack.callback(_current.reset, _current.set(Cluster(client, len(client.nthreads()) or 1)))
         yield
 
 
+def _await_worker(client: Any) -> None:
+    try:
+        client.wait_for_workers(1, WAIT_SECONDS)
+    except TimeoutError as error:
+        raise ClusterError("The Dask scheduler has no workers. Start some.") from error
+
+
 def _connect(address: str) -> Any:
     from distributed import Client
+    from distributed.comm import resolve_address
 
     try:
+        resolve_address(address)  # A client that is given a malformed one is slow to give up.
         return Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ClusterError(f"No Dask scheduler answers at {address!r} ({error}).") from error
@@ -77,6 +84,15 @@ class Cluster:
         shared = self.shared
         return lambda item: self._submit(_run, shared, _packed(item), pure=False)
 
+    def result(self, future: Any) -> Any:
+        """Wait for a task, as long as there is a worker to run it."""
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(POLL_SECONDS)
+            if not future.done() and self.client.status == "running":
+                _await_worker(self.client)
+        return future.result()
+
     def _submit(self, *task: Any, **options: Any) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -88,12 +104,13 @@ def cluster_errors() -> Iterator[None]:
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker
+    from distributed.comm import CommClosedError
 
     try:
         yield
     except KilledWorker as error:
         raise ClusterError("Workers kept dying on the same task. Give them more memory.") from error
-    except CancelledError as error:
+    except (CancelledError, CommClosedError) as error:
         raise ClusterError("The connection to the Dask scheduler was lost.") from error
 
 

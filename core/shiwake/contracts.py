@@ -130,6 +130,7 @@ class Classifier(Protocol):
         familiarity(texts) -> array: If it takes rows, what `Block.familiarity` is for features.
         linear_weights(column) -> (weights, bias): If it is linear, those of one label's score.
             One number `d` for two labels stands for the scores `-d / 2` and `d / 2`.
+        weights_of_features(column, features) -> weights: Only those, if that is much quicker.
         name_features(describe_threshold): Called after the last fit, if it prints features.
         A `sample_weight` parameter of the methods that learn.
     """

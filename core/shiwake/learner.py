@@ -130,13 +130,18 @@ class Learner:
             familiarity = reduce(np.add, [block.familiarity for block in blocks]) / len(blocks)
         return Scored(self.predictor.output(inputs, len(batch.texts), classes), familiarity)
 
-    def linear_weights(self, column: int, rival: int | None = None) -> Any:
+    def linear_weights(
+        self, column: int, rival: int | None = None, features: Array | None = None
+    ) -> Any:
         """As `Predictor.linear_weights`, with 0 for each feature that was not selected."""
-        if (own := self.predictor.linear_weights(column, rival)) is None:
+        own = self.predictor.linear_weights(column, rival, None if self.selection else features)
+        if own is None:
             return None
-        weights = np.zeros(sum(self.widths))
-        weights[self.selection.columns if self.selection else ...] = own
-        return weights
+        if self.selection:
+            weights = np.zeros(sum(self.widths))
+            weights[self.selection.columns] = own
+            return weights if features is None else weights[features]
+        return own + np.zeros(sum(self.widths) if features is None else len(features))
 
     def name_features(self) -> None:
         """Tell a classifier that prints what it learned how to speak of its features."""

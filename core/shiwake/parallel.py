@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -69,28 +69,31 @@ def in_threads(
 
 def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
     # joblib polls for results, which costs more than many of these tasks do.
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(workers, _THREAD_NAME)
     try:
-        yield from _in_order(lambda item: pool.submit(function, item), items, workers)
+        futures = (pool.submit(function, item) for item in items)
+        yield from map(Future.result, _ahead(futures, workers))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _on_cluster(cluster: Cluster, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     with cluster_errors():
-        yield from _in_order(cluster.submitter(function), items, 2 * cluster.workers)
+        futures = map(cluster.submitter(function), items)
+        yield from map(cluster.result, _ahead(futures, 2 * cluster.workers))
 
 
-def _in_order(submit: Callable[[T], Any], items: Iterable[T], ahead: int) -> Iterator[Any]:
-    pending: deque[Any] = deque()
-    for item in items:
-        pending.append(submit(item))
-        if len(pending) > ahead:
-            yield pending.popleft().result()
+def _ahead(futures: Iterable[T], count: int) -> Iterator[T]:
+    """Each in turn, once so many more have been started."""
+    pending: deque[T] = deque()
+    for future in futures:
+        pending.append(future)
+        if len(pending) > count:
+            yield pending.popleft()
     while pending:
-        yield pending.popleft().result()
+        yield pending.popleft()
 
 
 def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterable[R]:

@@ -107,16 +107,27 @@ class Predictor:
         measure = self.fitted and self.fitted[0].trait("familiarity", None)
         return measure(rows) if measure else 1
 
-    def linear_weights(self, column: int, rival: int | None) -> Any:
-        """Each feature's weight in a label's score, less that in a rival's. None if not linear."""
+    def linear_weights(self, column: int, rival: int | None, features: Array | None) -> Any:
+        """The weight of those features, or of all, in a label's score less a rival's.
+
+        None if the classifier is not linear.
+        """
         classifier = self.classifier
         if self.per_label:
             if isinstance(own := self.per_label[column], bool):
                 return 0.0
             classifier, column, rival = own, 1, 0
-        if not (weights_of := classifier.trait("linear_weights", None)):
+        if not (line := classifier.trait("linear_weights", None)):
             return None
-        return weights_of(column)[0] - (0 if rival is None else weights_of(rival)[0])
+
+        def weights_of(label: int) -> Any:
+            if features is None:
+                return line(label)[0]
+            if quickly := classifier.trait("weights_of_features", None):
+                return quickly(label, features)
+            return line(label)[0][features]
+
+        return weights_of(column) - (0 if rival is None else weights_of(rival))
 
     def _present(self, inputs: Inputs) -> Any:
         if self.takes == "blocks" or isinstance(inputs, Rows):

@@ -1,71 +1,85 @@
 """Labelled rows, set aside on disk so that they can be learned in random order in fixed memory."""
 
 import pickle
-from dataclasses import dataclass, field
-from typing import IO, Any
+from collections.abc import Iterator
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from shiwake.arrays import Array, offsets_of
-from shiwake.files import file_errors
 from shiwake.parallel import split_runs
 from shiwake.rows import Rows
+from shiwake.scratch import Scratch
 
-PIECE = 8_000
-"""Rows are shuffled in pieces of about this size, which keeps the list of their places short."""
+PIECE = 16_000
+"""Rows are shuffled in pieces of about this cost, which keeps the list of their places short."""
 LESSON = 1_000_000
-ROW_SIZE = 50
-"""What a row counts for besides its characters, which bounds the rows in a lesson."""
-HELD_OUT_SIZE, HELD_OUT_ROWS = 4_000_000, 5_000
+HELD_OUT_LESSONS = 4
+HELD_OUT_ROWS = 5_000
 
-START, SIZE, ROWS = range(3)
+START, BYTES, COST, FIRST_ROW = range(4)
 """The columns of a table of pieces."""
 
+Lesson = tuple[Rows, list[Any]]
 
-@dataclass
+
 class Spool:
-    """The file has no name, so only this process reads it, and nothing is left of it afterwards.
+    """Its file has no name, so nothing but what this process has pickled is ever read from it."""
 
-    Attributes:
-        pieces: A table of them for each batch.
-        labels: The distinct ones.
-    """
-
-    file: IO[bytes]
-    pieces: list[Array] = field(default_factory=list)
-    labels: set[Any] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.rows = self.cost = 0
+        self._scratch = Scratch()
+        self._tables: list[Array] = []
 
     def add(self, rows: Rows, labels: list[Any]) -> None:
-        offsets, pieces = offsets_of([len(text) + ROW_SIZE for text in rows]), []
-        with file_errors("write", "a temporary copy of the rows"):
-            for first, end in split_runs(offsets, PIECE):
-                pieces.append((self.file.tell(), offsets[end] - offsets[first], end - first))
-                pickle.dump((rows.take(range(first, end)), labels[first:end]), self.file)
-            self.file.flush()
-        self.pieces.append(np.array(pieces))
+        costs, table = _running_costs(rows), []
+        for first, end in split_runs(costs, PIECE):
+            piece = pickle.dumps((rows.take(range(first, end)), labels[first:end]))
+            cost = costs[end] - costs[first]
+            table.append((self._scratch.size, len(piece), cost, self.rows + first))
+            self._scratch.append(piece)
+        self._tables.append(np.array(table))
+        self.rows, self.cost = self.rows + len(rows), self.cost + int(costs[-1])
 
-    def in_order(self) -> Array:
-        return np.concatenate(self.pieces)
+    def choose_held_out(self, seed: int | None) -> Array:
+        """The numbers of some rows to measure a model on: enough, and at most a fifth."""
+        share = min(HELD_OUT_LESSONS * LESSON / self.cost, 1 / 5)
+        count = min(int(share * self.rows), HELD_OUT_ROWS)
+        return np.random.default_rng(seed).choice(self.rows, count, replace=False)
 
-    def shuffled(self, seed: int | None) -> Array:
-        return np.random.default_rng(seed).permutation(self.in_order())
+    def take(self, numbers: Array) -> Lesson:
+        """Those rows, in the order in which they came."""
+        pieces = np.concatenate(self._tables)
+        homes = np.searchsorted(pieces[:, FIRST_ROW], numbers, side="right") - 1
+        return self._read(pieces[np.unique(homes)], set(numbers.tolist()), wanted=True)
 
-    def read(self, pieces: Array) -> tuple[Rows, list[Any]]:
-        parts, labels = [], []
-        for start in pieces[:, START].tolist():
-            self.file.seek(start)
-            rows, its_labels = pickle.load(self.file)
-            parts.append(rows)
-            labels += its_labels
+    def lessons(self, seed: int | None, without: Array) -> Iterator[Lesson]:
+        """All but those rows, in random order."""
+        pieces = np.random.default_rng(seed).permutation(np.concatenate(self._tables))
+        numbers = set(without.tolist())
+        for first, end in split_runs(offsets_of(pieces[:, COST]), LESSON):
+            rows, labels = self._read(pieces[first:end], numbers, wanted=False)
+            if rows:
+                yield rows, labels
+
+    def _read(self, pieces: Array, numbers: set[int], *, wanted: bool) -> Lesson:
+        parts, labels = list[Rows](), list[Any]()
+        for start, size, _, first in pieces.tolist():
+            rows, its_labels = pickle.loads(self._scratch.read(start, size))
+            kept = [(first + row in numbers) == wanted for row in range(len(rows))]
+            parts.append(rows.take(compress(range(len(rows)), kept)))
+            labels += compress(its_labels, kept)
         return Rows.concatenate(parts) if parts else Rows(), labels
 
 
-def in_lessons(pieces: Array) -> list[Array]:
-    ranges = split_runs(offsets_of(pieces[:, SIZE]), LESSON)
-    return [pieces[first:end] for first, end in ranges if first < end]
+def in_lessons(rows: Rows, labels: list[Any]) -> Iterator[Lesson]:
+    """Rows that are in memory, dealt in turn into parts whose features will fit there too."""
+    parts = min(len(rows), -(-int(_running_costs(rows)[-1]) // LESSON))
+    for part in range(parts):
+        yield rows.take(range(part, len(rows), parts)), labels[part::parts]
 
 
-def count_held_out(pieces: Array) -> int:
-    """How many of the first pieces to measure a model on: enough, and at most a fifth."""
-    sizes, rows = pieces[:, SIZE].cumsum(), pieces[:, ROWS].cumsum()
-    return int(((sizes <= min(HELD_OUT_SIZE, sizes[-1] / 5)) & (rows <= HELD_OUT_ROWS)).sum())
+def _running_costs(rows: Rows) -> Array:
+    """Roughly the features of each: more where characters are tokens, and in short texts."""
+    return offsets_of([len(text) * (1 if text.isascii() else 2) + 200 for text in rows])

@@ -170,3 +170,12 @@ def test_an_address_where_nothing_listens_is_named(monkeypatch):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(shiwake.ClusterError, match=address), shiwake.on_cluster(address):
             pass
+
+
+def test_losing_every_worker_is_an_error(address, cluster, tickets, monkeypatch):
+    """This leaves the cluster without workers, so it goes last."""
+    monkeypatch.setattr("shiwake.cluster.WAIT_SECONDS", 0.3)
+    with shiwake.on_cluster(address):
+        cluster.retire_workers(list(cluster.nthreads()))
+        with pytest.raises(shiwake.ClusterError, match="no workers"):
+            TextClassifier("fast").fit(*tickets)

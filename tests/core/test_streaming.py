@@ -1,5 +1,7 @@
 """`fit_batches` and `update`."""
 
+from operator import itemgetter
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -50,10 +52,23 @@ def test_copies_of_rows_that_were_learned_are_not_held_out(articles):
     assert TextClassifier("streaming").fit_batches([(texts, labels)]).validation_ is None
 
 
-def test_it_can_promise_a_precision(articles):
-    model = TextClassifier("streaming", precision=0.95).fit_batches(batches(*articles, 500))
-    assert model.promise_["achieved"] > 0.95
-    assert model.promise_["accepted"] < 1
+def test_short_sorted_rows_are_held_out_evenly_and_keep_a_promise(corpus):
+    texts, labels = zip(
+        *sorted(zip(*corpus("banking77"), strict=True), key=itemgetter(1)), strict=True
+    )
+    model = TextClassifier("streaming", precision=0.95).fit_batches(batches(texts, labels, 500))
+    scores = shiwake.evaluate(model, *corpus("banking77", "test"))
+    assert len(model.validation_["classes"]) == 77
+    assert model.validation_["accuracy"] == pytest.approx(scores["accuracy"], abs=0.03)
+    assert scores["promise"]["achieved"] > 0.945
+    assert scores["promise"]["accepted"] > 0.75
+
+
+@pytest.mark.parametrize("preset", ["incremental", "streaming"])
+def test_a_new_label_leaves_the_confidence_true(preset, corpus):
+    model = TextClassifier(preset).fit(*corpus("imdb-4k", rows=1000))
+    model.update([(["Do you have a shop in Osaka?"], ["shops"])])
+    assert shiwake.evaluate(model, *corpus("imdb-4k", "test"))["calibration_error"] < 0.07
 
 
 def test_few_rows_are_simply_fitted(tickets):
@@ -80,9 +95,20 @@ def test_an_updated_incremental_model_is_the_one_that_all_the_rows_give(tickets)
     assert_allclose(model.decision_function(texts), expected)
 
 
-def test_update_knows_a_number_that_is_written_as_text():
-    model = TextClassifier("incremental").fit(["red wine", "green tea"], [1, 2])
-    assert model.update([(["black tea"], ["2"])]).classes_.tolist() == [1, 2]
+@pytest.mark.parametrize(
+    ("old", "new", "all_labels"),
+    [
+        ([1, 2], ["2", "3"], [1, 2, 3]),
+        (["1", "2"], [2, 3], ["1", "2", "3"]),
+        ([False, True], ["TRUE", "false"], [False, True]),
+    ],
+)
+def test_update_takes_labels_in_the_models_own_type(old, new, all_labels):
+    model = TextClassifier("incremental").fit(["red wine", "green tea"], old)
+    assert repr(model.update([(["black tea", "milk"], new)]).classes_.tolist()) == repr(all_labels)
+    if not isinstance(old[0], str):
+        with pytest.raises(shiwake.DataError, match="'milk' is text"):
+            model.update([(["milk"], ["milk"])])
 
 
 @pytest.mark.parametrize(
@@ -90,7 +116,7 @@ def test_update_knows_a_number_that_is_written_as_text():
     [
         ((["a", "b"], ["x"]), "2 texts but 1 labels"),
         ((["a"], [None]), "missing"),
-        ((["a"], [5]), "strings and some are numbers"),
+        ((["a", "b"], [5, "x"]), "strings and some are numbers"),
         ((["a"], [["x", "y"]]), "list of labels"),
         (["a", "b"], "must be a Dataset, or a pair"),
     ],

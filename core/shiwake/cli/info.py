@@ -31,6 +31,8 @@ def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -
     show_table([Column(""), Column("", "wrap")], _pipeline(description, in_full=in_full))
     say()
     validation = spell_validation(description["validation"], multilabel=description["multilabel"])
+    if description["calibrated"] and not description["validation"]:
+        validation = ["It has been updated since it was measured. Use evaluate on new rows."]
     promise = spell_promise(description["promise"]) if description["promise"] else []
     for line in [*description["notes"], *validation, *promise]:
         say(line)

@@ -90,7 +90,11 @@ report_options = together(
 
 def _join_cluster(context: click.Context, _option: object, address: str | None) -> None:
     if address is not None:
+        import logging
+
         context.with_resource(on_cluster(address))
+        # It logs tracebacks for failures that are then told in one line.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
 
 
 jobs_option = together(

@@ -47,6 +47,8 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
         with progress("Training"):
             model.fit_batches(_with_labels_checked(batches)).save(output)
     else:
+        if model.preset and shiwake.TextClassifier(model.preset).streams:
+            note("With these components or fields it cannot stream, so it holds every row.")
         [data] = _with_labels_checked([read_data(sources, [model], **options)])
         with progress("Training"):
             model.fit(data, data.labels).save(output)

@@ -1,6 +1,7 @@
 """`shiwake update`"""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,10 @@ from shiwake.cli.options import (
     reading_options,
 )
 from shiwake.cli.terminal import note, progress, say
+from shiwake.errors import FileError
+from shiwake.files import atomic_write
 from shiwake.reading import counted, listed
-from shiwake.training import check_can_learn_more
+from shiwake.storage import save
 from shiwake.writing import check_destination
 
 
@@ -42,18 +45,23 @@ def update(
     if output == Path("-"):
         raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
     check_destination(output := output or model_file, sources)
+    if output.exists() and not os.access(output, os.W_OK):
+        raise FileError(f"Cannot write {output}: it is read-only. Save elsewhere with -o.")
+    version = _version_of(output)
     model = load_model(model_file, trust, n_jobs)
-    check_can_learn_more(model.pipeline_)  # Before a long file is read for nothing.
     rows, labels, repeats = model.pipeline_.rows, set(model.classes_.tolist()), 0
 
-    def with_repeats_counted(batch: shiwake.Dataset) -> shiwake.Dataset:
+    def batches() -> Iterator[shiwake.Dataset]:
+        """Nothing is read until the model has agreed to learn."""
         nonlocal repeats
-        repeats += int(model.has_seen(batch).sum())
-        return batch
+        for batch in read_batches(sources, [model], **reading):
+            repeats += int(model.has_seen(batch).sum())
+            yield batch
 
-    batches = read_batches(sources, [model], **reading)
-    with progress("Training"):
-        model.update(map(with_repeats_counted, batches)).save(output)
+    with progress("Training"), atomic_write(output) as file:
+        save(model.update(batches()), model.pipeline_, file)
+        if _version_of(output) != version:
+            raise FileError(f"{output} changed meanwhile, so nothing was saved. Run this again.")
     if repeats:
         note(
             f"The model had already learned {repeats:,} of these rows, "
@@ -64,3 +72,8 @@ def update(
     if new := [label for label in model.classes_.tolist() if label not in labels]:
         say(f"{counted(len(new), 'new label')}: {listed(new, 8)}.")
     say(f"Saved the model to {output}")
+
+
+def _version_of(path: Path) -> tuple[int, int] | None:
+    """What another update would change."""
+    return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None

@@ -12,6 +12,8 @@ from shiwake.batch import Batch
 from shiwake.errors import DataError
 from shiwake.explaining.alignment import trace
 from shiwake.explaining.explanation import Explanation, FieldWeight, Span
+from shiwake.features import Block
+from shiwake.learner import Learner
 from shiwake.pipeline import Pipeline
 from shiwake.predictor import as_columns
 from shiwake.registry import suggest
@@ -24,12 +26,15 @@ MOST_OMISSIONS = 200
 _WORD = re.compile(r"[^\W\u2e80-\uffff]+|[ァ-ー]+|[ぁ-ゖ]{1,3}|[一-鿿]{1,2}|\S")
 
 Range = tuple[int, int]
+Terms = list[dict[int, float]]
+"""For each block, what each of a row's columns adds to a linear score."""
 Losses = Callable[[Rows], Array]
 
 
 def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Explanation:
     [text], batch = row, pipeline.analyzer.analyze(row)
-    output, familiarity = pipeline.learner.score(batch, pipeline.classes)
+    blocks = pipeline.learner.blocks(batch)
+    output, familiarity = pipeline.learner.score(batch, pipeline.classes, blocks)
     [scores] = as_columns(output)
     assessment = pipeline.calibration.assess(scores[None], familiarity)
     if label is None and not assessment.confidence[0]:
@@ -47,12 +52,9 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
         lost: Array = lead(scores) - lead(as_columns(pipeline.score(others, n_jobs).output))
         return lost
 
-    weights = pipeline.learner.linear_weights(column, rival)
-    exact = weights is not None and all(
-        hasattr(each.instance, "locate") or each.trait("field_names", ())
-        for each in pipeline.learner.vectorizers
-    )
-    spans = _spans(pipeline, batch, weights if exact else None)
+    terms = _terms(pipeline.learner, blocks, column, rival)
+    exact = terms is not None
+    spans = _spans(pipeline, batch, terms)
     spans = [span for span in (spans if exact else _omit(spans, row, losses)) if span.weight]
     fields = _field_weights(row, losses)
     confidence = assessment.confidence[0]
@@ -78,13 +80,32 @@ def _column_of(label: Any, classes: Array) -> int:
     return names.index(str(label))
 
 
-def _spans(pipeline: Pipeline, batch: Batch, weights: Array | None) -> list[Span]:
+def _terms(learner: Learner, blocks: list[Block], column: int, rival: int | None) -> Terms | None:
+    """None unless the score is linear, in features that can all be found in the row."""
+    traceable = (
+        hasattr(each.instance, "locate") or each.trait("field_names", ())
+        for each in learner.vectorizers
+    )
+    if not (blocks and all(traceable)):
+        return None
+    starts = offsets_of(learner.widths)
+    features = [first + block.columns for first, block in zip(starts, blocks, strict=False)]
+    if (weights := learner.linear_weights(column, rival, np.concatenate(features))) is None:
+        return None
+    parts = np.split(weights, np.cumsum(list(map(len, features)))[:-1])
+    return [
+        dict(zip(block.columns.tolist(), (block.values * part).tolist(), strict=True))
+        for block, part in zip(blocks, parts, strict=True)
+    ]
+
+
+def _spans(pipeline: Pipeline, batch: Batch, terms: Terms | None) -> list[Span]:
     """The spans of a batch's one text, with their shares of a linear score if there is one."""
     [text], [original] = batch.texts, batch.raw_texts
     tokens = pipeline.analyzer.locate_tokens(text)
     shares = np.zeros(len(text))
-    if weights is not None:
-        shares = _character_shares(pipeline, batch, tokens, weights)
+    if terms is not None:
+        shares = _character_shares(pipeline.learner, batch, tokens, terms)
     parts = _parts(text, tokens)
     origins = trace(original, pipeline.analyzer.text_normalizers)
     return _in_original(parts, [shares[start:end].sum() for start, end in parts], origins)
@@ -124,22 +145,15 @@ def _parts(text: str, tokens: list[Range]) -> list[Range]:
     return [(start, end) for start, end in pairwise(cuts) if covered[start] or rest[start].strip()]
 
 
-def _character_shares(
-    pipeline: Pipeline, batch: Batch, tokens: list[Range], weights: Array
-) -> Array:
+def _character_shares(learner: Learner, batch: Batch, tokens: list[Range], terms: Terms) -> Array:
     """Each feature's term of the score, spread evenly over the places where it occurs."""
-    learner = pipeline.learner
     by_token, by_character = np.zeros(len(tokens)), np.zeros(len(batch.texts[0]))
-    blocks = zip(
-        learner.vectorizers, learner.blocks(batch), offsets_of(learner.widths), strict=False
-    )
-    for vectorizer, block, first in blocks:
+    for vectorizer, its_terms in zip(learner.vectorizers, terms, strict=True):
         if not hasattr(vectorizer.instance, "locate"):  # Fields are no part of the text.
             continue
-        terms = np.zeros(block.width)
-        terms[block.columns] = block.values * weights[first + block.columns]
         columns, places, in_tokens = vectorizer.instance.locate(batch)
-        shares = terms[columns] / np.bincount(columns)[columns]
+        distinct, which, counts = np.unique(columns, return_inverse=True, return_counts=True)
+        shares = (np.array([its_terms.get(each, 0) for each in distinct.tolist()]) / counts)[which]
         np.add.at(by_token if in_tokens else by_character, places, shares)
     for (start, end), share in zip(tokens, by_token, strict=True):
         by_character[start:end] += share / max(end - start, 1)

@@ -30,10 +30,9 @@ def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> No
     manifest = {"format": FORMAT, "version": VERSION, "model": tree}
     text = json.dumps(manifest, ensure_ascii=False, separators=(",", ":"))
     members = {MANIFEST: text.encode("utf-8", "surrogatepass"), **members}
-    with zipfile.ZipFile(file, "w") as archive:
+    with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
         for name, data in {**members, CHECKSUMS: _checksums(members)}.items():
-            # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), data, _compression(data), compresslevel=1)
+            _write(archive, name, data)
         unpacked = _unpacked_size(archive.infolist())
         if unpacked > MOST_UNPACKED:
             raise ModelFileError(
@@ -44,6 +43,14 @@ def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> No
             # It is nearly all zeros, and would be refused as too small for what it unpacks to.
             shortfall = unpacked // MOST_EXPANSION - file.tell()
             archive.writestr(zipfile.ZipInfo(PADDING), bytes(shortfall))
+
+
+def _write(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
+    """In pieces, to spare memory. It gets a fixed date, so the same model gives the same bytes."""
+    archive.compression = _compression(data)
+    with archive.open(name, "w", force_zip64=len(data) > 2_000 * MB) as member:
+        for start in range(0, len(data), MB):
+            member.write(data[start : start + MB])
 
 
 def _compression(data: bytes) -> int:

@@ -134,8 +134,11 @@ class Arow:
         return labels
 
     def linear_weights(self, column: int) -> tuple[Array, float]:
-        lane = self._lanes()[column]
-        return lane_weights(self.table, self.width, lane), float(self.biases[lane])
+        weights = self.weights_of_features(column, np.arange(self.width))
+        return weights, float(self.biases[self._lanes()[column]])
+
+    def weights_of_features(self, column: int, features: Array) -> Array:
+        return lane_weights(self.table, features, self._lanes()[column])
 
     def _lanes(self) -> list[int]:
         """That of each label in sorted order."""

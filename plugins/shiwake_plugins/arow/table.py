@@ -19,8 +19,8 @@ def home(feature: Any) -> Any:
     return np.int64(feature) * 0x9E3779B1 >> 7
 
 
-def lane_weights(table: Array, width: int, lane: int) -> Array:
-    weights: Array = table[(home(np.arange(width)) + lane) % len(table), WEIGHT]
+def lane_weights(table: Array, features: Array, lane: int) -> Array:
+    weights: Array = table[(home(features) + lane) % len(table), WEIGHT]
     return weights
 
 

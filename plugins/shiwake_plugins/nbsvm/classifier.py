@@ -84,8 +84,16 @@ class Nbsvm:
         return self.classes_.take(scores > 0 if self.binary else scores.argmax(axis=1))
 
     def linear_weights(self, column: int) -> tuple[Array, float]:
-        factor, output = (column - 0.5, 0) if self.binary else (1, column)
+        factor, output = self._output(column)
         return factor * self.weights.of(output), factor * float(self.weights.biases[output])
+
+    def weights_of_features(self, column: int, features: Array) -> Array:
+        factor, output = self._output(column)
+        return factor * self.weights.of(output, features)
+
+    def _output(self, column: int) -> tuple[float, int]:
+        """A label's score, as a multiple of one of the outputs."""
+        return (column - 0.5, 0) if self.binary else (1, column)
 
     def get_state(self) -> dict[str, Any]:
         return {"classes": self.classes_.tolist(), "notes": self.notes, **self.weights.to_state()}

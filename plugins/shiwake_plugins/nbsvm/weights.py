@@ -54,11 +54,15 @@ class Weights:
             first += block.width
         return scores
 
-    def of(self, output: int) -> Array:
-        """Every feature's weight in one score."""
-        places = np.flatnonzero((self.outputs == output) | (self.outputs == len(self.biases)))
-        features = np.searchsorted(self.offsets, places, side="right") - 1
-        return np.bincount(features, self.values[places], len(self.offsets) - 1)
+    def of(self, output: int, features: Array | None = None) -> Array:
+        """The weight in one score of those features, or of every one."""
+        values, outputs, offsets = self.values, self.outputs, self.offsets
+        if features is not None:
+            places, offsets = shiwake.select_runs(offsets, features)
+            values, outputs = values[places], outputs[places]
+        places = np.flatnonzero((outputs == output) | (outputs == len(self.biases)))
+        owners = np.searchsorted(offsets, places, side="right") - 1
+        return np.bincount(owners, values[places], len(offsets) - 1)
 
 
 @shiwake.kernel(writes=["scores"])

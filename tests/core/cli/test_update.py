@@ -65,3 +65,22 @@ def test_a_mistake_leaves_the_model_as_it_was(run, trained, arguments, status, c
     Path("bad.csv").write_text('text,label\n"open,a\n')
     assert cause in run("update", "old.shiwake", *arguments, status=status).stderr
     assert Path("old.shiwake").read_bytes() == before
+
+
+def test_a_model_that_changes_meanwhile_is_not_replaced(run, trained, monkeypatch):
+    trained()
+    update = shiwake.TextClassifier.update
+
+    def overtaken(model, batches):
+        shiwake.load("old.shiwake").partial_fit(["rain"], ["weather"]).save("old.shiwake")
+        return update(model, batches)
+
+    monkeypatch.setattr(shiwake.TextClassifier, "update", overtaken)
+    assert "changed meanwhile" in run("update", "old.shiwake", "more.csv", status=1).stderr
+    assert "weather" in shiwake.load("old.shiwake").classes_
+
+
+def test_info_says_why_an_updated_model_has_no_scores(run, write_csv):
+    run("train", "sample.csv", "--preset=incremental", "-o", "old.shiwake")
+    run("update", "old.shiwake", write_csv("more.csv", [("text", "label"), *SHOPS]))
+    assert "updated since it was measured" in run("info", "old.shiwake").stdout
