@@ -62,13 +62,14 @@ def _shell(code):
 
 
 def run(page, folder):
-    site = folder.with_name(f"{folder.name}-site")
-    site.mkdir()
+    prefix = folder.with_name(f"{folder.name}-prefix")  # Where a page's pip installs.
+    site = Path(sysconfig.get_path("purelib", vars={"base": prefix}))
+    site.mkdir(parents=True)
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     return subprocess.run(
         [sys.executable, "-c", "\n".join([PRELUDE, *steps(page)])],
         cwd=folder,
-        env=os.environ | {"PATH": path, "PIP_TARGET": str(site), "PYTHONPATH": str(site)},
+        env=os.environ | {"PATH": path, "PIP_PREFIX": str(prefix), "PYTHONPATH": str(site)},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

@@ -40,7 +40,9 @@ class Predictor:
     def __post_init__(self) -> None:
         self.takes = self.classifier.trait("takes", "matrix")
         if self.takes not in FORMS:
-            raise PluginError(f"The {self.classifier} takes {self.takes!r}, not one of {FORMS}.")
+            raise PluginError(
+                f"The {self.classifier} takes {self.takes!r}. Make it one of: {', '.join(FORMS)}."
+            )
         self.needs_nonnegative = self.classifier.trait("needs_nonnegative", False)
         if self.classifier.trait("decision_function_shape", None) == "ovo":
             raise SettingsError(

@@ -105,13 +105,15 @@ def test_a_kill_during_save_leaves_the_old_file(path):
     script = """if True:
         import os, signal, sys, zipfile, shiwake
 
-        def write_and_die(archive, *arguments, write=zipfile.ZipFile.writestr, **options):
-            write(archive, *arguments, **options)
-            archive.fp.flush()
-            os.kill(os.getpid(), signal.SIGKILL)
+        def die_after_one_member(archive, *arguments, open=zipfile.ZipFile.open, **options):
+            if archive.namelist():
+                archive.fp.flush()
+                os.kill(os.getpid(), signal.SIGKILL)
+            return open(archive, *arguments, **options)
 
-        zipfile.ZipFile.writestr = write_and_die
-        shiwake.load(sys.argv[1]).save(sys.argv[1])
+        model = shiwake.load(sys.argv[1])
+        zipfile.ZipFile.open = die_after_one_member
+        model.save(sys.argv[1])
     """
     old = path.read_bytes()
     assert subprocess.call([sys.executable, "-c", script, path]) == -signal.SIGKILL

@@ -12,15 +12,8 @@ from shiwake.testing.outcomes import Skip, checks, require
 from shiwake.testing.stand_ins import STAND_IN
 from shiwake.testing.subjects import Stage
 
-FORMS = ("matrix", "dense", "blocks", "rows")
 MOST_DISAGREEMENT = 0.25
 """Some, such as an SVM that votes on pairs of labels, settle close calls in a way of their own."""
-
-
-@checks("takes", f"Leave it out, or make it one of: {', '.join(FORMS)}.")
-def takes(subject: Stage) -> None:
-    form = subject.unfitted.trait("takes", FORMS[0])
-    require(form in FORMS, f"takes is {form!r}")
 
 
 @checks(

@@ -67,7 +67,6 @@ SUITES = {
         behaviour.contract,
         [
             *_LEARNING,
-            classifiers.takes,
             classifiers.predict,
             classifiers.two_labels,
             learners.multilabel,

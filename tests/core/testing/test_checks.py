@@ -38,7 +38,7 @@ BROKEN = [
     ("Growing", "incremental", "It grew from"),
     ("Relearning", "incremental", "must accept new labels"),
     ("OneNote", "explaining", "notes is a list of sentences"),
-    ("Misspelt", "takes", "one of: matrix, dense, blocks, rows"),
+    ("Misspelt", "contract", "one of: matrix, dense, blocks, rows"),
     ("Contrary", "predict", "does not give the label that scores highest"),
     ("WrongSign", "two labels", "positive for the second label"),
     ("Boastful", "multi-label", "leaves out multilabel = True"),
