@@ -1,25 +1,9 @@
-"""Learns to sort documents into categories. Everything public is exported here."""
+"""Learns to sort documents into categories. Helpers for plugins are in `shiwake.plugin`."""
 
-from shiwake.arrays import (
-    Array,
-    Bytes,
-    Float32Matrix,
-    Float32s,
-    Float64Matrix,
-    Float64s,
-    Int32Matrix,
-    Int32s,
-    Int64s,
-    checked_array,
-    code_points,
-    offsets_of,
-    select_runs,
-)
-from shiwake.batch import Batch
-from shiwake.calibration import Assessment
-from shiwake.classifier import TextClassifier
-from shiwake.cluster import on_cluster
-from shiwake.contracts import (
+from shiwake._util.cluster import on_cluster
+from shiwake.contracts.hookspecs import hookimpl
+from shiwake.contracts.presets import Preset, Survey
+from shiwake.contracts.protocols import (
     Classifier,
     Language,
     Normalizer,
@@ -31,6 +15,12 @@ from shiwake.contracts import (
     Vectorizer,
     Verdict,
 )
+from shiwake.data.batch import Batch
+from shiwake.data.dataset import Dataset
+from shiwake.data.features import Block
+from shiwake.data.rows import Rows
+from shiwake.data.source import Source
+from shiwake.data.tokens import Token, Tokens
 from shiwake.errors import (
     ClusterError,
     DataError,
@@ -44,40 +34,30 @@ from shiwake.errors import (
     ShiwakeError,
     ShiwakeWarning,
 )
-from shiwake.evaluation import evaluate, evaluate_batches
+from shiwake.evaluation.metrics import Evaluation
 from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tune
+from shiwake.experiments.evaluating import evaluate, evaluate_batches
 from shiwake.explaining import Explanation, FieldWeight, Span
-from shiwake.features import Block
-from shiwake.files import file_errors
-from shiwake.hookspecs import hookimpl
-from shiwake.kernels import kernel
 from shiwake.labelling import Audit, Suspect, audit, suggest
-from shiwake.metrics import Evaluation
-from shiwake.morphology import IpadicTokenizer, Morpheme, UserWord
-from shiwake.parallel import count_workers, in_threads, split_runs
-from shiwake.presets import Preset, Survey
-from shiwake.progress import track, watch_progress
-from shiwake.reading import (
-    ColumnRequest,
-    Dataset,
+from shiwake.model import TextClassifier
+from shiwake.pipeline.calibration import Assessment
+from shiwake.pipeline.results import Result
+from shiwake.plugin import (
+    Array,
     FirstFew,
-    NotTextError,
-    Reader,
-    Row,
-    Source,
-    counted,
-    listed,
-    option,
-    read,
-    read_batches,
+    IpadicTokenizer,
+    Morpheme,
+    checked_array,
+    in_threads,
+    kernel,
+    offsets_of,
+    track,
 )
+from shiwake.reading.formats import Reader
+from shiwake.reading.inputs import read, read_batches
 from shiwake.registry import Registry, register
 from shiwake.reports import report
-from shiwake.results import Result
-from shiwake.rows import Rows
-from shiwake.selection import TrialClassifier
 from shiwake.storage import load
-from shiwake.tokens import Token, Tokens
 
 __all__ = [
     "Array",
@@ -85,11 +65,9 @@ __all__ = [
     "Audit",
     "Batch",
     "Block",
-    "Bytes",
     "CandidateResult",
     "Classifier",
     "ClusterError",
-    "ColumnRequest",
     "Comparison",
     "DataError",
     "Dataset",
@@ -98,13 +76,6 @@ __all__ = [
     "FieldWeight",
     "FileError",
     "FirstFew",
-    "Float32Matrix",
-    "Float32s",
-    "Float64Matrix",
-    "Float64s",
-    "Int32Matrix",
-    "Int32s",
-    "Int64s",
     "IpadicTokenizer",
     "Language",
     "MissingDependencyError",
@@ -113,13 +84,11 @@ __all__ = [
     "Morpheme",
     "Normalizer",
     "NotFittedError",
-    "NotTextError",
     "PluginError",
     "Preset",
     "Reader",
     "Registry",
     "Result",
-    "Row",
     "Rows",
     "Selector",
     "SettingsError",
@@ -136,36 +105,25 @@ __all__ = [
     "TokenNormalizer",
     "Tokenizer",
     "Tokens",
-    "TrialClassifier",
     "Tuning",
-    "UserWord",
     "Vectorizer",
     "Verdict",
     "audit",
     "checked_array",
-    "code_points",
     "compare",
-    "count_workers",
-    "counted",
     "evaluate",
     "evaluate_batches",
-    "file_errors",
     "hookimpl",
     "in_threads",
     "kernel",
-    "listed",
     "load",
     "offsets_of",
     "on_cluster",
-    "option",
     "read",
     "read_batches",
     "register",
     "report",
-    "select_runs",
-    "split_runs",
     "suggest",
     "track",
     "tune",
-    "watch_progress",
 ]

@@ -6,14 +6,21 @@ Inheriting from scikit-learn's `BaseEstimator` would add a second to every start
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, Self
 
-from shiwake.blueprint import Blueprint
-from shiwake.components import Spec, Workshop, list_specs, parameters_of, plain, split_spec
+from shiwake._util.files import StrPath, read_toml
+from shiwake.config.components import (
+    ComponentFactory,
+    Spec,
+    as_builtin,
+    list_specs,
+    parameters_of,
+    split_spec,
+)
+from shiwake.config.pipeline_config import PipelineConfig
+from shiwake.contracts.presets import Survey
+from shiwake.data.labels import ClassWeight
+from shiwake.data.rows import InputSchema
 from shiwake.errors import SettingsError
-from shiwake.files import StrPath, read_toml
-from shiwake.labels import ClassWeight
-from shiwake.presets import Survey
-from shiwake.registry import HOOKS, Entry, Registry, default_registry, suggest
-from shiwake.rows import Intake
+from shiwake.registry import HOOKS, Entry, Registry, default_registry, did_you_mean
 
 STAGES = ("tokenizer", "normalizers", "vectorizer", "selector", "classifier")
 DEFAULT_PRESET = "default"
@@ -89,7 +96,9 @@ class Estimator:
         for key in sorted(params, key=lambda key: "__" in key):
             setting, _, option = key.partition("__")
             if setting not in (STAGES if option else settings):
-                raise SettingsError(f"There is no setting {key!r}. {suggest(setting, settings)}")
+                raise SettingsError(
+                    f"There is no setting {key!r}. {did_you_mean(setting, settings)}"
+                )
             value = params[key]
             setattr(self, setting, self._with_option(setting, option, value) if option else value)
         return self
@@ -99,9 +108,9 @@ class Estimator:
         changed = [(name, options | {option: value}) for name, options in specs]
         return changed[0] if len(changed) == 1 else changed
 
-    def _workshop(self) -> Workshop:
+    def _workshop(self) -> ComponentFactory:
         for name, (kind, description) in _SIMPLE_SETTINGS.items():
-            if not isinstance(value := plain(getattr(self, name)), kind):
+            if not isinstance(value := as_builtin(getattr(self, name)), kind):
                 raise SettingsError(f"{name} must be {description}, not {value!r}.")
         if self.validate not in (True, False, "all"):
             raise SettingsError(f'validate must be true, false or "all", not {self.validate!r}.')
@@ -109,24 +118,24 @@ class Estimator:
             raise SettingsError(f"precision must be a share such as 0.95, not {self.precision}.")
         if self.precision and not self.validate:
             raise SettingsError("precision is measured on held-out rows, so it needs validate.")
-        seed, n_jobs = plain(self.random_state), plain(self.n_jobs)
+        seed, n_jobs = as_builtin(self.random_state), as_builtin(self.n_jobs)
         if n_jobs == 0:
             raise SettingsError("n_jobs cannot be 0. For every core, leave it out.")
         if not 0 <= (seed or 0) < 2**32:
             raise SettingsError(f"random_state must be from 0 to 2**32 - 1, not {seed}.")
-        return Workshop(self.registry or default_registry(), seed, n_jobs)
+        return ComponentFactory(self.registry or default_registry(), seed, n_jobs)
 
-    def _blueprint(self, texts: list[str], classes: int) -> Blueprint:
+    def _blueprint(self, texts: list[str], classes: int) -> PipelineConfig:
         chosen = {name: getattr(self, name) for name in (*STAGES, "fields")}
         chosen = {name: spec for name, spec in chosen.items() if spec is not None}
         survey = Survey(texts, classes, self.language, chosen)
-        return Blueprint(self.preset or DEFAULT_PRESET, survey, self._workshop())
+        return PipelineConfig(self.preset or DEFAULT_PRESET, survey, self._workshop())
 
-    def _intake(self) -> Intake:
+    def _intake(self) -> InputSchema:
         names, columns = self._blueprint([], 0).learner().field_names, self.text_column
         if columns is not None:
             columns = (columns,) if isinstance(columns, str) else tuple(columns)
-        return Intake(names, columns, needs_text=not names)
+        return InputSchema(names, columns, needs_text=not names)
 
     def __repr__(self) -> str:
         defaults = Estimator().get_params(deep=False)

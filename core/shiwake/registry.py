@@ -10,7 +10,7 @@ from typing import Any
 
 import pluggy
 
-from shiwake import hookspecs
+from shiwake.contracts import hookspecs
 from shiwake.errors import SettingsError, ShiwakeWarning
 
 OWN_PACKAGE = "shiwake"
@@ -98,7 +98,11 @@ class Registry:
             return entries[name]
         raise SettingsError(
             " ".join(
-                [f"There is no {kind} called {name!r}.", suggest(name, entries), *self.problems]
+                [
+                    f"There is no {kind} called {name!r}.",
+                    did_you_mean(name, entries),
+                    *self.problems,
+                ]
             )
         )
 
@@ -132,7 +136,9 @@ class Registry:
         for entry in offers:
             self.add(entry)
         for name in sorted(vars(manager.hook).keys() - HOOKS.values()):
-            self._report(f"{provider} has an unknown hook, {name}. {suggest(name, HOOKS.values())}")
+            self._report(
+                f"{provider} has an unknown hook, {name}. {did_you_mean(name, HOOKS.values())}"
+            )
         for hook in HOOKS.values():
             if hasattr(plugin, hook) and not getattr(manager.hook, hook).get_hookimpls():
                 self._report(f"{provider} has {hook} without @shiwake.hookimpl above it.")
@@ -143,7 +149,7 @@ class Registry:
             warnings.warn(problem, ShiwakeWarning, stacklevel=2)
 
 
-def suggest(name: str, choices: Iterable[str]) -> str:
+def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """A sentence or two that help someone who gave an unknown name."""
     choices = sorted(choices)
     guess = "".join(f"Did you mean {match!r}? " for match in get_close_matches(name, choices, 1))

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import softmax
 
 from shiwake import Explanation, Result
-from shiwake.predictor import as_columns
-from shiwake.rows import Intake
+from shiwake.data.rows import InputSchema
+from shiwake.pipeline.classifier import as_columns
 from shiwake.server import create_app
 from shiwake.server.listening import listen, run, url_of
 
@@ -17,7 +17,7 @@ from shiwake.server.listening import listen, run, url_of
 class Peer:
     """As much of a `TextClassifier` as /predict needs."""
 
-    intake = Intake()
+    schema = InputSchema()
     multilabel_ = False
 
     def __init__(self, pipeline):

@@ -164,7 +164,7 @@ def test_a_module_that_the_workers_lack_is_named(address, tickets, tmp_path, mon
 
 
 def test_an_address_where_nothing_listens_is_named(monkeypatch):
-    monkeypatch.setattr("shiwake.cluster.WAIT_SECONDS", 0.3)
+    monkeypatch.setattr("shiwake._util.cluster.WAIT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
@@ -174,7 +174,7 @@ def test_an_address_where_nothing_listens_is_named(monkeypatch):
 
 def test_losing_every_worker_is_an_error(address, cluster, tickets, monkeypatch):
     """This leaves the cluster without workers, so it goes last."""
-    monkeypatch.setattr("shiwake.cluster.WAIT_SECONDS", 0.3)
+    monkeypatch.setattr("shiwake._util.cluster.WAIT_SECONDS", 0.3)
     with shiwake.on_cluster(address):
         cluster.retire_workers(list(cluster.nthreads()))
         with pytest.raises(shiwake.ClusterError, match="no workers"):

@@ -172,21 +172,21 @@ def test_json_is_the_same_wherever_its_pieces_end(tmp_path_factory, cells, place
     expected = outcome(whole, path, **options)
     for block in 1, 7:
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("shiwake.reading.decoding.BLOCK", block)
+            patch.setattr("shiwake._util.decoding.BLOCK", block)
             assert outcome(whole, path, **options) == expected
             assert damage or shiwake.read(path, **options).rows == records
 
 
 @pytest.mark.parametrize("shift", range(3))
 def test_utf8_is_found_after_any_amount_of_ascii(tmp_path, monkeypatch, shift):
-    monkeypatch.setattr("shiwake.reading.decoding.BLOCK", 100)
+    monkeypatch.setattr("shiwake._util.decoding.BLOCK", 100)
     lines = ["a" * (1000 + shift), *["荷物がまだ届きません"] * 50]
     (tmp_path / "a.txt").write_bytes("\n".join(lines).encode())
     assert shiwake.read(tmp_path / "a.txt", labelled=False).texts == lines
 
 
 def test_bytes_that_go_wrong_past_the_sample_are_refused_at_their_line(tmp_path, monkeypatch):
-    monkeypatch.setattr("shiwake.reading.decoding.BLOCK", 100)
+    monkeypatch.setattr("shiwake._util.decoding.BLOCK", 100)
     (tmp_path / "a.txt").write_bytes("荷物がまだ届きません\r\n".encode() * 50 + b"\xff")
     with pytest.raises(shiwake.DataError, match="line 51: some bytes are not valid utf-8"):
         shiwake.read(tmp_path / "a.txt", labelled=False)
@@ -207,6 +207,6 @@ def test_an_unclosed_quote_does_not_take_in_the_whole_file(tmp_path, monkeypatch
 
 
 def test_gzip_of_real_text_may_be_of_any_size(tmp_path, monkeypatch):
-    monkeypatch.setattr("shiwake.reading.source.MOST_UNPACKED", 1000)
+    monkeypatch.setattr("shiwake.data.source.MOST_UNPACKED", 1000)
     records = [{"text": random.Random(row).randbytes(50).hex(), "label": "a"} for row in range(50)]
     assert len(shiwake.read(write(tmp_path / "a.gz", records))) == 50

@@ -110,7 +110,7 @@ def test_the_locale_changes_nothing_and_no_other_formats_library_is_loaded(tmp_p
 
 @pytest.mark.parametrize("name", ["photo.csv", "photo"])
 def test_a_picture_is_not_text(read, name):
-    with pytest.raises(shiwake.NotTextError, match="is not text"):
+    with pytest.raises(shiwake.plugin.NotTextError, match="is not text"):
         read(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), name)
 
 

@@ -21,7 +21,7 @@ def test_fields_match_in_any_case_or_width_in_each_file(read):
         "text,ＰＲＩＣＥ,label\na,1,x\n", "Price (yen),label,text\n2,y,\n", fields=["price"]
     )
     assert (data.texts, data.labels) == (["a", ""], ["x", "y"])
-    assert shiwake.TextClassifier(fields=["price"]).intake.rows(data).fields == {
+    assert shiwake.TextClassifier(fields=["price"]).schema.rows(data).fields == {
         "price": ["1", "2"]
     }
 
@@ -88,21 +88,21 @@ def test_a_leftover_column_never_stands_in_for_a_models_text(read):
 
 
 def test_the_models_text_column_holds_unless_read_was_told_another(read):
-    intake = shiwake.TextClassifier(fields=["n"], text_column="notes").intake
+    schema = shiwake.TextClassifier(fields=["n"], text_column="notes").schema
     content = "title,notes,n,label\na,b,1,x\n"
-    assert intake.rows(read(content, fields=["n"])) == ["b"]
-    assert intake.rows(read(content, fields=["n"], text_column="title")) == ["a"]
+    assert schema.rows(read(content, fields=["n"])) == ["b"]
+    assert schema.rows(read(content, fields=["n"], text_column="title")) == ["a"]
 
 
 def test_gaps_of_every_kind_become_none():
     frame = pd.DataFrame({"A": [1.5, np.nan], 0: pd.array([1, None]), "c": ["NA", ""]})
-    rows = shiwake.TextClassifier(fields=["a", 0, "c"]).intake.rows(frame)
+    rows = shiwake.TextClassifier(fields=["a", 0, "c"]).schema.rows(frame)
     assert rows.fields == {"a": [1.5, None], "0": [1, None], "c": ["NA", None]}
 
 
 def test_a_model_with_fields_refuses_bare_texts_and_doubled_columns():
-    intake = shiwake.TextClassifier(fields=["n"]).intake
+    schema = shiwake.TextClassifier(fields=["n"]).schema
     with pytest.raises(shiwake.DataError, match="needs the fields 'n'"):
-        intake.rows(["a text"])
+        schema.rows(["a text"])
     with pytest.raises(shiwake.DataError, match="2 columns called 'n'"):
-        intake.rows(pd.DataFrame([[1, 2]], columns=["n", "n"]))
+        schema.rows(pd.DataFrame([[1, 2]], columns=["n", "n"]))

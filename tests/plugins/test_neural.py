@@ -125,7 +125,7 @@ def test_an_ensemble_of_a_network_is_validated_on_one_fold(english, tiny_encoder
 
 def test_fine_tuning_learns_and_reports_its_progress(english, tiny_encoder):
     steps = []
-    with shiwake.watch_progress(lambda *step: steps.append(step)):
+    with shiwake.plugin.watch_progress(lambda *step: steps.append(step)):
         model = fine_tuning(tiny_encoder, validate=True, epochs=12).fit(*english)
     assert model.score(*english) > 0.95
     assert model.validation_["accuracy"] > 0.5

@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.wording import counted, listed
 from shiwake.cli.options import read_data, reading_options
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress
-from shiwake.reading import counted, listed
 from shiwake.writing import Table
 
 SHOWN = 5

@@ -26,7 +26,7 @@ def parse_component(argument: str) -> str | tuple[str, dict[str, Any]]:
         ) from error
 
 
-def spell_component(component: Mapping[str, Any]) -> str:
+def format_component(component: Mapping[str, Any]) -> str:
     """Spell one component of a model's description."""
     options = ", ".join(f"{name}={as_json(value)}" for name, value in component["options"].items())
     spelling = f"{component['name']}({options})" if options else component["name"]

@@ -22,9 +22,9 @@ from shiwake.cli.report import check_report, report_option, write_report
 from shiwake.cli.scores import note_forgetfulness
 from shiwake.cli.tables import Column, figures, show_section, show_table
 from shiwake.cli.terminal import note, progress, say
-from shiwake.evaluation import spell_overlap
-from shiwake.metrics import spell_accuracy, spell_threshold, weakest_first
-from shiwake.promise import spell_trial
+from shiwake.evaluation.metrics import format_accuracy, format_threshold, weakest_first
+from shiwake.evaluation.thresholds import format_promise_on_test
+from shiwake.experiments.evaluating import format_overlap
 from shiwake.writing import as_json
 
 
@@ -64,12 +64,12 @@ def evaluate(
     note_forgetfulness(model, "and any among these flatter the scores")
     if in_json:
         say(as_json(scores, indent=2))
-        note(*spell_overlap(scores))
+        note(*format_overlap(scores))
         return
     _show_summary(scores, multilabel=model.multilabel_)
     unseen = scores["rows"] - scores.get("trained_on", 0)
-    promise = spell_trial(scores["promise"], unseen) if "promise" in scores else []
-    for line in [*spell_overlap(scores), *promise]:
+    promise = format_promise_on_test(scores["promise"], unseen) if "promise" in scores else []
+    for line in [*format_overlap(scores), *promise]:
         say(line)
     _show_classes(scores["classes"], in_full=in_full)
     _show_confusions(scores["confusions"], in_full=in_full)
@@ -79,7 +79,7 @@ def evaluate(
 def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
     rows = [
         ("Rows", f"{scores['rows']:,}"),
-        ("Exact matches" if multilabel else "Accuracy", spell_accuracy(scores)),
+        ("Exact matches" if multilabel else "Accuracy", format_accuracy(scores)),
         ("Baseline", f"{scores['baseline']:.1%} (always giving the commonest answer)"),
         ("Macro F1", f"{scores['macro_f1']:.3f}"),
         ("Micro F1", f"{scores['micro_f1']:.3f}"),
@@ -112,7 +112,7 @@ def _show_coverage(coverage: Sequence[Mapping[str, Any]]) -> None:
         (
             f"{level['precision']:.0%}",
             f"{level['accepted']:.1%}",
-            spell_threshold(level["min_confidence"]),
+            format_threshold(level["min_confidence"]),
         )
         for level in coverage
     ]

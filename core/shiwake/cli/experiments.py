@@ -9,8 +9,8 @@ import shiwake
 from shiwake.cli.options import read_data, together, typed_text
 from shiwake.cli.terminal import say
 from shiwake.experiments.comparison import METRICS
-from shiwake.folds import FOLDS
 from shiwake.registry import default_registry
+from shiwake.training.folds import FOLDS
 
 experiment_options = together(
     click.option("--test", "test_source", metavar="FILE", help="Labelled rows to test on."),

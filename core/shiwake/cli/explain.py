@@ -52,7 +52,7 @@ def explain(
     if texts:
         rows = typed_rows(texts, model)
     else:
-        rows = model.intake.rows(read_data(sources, [model], labelled=False, **reading))
+        rows = model.schema.rows(read_data(sources, [model], labelled=False, **reading))
     for number in range(len(rows)):
         explanation = model.explain(rows.take([number]), label)
         if in_json:

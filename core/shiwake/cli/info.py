@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from shiwake.cli.components import spell_component
+from shiwake._util.wording import counted, listed
+from shiwake.cli.components import format_component
 from shiwake.cli.options import load_model, model_options, report_options
-from shiwake.cli.scores import spell_validation
+from shiwake.cli.scores import format_validation
 from shiwake.cli.tables import Column, figures, show_section, show_table
 from shiwake.cli.terminal import say
-from shiwake.promise import spell_promise
-from shiwake.reading import counted, listed
+from shiwake.evaluation.thresholds import format_promise
 from shiwake.writing import as_json
 
 FEW_FIELDS = 20
@@ -30,10 +30,10 @@ def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -
         return
     show_table([Column(""), Column("", "wrap")], _pipeline(description, in_full=in_full))
     say()
-    validation = spell_validation(description["validation"], multilabel=description["multilabel"])
+    validation = format_validation(description["validation"], multilabel=description["multilabel"])
     if description["calibrated"] and not description["validation"]:
         validation = ["It has been updated since it was measured. Use evaluate on new rows."]
-    promise = spell_promise(description["promise"]) if description["promise"] else []
+    promise = format_promise(description["promise"]) if description["promise"] else []
     for line in [*description["notes"], *validation, *promise]:
         say(line)
     _show_labels(description, in_full=in_full)
@@ -45,18 +45,24 @@ def _pipeline(description: Mapping[str, Any], *, in_full: bool) -> Iterator[tupl
     yield "Labels", f"{len(description['labels']):,}{several}"
     yield "Preset", description["preset"]
     for language, tokenizer in description["tokenizers"].items():
-        yield f"Tokenizer ({language})", spell_component(tokenizer)
-    yield "Normalizers", ", ".join(map(spell_component, description["normalizers"])) or "none"
+        yield f"Tokenizer ({language})", format_component(tokenizer)
+    yield "Normalizers", ", ".join(map(format_component, description["normalizers"])) or "none"
     if fields := description["fields"]:
         yield "Fields", listed(fields, len(fields) if in_full else FEW_FIELDS)
     for vectorizer in description["vectorizers"]:
-        spelling, features = spell_component(vectorizer), counted(vectorizer["features"], "feature")
+        spelling, features = (
+            format_component(vectorizer),
+            counted(vectorizer["features"], "feature"),
+        )
         if spelling[LONGEST_SPELLING:] and not in_full:
             spelling = f"{spelling[:LONGEST_SPELLING]}...)"
         yield "Vectorizer", f"{spelling}: {features}"
     if selector := description["selector"]:
-        yield "Selector", f"{spell_component(selector)}: {counted(selector['features'], 'feature')}"
-    yield "Classifier", spell_component(description["classifier"])
+        yield (
+            "Selector",
+            f"{format_component(selector)}: {counted(selector['features'], 'feature')}",
+        )
+    yield "Classifier", format_component(description["classifier"])
     yield "Confidence", "calibrated" if description["calibrated"] else "not calibrated"
 
 

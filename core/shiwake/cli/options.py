@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 import click
 
 import shiwake
+from shiwake._util.cluster import on_cluster
+from shiwake._util.wording import listed
 from shiwake.cli.terminal import note, progress
-from shiwake.cluster import on_cluster
 from shiwake.errors import DataError
-from shiwake.reading import listed
 from shiwake.reading.batching import BATCH_ROWS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -152,9 +152,9 @@ def rows_at_once(model: shiwake.TextClassifier) -> int:
 def _for_models(
     models: Iterable[shiwake.TextClassifier], reading: dict[str, Any]
 ) -> dict[str, Any]:
-    intakes = [model.intake for model in models]
-    fields = [name for intake in intakes for name in intake.field_names]
-    choices = {intake.text_columns for intake in intakes}
+    schemas = [model.schema for model in models]
+    fields = [name for schema in schemas for name in schema.field_names]
+    choices = {schema.text_columns for schema in schemas}
     agreed = choices.pop() if len(choices) == 1 else None
     return reading | {"fields": fields, "text_column": reading.get("text_column") or agreed}
 
@@ -163,7 +163,7 @@ def _checked(batch: shiwake.Dataset, models: Sequence[shiwake.TextClassifier]) -
     """Try the rows here, where a fault in them can still be given a place."""
     with faults_placed(batch):
         for model in models:
-            model.intake.rows(batch)
+            model.schema.rows(batch)
     return batch
 
 
@@ -181,8 +181,8 @@ def faults_placed(batch: shiwake.Dataset) -> Iterator[None]:
 
 def typed_rows(texts: Sequence[str], model: shiwake.TextClassifier) -> shiwake.Rows:
     """What `--text` gave, as rows whose fields are all missing."""
-    names = model.intake.field_names
-    if names and model.intake.text_columns == ():
+    names = model.schema.field_names
+    if names and model.schema.text_columns == ():
         raise click.UsageError(f"This model reads no text. Give a FILE with {listed(names, 5)}.")
     if names:
         note(f"--text gives no value for {listed(names, 5)}. A FILE can.")

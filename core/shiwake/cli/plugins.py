@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from shiwake._util.wording import listed
 from shiwake.cli.components import parse_component
 from shiwake.cli.options import typed_text
 from shiwake.cli.tables import Column, show_table
 from shiwake.cli.terminal import say
-from shiwake.components import Spec, split_spec
+from shiwake.config.components import Spec, split_spec
 from shiwake.errors import MissingDependencyError, SettingsError, ShiwakeWarning
-from shiwake.reading import listed
 from shiwake.registry import HOOKS, Entry, Registry, default_registry
 
 if TYPE_CHECKING:

@@ -9,6 +9,8 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.progress import track, watch_progress
+from shiwake._util.wording import counted
 from shiwake.cli.options import (
     faults_placed,
     jobs_option,
@@ -23,10 +25,8 @@ from shiwake.cli.options import (
 )
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.terminal import note, progress
-from shiwake.metrics import spell_threshold
-from shiwake.progress import track, watch_progress
-from shiwake.reading import counted
-from shiwake.writing import Coming, Table, Values, extended, free_names
+from shiwake.evaluation.metrics import format_threshold
+from shiwake.writing import LazyRows, Table, Values, extended, free_names
 
 
 @click.command()
@@ -71,7 +71,7 @@ def predict(
     if job.unlabelled:
         note(f"Gave no label to {job.unlabelled:,} of {counted(job.rows, 'row')}.")
     if job.unlabelled and model.promise_ and min_confidence is None:
-        threshold = spell_threshold(model.promise_["min_confidence"])
+        threshold = format_threshold(model.promise_["min_confidence"])
         note(f"The confidence for its --precision is {threshold}. --min-confidence overrules that.")
 
 
@@ -91,13 +91,13 @@ class _Job:
         first = next(batches)
         columns, total, size = first.columns, first.total, len(first)
         if size == total:
-            self.send_whole(Table(columns, first.rows), self.model.intake.rows(first))
+            self.send_whole(Table(columns, first.rows), self.model.schema.rows(first))
             return
         batches = track(chain(iter([first]), batches), "Classifying", -(-total // size))
         del first  # Or it would stay in memory beside all the others.
         names = free_names(self._columns([]), columns)
         rows = chain.from_iterable(self._classified(batch, names) for batch in batches)
-        self.outlet.write(Table([*columns, *names], Coming(rows, total)), own=columns)
+        self.outlet.write(Table([*columns, *names], LazyRows(rows, total)), own=columns)
 
     def send_whole(self, table: Table, rows: shiwake.Rows) -> None:
         with progress("Classifying"):

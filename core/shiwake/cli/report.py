@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.files import StrPath
 from shiwake.cli.options import OUTPUT
 from shiwake.cli.terminal import note, progress
-from shiwake.evaluation import EvaluationOnTest
-from shiwake.files import StrPath
+from shiwake.experiments.evaluating import EvaluationOnTest
 from shiwake.writing import check_destination
 
 

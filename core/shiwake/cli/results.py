@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
+from shiwake._util.files import StrPath
+from shiwake._util.wording import counted, listed
 from shiwake.cli.options import OUTPUT, together
 from shiwake.cli.tables import Column, draw_table
 from shiwake.cli.terminal import emit, note, progress
 from shiwake.errors import FileError, ShiwakeError
-from shiwake.files import StrPath
-from shiwake.reading import counted, listed
 from shiwake.reading.batching import Bounds
 from shiwake.writing import (
     TEXT_FORMATS,

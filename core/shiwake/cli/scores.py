@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import shiwake
+from shiwake._util.wording import counted
 from shiwake.cli.terminal import note
-from shiwake.metrics import spell_accuracy
-from shiwake.reading import counted
+from shiwake.evaluation.metrics import format_accuracy
 
 
-def spell_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
+def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
     """Say how well a model did on the training rows that were held out from it."""
     if scores is None:
         return [
@@ -18,7 +18,7 @@ def spell_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> l
     measure = "Exact matches" if multilabel else "Accuracy"
     micro = f", micro F1 {scores['micro_f1']:.3f}" if multilabel else ""
     return [
-        f"{measure} on {counted(scores['rows'], 'held-out row')}: {spell_accuracy(scores)}.",
+        f"{measure} on {counted(scores['rows'], 'held-out row')}: {format_accuracy(scores)}.",
         f"Macro F1 is {scores['macro_f1']:.3f}{micro}. "
         f"Always giving the commonest answer gets {scores['baseline']:.1%} right.",
     ]

@@ -87,6 +87,6 @@ def take_model(options: dict[str, Any]) -> shiwake.TextClassifier:
         model = shiwake.TextClassifier.from_toml(config, **given)
     else:
         model = shiwake.TextClassifier(**given)
-    if no_text and (options.get("text_column") or not model.intake.field_names):
+    if no_text and (options.get("text_column") or not model.schema.field_names):
         raise click.UsageError("--no-text goes with --field, and not with --text-column.")
     return model

@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.wording import counted
 from shiwake.cli.options import jobs_option, load_model, read_data, reading_options
 from shiwake.cli.results import Outlet, result_options
 from shiwake.cli.scores import note_forgetfulness
 from shiwake.cli.terminal import note, progress
+from shiwake.data.columns import ColumnRequest
 from shiwake.errors import DataError, FileError
-from shiwake.reading import ColumnRequest, counted
 from shiwake.writing import Table, as_text
 
 
@@ -75,7 +76,7 @@ def suggest(
         chosen = data.take(shiwake.suggest(model, data, count, skip=labelled))
     if len(chosen) < count:
         _explain_shortfall(len(chosen), label if labelled else None)
-    sheet = _sheet(chosen, label, model.intake.field_names)
+    sheet = _sheet(chosen, label, model.schema.field_names)
     outlet.send(sheet, {"source_row": list(chosen.row_numbers)})
     note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
 
@@ -88,7 +89,7 @@ def _column_of_labels(data: shiwake.Dataset, model: shiwake.TextClassifier) -> s
         cells = {as_text(row.get(column)).strip() for row in data.rows}
         return "" in cells and 2 * len(cells & known) >= len(cells) - 1 > 0
 
-    others = set(data.columns) - data.text_columns - set(model.intake.field_names)
+    others = set(data.columns) - data.text_columns - set(model.schema.field_names)
     found = list(filter(fits, others - {"predicted", "suggested"}))
     return found[0] if len(found) == 1 else None
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from shiwake._util.files import file_errors
+from shiwake._util.progress import watch_progress
 from shiwake.errors import FileError
-from shiwake.files import file_errors
-from shiwake.progress import watch_progress
 from shiwake.writing import escape_controls
 
 

@@ -8,14 +8,14 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.wording import counted, listed
 from shiwake.cli.options import OUTPUT, read_batches, read_data, reading_options
-from shiwake.cli.scores import spell_validation
+from shiwake.cli.scores import format_validation
 from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
+from shiwake.data.labels import CLASS_LIMIT, sorted_classes
 from shiwake.errors import DataError
-from shiwake.labels import CLASS_LIMIT, sorted_classes
-from shiwake.promise import spell_promise
-from shiwake.reading import counted, listed
+from shiwake.evaluation.thresholds import format_promise
 from shiwake.writing import check_destination
 
 # With fewer rows than this, one example of each class may well be what was meant.
@@ -60,17 +60,17 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
 def report_training(model: shiwake.TextClassifier) -> None:
     rows = model.pipeline_.rows
     say(f"Learned {counted(len(model.classes_), 'label')} from {counted(rows, 'row')}.")
-    if names := model.intake.field_names:
-        beside = "and no text" if model.intake.text_columns == () else "beside the text"
+    if names := model.schema.field_names:
+        beside = "and no text" if model.schema.text_columns == () else "beside the text"
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
-    for line in spell_validation(model.validation_, multilabel=model.multilabel_):
+    for line in format_validation(model.validation_, multilabel=model.multilabel_):
         say(line)
     report_promise(model)
 
 
 def report_promise(model: shiwake.TextClassifier) -> None:
     if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
-        for line in spell_promise(model.promise_):
+        for line in format_promise(model.promise_):
             say(line)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.files import read_toml
+from shiwake._util.wording import counted
 from shiwake.cli.experiments import (
     experiment_options,
     installed_presets,
@@ -20,9 +22,7 @@ from shiwake.cli.settings import settings_options, take_model
 from shiwake.cli.terminal import note, progress, say
 from shiwake.cli.train import report_promise
 from shiwake.errors import SettingsError
-from shiwake.files import read_toml
-from shiwake.metrics import spell_accuracy
-from shiwake.reading import counted
+from shiwake.evaluation.metrics import format_accuracy
 from shiwake.writing import as_json, check_destination
 
 EXAMPLE = "--set 'classifier.C=[0.1, 1, 10]'"
@@ -152,7 +152,7 @@ def _show(tuning: shiwake.Tuning) -> None:
     say()
     say(f"Choosing flatters the winner. On {rows} that played no part in the choice:")
     measure = "Exact matches" if tuning.model.multilabel_ else "Accuracy"
-    say(f"{measure} {spell_accuracy(scores)}, against a baseline of {scores['baseline']:.1%}.")
+    say(f"{measure} {format_accuracy(scores)}, against a baseline of {scores['baseline']:.1%}.")
     if comparison.metric != "accuracy":
         score, baseline = (
             each[comparison.metric] for each in (tuning.test_scores, tuning.test_baseline)

@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.files import atomic_write
+from shiwake._util.wording import counted, listed
 from shiwake.cli.options import (
     OUTPUT,
     jobs_option,
@@ -18,8 +20,6 @@ from shiwake.cli.options import (
 )
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import FileError
-from shiwake.files import atomic_write
-from shiwake.reading import counted, listed
 from shiwake.storage import save
 from shiwake.writing import check_destination
 

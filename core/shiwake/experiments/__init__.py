@@ -5,7 +5,7 @@ from typing import Any
 
 from shiwake.experiments.comparison import CandidateResult, Comparison
 from shiwake.experiments.tuning import Tuning
-from shiwake.folds import FOLDS
+from shiwake.training.folds import FOLDS
 
 __all__ = ["CandidateResult", "Comparison", "Tuning", "compare", "tune"]
 

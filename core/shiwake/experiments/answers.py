@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.calibration import FEWEST_ROWS, Assessment
-from shiwake.experiments.trials import Outcome
-from shiwake.metrics import Evaluation, measure
-from shiwake.predictor import as_columns
+from shiwake._util.arrays import Array
+from shiwake.evaluation.metrics import Evaluation, measure
+from shiwake.experiments.trials import FoldResult
+from shiwake.pipeline.calibration import FEWEST_ROWS, Assessment
+from shiwake.pipeline.classifier import as_columns
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Answers:
     size: int | None
 
     @classmethod
-    def pool(cls, outcomes: list[Outcome]) -> "Answers":
+    def pool(cls, outcomes: list[FoldResult]) -> "Answers":
         outcomes = sorted(outcomes, key=attrgetter("split"))
         first = outcomes[0]
         truth = np.concatenate([each.truth for each in outcomes])

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from shiwake.arrays import Array
-from shiwake.classifier import TextClassifier
+from shiwake._util.arrays import Array
+from shiwake.data.fingerprints import canonical_text, fingerprints_of
+from shiwake.data.labels import Targets, check_enough
+from shiwake.data.rows import InputSchema, Rows
 from shiwake.errors import DataError, PluginError, SettingsError
-from shiwake.fingerprints import fingerprints_of, plain
-from shiwake.labels import Targets, check_enough
-from shiwake.rows import Intake, Rows
+from shiwake.model import TextClassifier
 
 
 def as_models(candidates: Any) -> dict[str, TextClassifier]:
@@ -54,59 +54,61 @@ def blaming(name: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Examples:
+class CandidateData:
     """Labelled rows, as each candidate takes them in. Those that read alike share their `Rows`."""
 
-    intakes: dict[str, Intake]
-    views: dict[Intake, Rows]
+    schemas: dict[str, InputSchema]
+    views: dict[InputSchema, Rows]
     targets: Targets
 
     @classmethod
     def for_training(
         cls, models: Mapping[str, TextClassifier], texts: Any, labels: Any
-    ) -> "Examples":
+    ) -> "CandidateData":
         texts = _repeatable(texts)
-        taken: dict[Intake, tuple[Intake, Rows]] = {}
-        intakes = {}
+        taken: dict[InputSchema, tuple[InputSchema, Rows]] = {}
+        schemas = {}
         for name, model in models.items():
             with blaming(name):
-                if (asked := model.intake) not in taken:
+                if (asked := model.schema) not in taken:
                     asked.refuse_label(getattr(labels, "name", None))
                     taken[asked] = model._take_in(texts)
-            intakes[name] = taken[asked][0]
-        examples = cls._labelled(intakes, dict(taken.values()), labels)
+            schemas[name] = taken[asked][0]
+        examples = cls._labelled(schemas, dict(taken.values()), labels)
         check_enough(examples.targets.classes, multilabel=examples.targets.multilabel)
         return examples
 
     @classmethod
-    def for_testing(cls, intakes: dict[str, Intake], test: Any) -> "Examples":
+    def for_testing(cls, schemas: dict[str, InputSchema], test: Any) -> "CandidateData":
         if not (isinstance(test, tuple | list) and len(test) == 2) or isinstance(test[0], str):
             raise DataError("test must be a pair: (texts, labels).")
         texts, views = _repeatable(test[0]), {}
-        for name, intake in intakes.items():
-            if intake not in views:
+        for name, schema in schemas.items():
+            if schema not in views:
                 with blaming(name):
-                    views[intake] = intake.rows(texts)
-        return cls._labelled(intakes, views, test[1])
+                    views[schema] = schema.rows(texts)
+        return cls._labelled(schemas, views, test[1])
 
     @classmethod
     def _labelled(
-        cls, intakes: dict[str, Intake], views: dict[Intake, Rows], labels: Any
-    ) -> "Examples":
-        return cls(intakes, views, Targets.of(labels, len(next(iter(views.values())))))
+        cls, schemas: dict[str, InputSchema], views: dict[InputSchema, Rows], labels: Any
+    ) -> "CandidateData":
+        return cls(schemas, views, Targets.of(labels, len(next(iter(views.values())))))
 
     def rows(self, name: str) -> Rows:
-        return self.views[self.intakes[name]]
+        return self.views[self.schemas[name]]
 
-    def take(self, positions: Array) -> "Examples":
-        views = {intake: rows.take(positions.tolist()) for intake, rows in self.views.items()}
+    def take(self, positions: Array) -> "CandidateData":
+        views = {schema: rows.take(positions.tolist()) for schema, rows in self.views.items()}
         return replace(self, views=views, targets=self.targets.take(positions))
 
     def identities(self) -> Sequence[Hashable]:
         """Equal for copies of a row, whatever their letter case, width and spacing."""
         # To a candidate that reads only text, other fields do not make a row new.
         views = [rows for rows in self.views.values() if not rows.fields] or self.views.values()
-        columns = [fingerprints_of(list(map(plain, rows)), rows.fields).tolist() for rows in views]
+        columns = [
+            fingerprints_of(list(map(canonical_text, rows)), rows.fields).tolist() for rows in views
+        ]
         return list(zip(*columns, strict=True))
 
 

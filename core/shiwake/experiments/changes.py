@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from shiwake.reading import counted
+from shiwake._util.wording import counted
 
 SHOWN = 5
 WIDEST_TEXT = 60

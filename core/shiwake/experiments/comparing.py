@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.classifier import TextClassifier
+from shiwake._util.arrays import Array
+from shiwake._util.progress import track
+from shiwake._util.wording import counted, listed
+from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError, ShiwakeWarning
 from shiwake.experiments.answers import Answers
-from shiwake.experiments.candidates import Examples, as_models, blaming, unfitted
+from shiwake.experiments.candidates import CandidateData, as_models, blaming, unfitted
 from shiwake.experiments.comparison import Comparison
 from shiwake.experiments.planning import plan
 from shiwake.experiments.ranking import Judge
 from shiwake.experiments.scoring import check_scoring
 from shiwake.experiments.trained import changes_of, unseen_rows
-from shiwake.experiments.trials import Outcome, Split, run_all, score_as_it_is
-from shiwake.folds import NEVER, assign_folds, split_by_fold
-from shiwake.progress import track
-from shiwake.reading import counted, listed
-from shiwake.rows import Rows
+from shiwake.experiments.trials import FoldResult, Split, run_all, score_as_it_is
+from shiwake.model import TextClassifier
+from shiwake.training.folds import NEVER, assign_folds, split_by_fold
 
 Models = Mapping[str, TextClassifier]
 
@@ -34,7 +34,9 @@ def cross_validate(
     if all(model.__sklearn_is_fitted__() for model in models.values()):
         return on_test(models, None, None, (texts, labels), judge, n_jobs)
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
-    comparison = in_folds(fresh, Examples.for_training(fresh, texts, labels), folds, judge, n_jobs)
+    comparison = in_folds(
+        fresh, CandidateData.for_training(fresh, texts, labels), folds, judge, n_jobs
+    )
     if fitted := [name for name, model in models.items() if model.__sklearn_is_fitted__()]:
         comparison.notes.append(
             f"Only the settings of {listed(fitted)} were used, to learn anew in each fold. "
@@ -45,13 +47,13 @@ def cross_validate(
 
 def checked_judge(metric: str, positive: Any, seed: int | None, n_jobs: int | None) -> Judge:
     # A model has the same rules for these two settings.
-    workshop = TextClassifier(random_state=seed, n_jobs=n_jobs)._workshop()
-    return Judge(metric, positive, workshop.random_state)
+    factory = TextClassifier(random_state=seed, n_jobs=n_jobs)._workshop()
+    return Judge(metric, positive, factory.random_state)
 
 
 def in_folds(
     models: Models,
-    examples: Examples,
+    examples: CandidateData,
     count: int,
     judge: Judge,
     n_jobs: int | None,
@@ -75,7 +77,7 @@ def in_folds(
     return replace(comparison, row_folds=folds.tolist())
 
 
-def filled_folds(examples: Examples, count: int, random_state: int | None) -> Array:
+def filled_folds(examples: CandidateData, count: int, random_state: int | None) -> Array:
     """Each row's fold, where none of the folds is empty."""
     if not isinstance(count, int | np.integer) or count < 2:
         raise SettingsError(f"folds must be a whole number from 2, not {count!r}.")
@@ -90,7 +92,7 @@ def filled_folds(examples: Examples, count: int, random_state: int | None) -> Ar
     )
 
 
-def note_overlap(training: Examples, test: Examples) -> list[str]:
+def note_overlap(training: CandidateData, test: CandidateData) -> list[str]:
     seen = set(training.identities())
     copies = sum(row in seen for row in test.identities())
     note = f"The training data has copies of {counted(copies, 'test row')}, which flatters scores."
@@ -103,9 +105,9 @@ def on_test(
     models = as_models(candidates)
     fitted = {name: model for name, model in models.items() if model.__sklearn_is_fitted__()}
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items() if name not in fitted}
-    training = Examples.for_training(fresh, texts, labels) if fresh else None
-    intakes = {name: model.intake for name, model in fitted.items()}
-    tested = Examples.for_testing((training.intakes if training else {}) | intakes, test)
+    training = CandidateData.for_training(fresh, texts, labels) if fresh else None
+    schemas = {name: model.schema for name, model in fitted.items()}
+    tested = CandidateData.for_testing((training.schemas if training else {}) | schemas, test)
     positions, notes = unseen_rows(fitted, tested)
     tested = tested.take(positions)
     expected, taught = tested.targets, (training or tested).targets
@@ -130,15 +132,15 @@ def on_test(
 
 
 def _try_out(
-    models: Models, examples: Examples, splits: Sequence[Split], n_jobs: int | None
-) -> Iterable[Outcome]:
+    models: Models, examples: CandidateData, splits: Sequence[Split], n_jobs: int | None
+) -> Iterable[FoldResult]:
     outcomes = chain.from_iterable(run_all(plan(models, examples, splits), n_jobs))
     return track(outcomes, "Comparing", len(models) * len(splits))
 
 
-def _pool(outcomes: Iterable[Outcome], splits: int) -> dict[str, Answers]:
+def _pool(outcomes: Iterable[FoldResult], splits: int) -> dict[str, Answers]:
     """Each candidate's answers. Its outcomes are let go as soon as the last has come."""
-    waiting: dict[str, list[Outcome]] = {}
+    waiting: dict[str, list[FoldResult]] = {}
     answers = {}
     for outcome in outcomes:
         name = outcome.name

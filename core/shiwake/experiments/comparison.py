@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from shiwake._util.wording import counted
+from shiwake.evaluation.metrics import Evaluation
 from shiwake.experiments.changes import Changes
-from shiwake.metrics import Evaluation
-from shiwake.reading import counted
 
 METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 SIGNIFICANT = 0.05
@@ -111,16 +111,16 @@ class Comparison:
 
 def _cells(result: CandidateResult) -> list[str]:
     scores = [f"{mean:.3f}±{result.spread[metric]:.3f}" for metric, mean in result.mean.items()]
-    return [*scores, _spell_p(result.p_value), f"{result.seconds:.2f}", _spell_size(result.size)]
+    return [*scores, _format_p(result.p_value), f"{result.seconds:.2f}", _format_size(result.size)]
 
 
-def _spell_p(p_value: float | None) -> str:
+def _format_p(p_value: float | None) -> str:
     if p_value is None:
         return "best"
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def _spell_size(size: int | None) -> str:
+def _format_size(size: int | None) -> str:
     if size is None:
         return ""
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"

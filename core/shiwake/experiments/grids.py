@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.classifier import TextClassifier
-from shiwake.components import is_pair, plain
+from shiwake.config.components import as_builtin, is_pair
 from shiwake.errors import SettingsError
 from shiwake.experiments.candidates import unfitted
+from shiwake.model import TextClassifier
 
 Grid = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 Point = dict[str, Any]
@@ -38,7 +38,7 @@ def points_of(grid: Grid, tries: int | None, random_state: int | None) -> dict[s
         )
     named: dict[str, Point] = {}
     for number, drawn in enumerate(points, 1):
-        point = {key: plain(value) for key, value in sorted(drawn.items())}
+        point = {key: as_builtin(value) for key, value in sorted(drawn.items())}
         name = ", ".join(f"{key}={spell(value)}" for key, value in point.items()) or "as given"
         named[f"{name} ({number})" if name in named else name] = point
     return named

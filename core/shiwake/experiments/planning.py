@@ -4,42 +4,42 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from time import perf_counter
 
-from shiwake.analysis import Analyzer
-from shiwake.batch import Batch
-from shiwake.classifier import TextClassifier
-from shiwake.components import Component, Spec, split_spec
-from shiwake.experiments.candidates import Examples, blaming
+from shiwake.config.components import Component, Spec, split_spec
+from shiwake.data.batch import Batch
+from shiwake.data.rows import Rows
+from shiwake.experiments.candidates import CandidateData, blaming
 from shiwake.experiments.trials import Split, Trial
-from shiwake.rows import Rows
+from shiwake.model import TextClassifier
+from shiwake.pipeline.analysis import Analyzer
 
 
 def plan(
-    models: Mapping[str, TextClassifier], examples: Examples, splits: Sequence[Split]
+    models: Mapping[str, TextClassifier], examples: CandidateData, splits: Sequence[Split]
 ) -> list[Trial]:
     """A trial for each split and each set of features, with the candidates that use them."""
     analyses = Analyses()
     trials: dict[Hashable, Trial] = {}
     for name, model in models.items():
-        intake, rows = examples.intakes[name], examples.rows(name)
+        schema, rows = examples.schemas[name], examples.rows(name)
         for split in splits:
             with blaming(name):
                 # Presets adapt to the training rows, so each split may resolve differently.
                 texts = [rows[row] for row in split.training.tolist()]
-                blueprint = model._blueprint(texts, len(split.taught.classes))
-                learner = blueprint.learner()
+                config = model._blueprint(texts, len(split.taught.classes))
+                learner = config.learner()
                 learner.check(weighted=model.class_weight is not None)
                 analysis = analyses.of(
                     model,
-                    blueprint.analyzer(learner),
+                    config.analyzer(learner),
                     rows,
                     split if learner.learns_routing else None,
                 )
-            specs = blueprint.vectorizer_specs() if learner.vectorizers else []
+            specs = config.vectorizer_specs() if learner.vectorizers else []
             # With no features to share, a candidate may as well have a worker to itself.
-            key = split, analysis, intake, tuple(map(_spec_key, specs)) or name
+            key = split, analysis, schema, tuple(map(_spec_key, specs)) or name
             if key not in trials:
                 batch = replace(analysis.batch, fields=rows.fields)
-                trials[key] = Trial(split, intake, batch, analysis.seconds)
+                trials[key] = Trial(split, schema, batch, analysis.seconds)
             trials[key].models[name] = model
             trials[key].costly |= learner.costly
     return list(trials.values())

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
+from shiwake._util.arrays import Array
+from shiwake._util.wording import listed
+from shiwake.data.labels import Targets
 from shiwake.errors import SettingsError
+from shiwake.evaluation.metrics import is_right
 from shiwake.experiments.answers import Answers
 from shiwake.experiments.comparison import METRICS
-from shiwake.labels import Targets
-from shiwake.metrics import is_right
-from shiwake.reading import listed
-from shiwake.registry import suggest
+from shiwake.registry import did_you_mean
 
 BY_LABEL = METRICS[2:]
 
@@ -24,7 +24,7 @@ was rightly given, was given, and is true."""
 
 def check_scoring(metric: str, positive: Any, targets: Iterable[Targets]) -> None:
     if metric not in METRICS:
-        raise SettingsError(f"There is no metric {metric!r}. {suggest(str(metric), METRICS)}")
+        raise SettingsError(f"There is no metric {metric!r}. {did_you_mean(str(metric), METRICS)}")
     labels = {str(label): None for each in targets for label in each.classes.tolist()}
     if positive is not None and str(positive) not in labels:
         raise SettingsError(f"The positive label {positive!r} is none of {listed(labels)}.")

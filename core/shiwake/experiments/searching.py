@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from shiwake.classifier import TextClassifier
 from shiwake.errors import DataError
 from shiwake.experiments.answers import Answers
-from shiwake.experiments.candidates import Examples, as_model, unfitted
+from shiwake.experiments.candidates import CandidateData, as_model, unfitted
 from shiwake.experiments.comparing import filled_folds, in_folds, note_overlap
 from shiwake.experiments.grids import Point, models_of
 from shiwake.experiments.ranking import Judge
 from shiwake.experiments.trials import Split, labels_of, score_as_it_is
 from shiwake.experiments.tuning import Tuning
-from shiwake.folds import split_by_fold
+from shiwake.model import TextClassifier
+from shiwake.training.folds import split_by_fold
 
 HOLD_BACK_ONE_IN = 5
 
@@ -29,20 +29,20 @@ def search(
 ) -> Tuning:
     base = as_model(model)
     models, n_jobs = models_of(base, points, n_jobs), n_jobs or base.n_jobs
-    everything = choosing = Examples.for_training(models, texts, labels)
+    everything = choosing = CandidateData.for_training(models, texts, labels)
     if test is None:
         fifths = filled_folds(everything, HOLD_BACK_ONE_IN, judge.random_state)
         kept, held = next(split_by_fold(fifths))
         choosing, testing, held_back = everything.take(kept), everything.take(held), held.tolist()
     else:
-        testing, held_back = Examples.for_testing(everything.intakes, test), []
+        testing, held_back = CandidateData.for_testing(everything.schemas, test), []
         if testing.targets.multilabel and not everything.targets.multilabel:
             raise DataError("The test rows have lists of labels, but the training rows have not.")
     comparison = in_folds(models, choosing, folds, judge, n_jobs, weigh=False)
     comparison.notes.extend(note_overlap(choosing, testing))
     best = comparison.best
 
-    def fitted_on(examples: Examples) -> TextClassifier:
+    def fitted_on(examples: CandidateData) -> TextClassifier:
         return unfitted(models[best]).fit(examples.rows(best), labels_of(examples.targets))
 
     tested = fitted_on(choosing)

@@ -4,10 +4,17 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from shiwake.classifier import TextClassifier
-from shiwake.components import Spec, Workshop, list_specs, options_of, plain, split_spec
+from shiwake.config.components import (
+    ComponentFactory,
+    Spec,
+    as_builtin,
+    list_specs,
+    options_of,
+    split_spec,
+)
 from shiwake.errors import SettingsError
 from shiwake.estimator import STAGES
+from shiwake.model import TextClassifier
 from shiwake.registry import HOOKS
 
 _NOT_OF_THE_MODEL = ("n_jobs", "registry")
@@ -20,25 +27,25 @@ def as_toml(model: TextClassifier) -> str:
     return tomli_w.dumps(_settings(model, model._workshop()))
 
 
-def _settings(model: TextClassifier, workshop: Workshop) -> dict[str, Any]:
+def _settings(model: TextClassifier, factory: ComponentFactory) -> dict[str, Any]:
     defaults, table = TextClassifier().get_params(deep=False), {}
     for name, value in model.get_params(deep=False).items():
         if name in _NOT_OF_THE_MODEL or value is defaults[name]:
             continue
         if name in STAGES:
-            specs = [_spec(name.removesuffix("s"), each, workshop) for each in list_specs(value)]
+            specs = [_spec(name.removesuffix("s"), each, factory) for each in list_specs(value)]
             value = specs[0] if len(specs) == 1 and name != "normalizers" else specs
         elif name == "fields" and isinstance(value, Mapping):
             value = {field: kind or {} for field, kind in value.items()}
-        table[name] = _plain_data(name, value, workshop)
+        table[name] = _plain_data(name, value, factory)
     return table
 
 
-def _spec(kind: str, spec: Spec, workshop: Workshop) -> Spec:
+def _spec(kind: str, spec: Spec, factory: ComponentFactory) -> Spec:
     """A name, or a table of options with the name among them unless it is left to the preset."""
     name, options = split_spec(spec)
     if not isinstance(name, str | None):
-        component = workshop.identify(kind, name)
+        component = factory.identify(kind, name)
         if component.provider is None:
             raise _no_objects(name)
         name, options = component.name, component.options | options
@@ -46,15 +53,15 @@ def _spec(kind: str, spec: Spec, workshop: Workshop) -> Spec:
     kept = {key: value for key, value in options.items() if value is not None}
     if name and kept != options:
         # TOML has no None, so it can be left out only where it is the default.
-        defaults = options_of(workshop.make(kind, (name, kept)).instance) or {}
+        defaults = options_of(factory.make(kind, (name, kept)).instance) or {}
         kept |= {key: None for key in options.keys() - kept if defaults.get(key) is not None}
     if name is None:
         return kept
     return {"name": name} | kept if kept else name
 
 
-def _plain_data(name: object, value: Any, workshop: Workshop) -> Any:
-    match plain(value):
+def _plain_data(name: object, value: Any, factory: ComponentFactory) -> Any:
+    match as_builtin(value):
         case None:
             raise SettingsError(f"TOML has no way to say that {name} is None. Give it a value.")
         case str() | int() | float() as simple:
@@ -62,14 +69,14 @@ def _plain_data(name: object, value: Any, workshop: Workshop) -> Any:
         case os.PathLike():
             return os.fspath(value)
         case TextClassifier():
-            return _settings(value, workshop)
+            return _settings(value, factory)
         case Mapping():
-            return {str(key): _plain_data(key, item, workshop) for key, item in value.items()}
+            return {str(key): _plain_data(key, item, factory) for key, item in value.items()}
         case list() | tuple():
-            return [_plain_data(name, item, workshop) for item in value]
+            return [_plain_data(name, item, factory) for item in value]
     for kind in HOOKS:
-        if workshop.identify(kind, value).provider:
-            return _plain_data(name, _spec(kind, value, workshop), workshop)
+        if factory.identify(kind, value).provider:
+            return _plain_data(name, _spec(kind, value, factory), factory)
     raise _no_objects(value)
 
 

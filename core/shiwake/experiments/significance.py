@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shiwake.arrays import Array
+from shiwake._util.arrays import Array
 from shiwake.experiments.comparison import METRICS
 from shiwake.experiments.scoring import Scorer, Tally
 

@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.classifier import TextClassifier
+from shiwake._util.arrays import Array
+from shiwake._util.wording import counted, listed
 from shiwake.errors import DataError
+from shiwake.evaluation.metrics import is_right
 from shiwake.experiments.answers import Answers
-from shiwake.experiments.candidates import Examples
+from shiwake.experiments.candidates import CandidateData
 from shiwake.experiments.changes import Change, Changes
-from shiwake.metrics import is_right
-from shiwake.reading import counted, listed
+from shiwake.model import TextClassifier
 
 
-def unseen_rows(models: Mapping[str, TextClassifier], test: Examples) -> tuple[Array, list[str]]:
+def unseen_rows(
+    models: Mapping[str, TextClassifier], test: CandidateData
+) -> tuple[Array, list[str]]:
     """The positions of the rows that no model learned from, and sentences on the rest."""
     seen = np.zeros(len(test.targets.truth), bool)
     for name, model in models.items():
@@ -36,7 +38,9 @@ def unseen_rows(models: Mapping[str, TextClassifier], test: Examples) -> tuple[A
     return np.flatnonzero(~seen), notes
 
 
-def changes_of(answers: Mapping[str, Answers], test: Examples, positions: Array) -> list[Changes]:
+def changes_of(
+    answers: Mapping[str, Answers], test: CandidateData, positions: Array
+) -> list[Changes]:
     """Each model against the first. `positions` are those of the test's rows in the caller's."""
     if len(answers) < 2:
         return []

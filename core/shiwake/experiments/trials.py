@@ -10,24 +10,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.batch import Batch
-from shiwake.calibration import Calibration
-from shiwake.classifier import TextClassifier
-from shiwake.cluster import current_cluster
-from shiwake.components import Component
+from shiwake._util.arrays import Array
+from shiwake._util.cluster import current_cluster
+from shiwake._util.parallel import count_workers, in_processes
+from shiwake._util.progress import watch_progress
+from shiwake.config.components import Component
+from shiwake.data.batch import Batch
+from shiwake.data.features import Block
+from shiwake.data.labels import Targets, in_form
+from shiwake.data.rows import InputSchema, Rows
 from shiwake.errors import ModelFileError, SettingsError
-from shiwake.evaluation import align_labels
 from shiwake.experiments.candidates import blaming, unfitted
-from shiwake.features import Block
-from shiwake.labels import Targets, in_form
-from shiwake.learner import Learner, Scored
-from shiwake.parallel import count_workers, in_processes
-from shiwake.pipeline import Pipeline
-from shiwake.progress import watch_progress
-from shiwake.rows import Intake, Rows
-from shiwake.training import train
-from shiwake.validation import can_change_labels
+from shiwake.experiments.evaluating import align_labels
+from shiwake.model import TextClassifier
+from shiwake.pipeline.calibration import Calibration
+from shiwake.pipeline.learner import Learner, Scored
+from shiwake.pipeline.pipeline import Pipeline
+from shiwake.training.trainer import train
+from shiwake.training.validation import can_change_labels
 
 SECONDS_WORTH_WORKERS = 8
 """Each worker takes a few seconds to start and to import what the models need."""
@@ -59,7 +59,7 @@ class Split:
 
 
 @dataclass
-class Outcome:
+class FoldResult:
     """What a model made of the scored rows of a split.
 
     Attributes:
@@ -102,13 +102,13 @@ class Trial:
     """The unit of work: only one trial's features are in a process's memory at a time."""
 
     split: Split
-    intake: Intake
+    schema: InputSchema
     batch: Batch
     analysis_seconds: float
     models: dict[str, TextClassifier] = field(default_factory=dict)
     costly: bool = False
 
-    def run(self, n_jobs: int | None = None) -> list[Outcome]:
+    def run(self, n_jobs: int | None = None) -> list[FoldResult]:
         bench = Bench(
             self, self.batch.take(self.split.training), self.batch.take(self.split.scored)
         )
@@ -134,14 +134,14 @@ class Bench:
     scored: Batch
     features: Features | None = None
 
-    def try_out(self, name: str, model: TextClassifier) -> Outcome:
+    def try_out(self, name: str, model: TextClassifier) -> FoldResult:
         split = self.trial.split
         if model.max_size is not None:  # It chooses its own features, by training again.
             return self._fit_alone(name, model)
         weights = split.taught.weigh(model.class_weight, None)
-        blueprint = model._blueprint(self.training.raw_texts, len(split.taught.classes))
+        config = model._blueprint(self.training.raw_texts, len(split.taught.classes))
         pipeline = model._pipeline = Pipeline.untrained(
-            blueprint, self.trial.intake, split.taught, weighted=weights is not None
+            config, self.trial.schema, split.taught, weighted=weights is not None
         )
         own = pipeline.learner
         features = self.features = self.features or self._make_features(own)
@@ -151,7 +151,7 @@ class Bench:
         validates = split.calibrates or can_change_labels(learner, split.taught)
         start = perf_counter()
         validate = validates and model.validate
-        train(pipeline, blueprint, self.training, split.taught, weights, validate, model.precision)
+        train(pipeline, config, self.training, split.taught, weights, validate, model.precision)
         if split.weighs:
             pipeline.remember(self.training)
         scored = learner.score(self.scored, pipeline.classes, features.scored)
@@ -166,7 +166,7 @@ class Bench:
         scored = learner.blocks(self.scored)
         return Features(learner.vectorizers, training, scored, perf_counter() - start)
 
-    def _fit_alone(self, name: str, model: TextClassifier) -> Outcome:
+    def _fit_alone(self, name: str, model: TextClassifier) -> FoldResult:
         split, start = self.trial.split, perf_counter()
         model.fit(_rows(self.training), labels_of(split.taught))
         return score_as_it_is(name, model, _rows(self.scored), split, perf_counter() - start)
@@ -174,13 +174,13 @@ class Bench:
 
 def score_as_it_is(
     name: str, model: TextClassifier, rows: Rows, split: Split, seconds_to_fit: float = 0
-) -> Outcome:
+) -> FoldResult:
     start = perf_counter()
     scored = model.pipeline_.score(rows, model.n_jobs)
     return _outcome(name, model, split, scored, seconds_to_fit + perf_counter() - start)
 
 
-def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcome]]:
+def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[FoldResult]]:
     """Run trials here until they prove worth sending to workers, or send all if `n_jobs` asks."""
     if current_cluster():
         yield from _in_workers(trials, n_jobs)
@@ -200,7 +200,7 @@ def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcom
         yield outcomes
 
 
-def _in_workers(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Outcome]]:
+def _in_workers(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[FoldResult]]:
     try:
         yield from in_processes(partial(Trial.run, n_jobs=1), trials, n_jobs)
     except PicklingError as error:
@@ -215,11 +215,11 @@ def labels_of(targets: Targets) -> Any:
 
 def _outcome(
     name: str, model: TextClassifier, split: Split, scored: Scored, seconds: float
-) -> Outcome:
+) -> FoldResult:
     labels, truth = align_labels(model, split.expected)
     size = _size(model) if split.weighs else None
     calibration = model.pipeline_.calibration
-    return Outcome(name, split.number, scored, calibration, labels, truth, seconds, size)
+    return FoldResult(name, split.number, scored, calibration, labels, truth, seconds, size)
 
 
 def _size(model: TextClassifier) -> int | None:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from shiwake.classifier import TextClassifier
+from shiwake._util.files import StrPath, atomic_write
+from shiwake.evaluation.metrics import Evaluation
 from shiwake.experiments.comparison import Comparison
-from shiwake.files import StrPath, atomic_write
-from shiwake.metrics import Evaluation
+from shiwake.model import TextClassifier
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from shiwake.arrays import Array, offsets_of
-from shiwake.components import Component
+from shiwake._util.arrays import Array, offsets_of
+from shiwake.config.components import Component
 
 LONGEST_CLOSE_LOOK = 2_000
 # Markup is one piece, so that a word is not mistaken for its twin inside a tag.

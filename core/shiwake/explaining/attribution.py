@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array, offsets_of
-from shiwake.batch import Batch
+from shiwake._util.arrays import Array, offsets_of
+from shiwake.data.batch import Batch
+from shiwake.data.features import Block
+from shiwake.data.rows import Rows
 from shiwake.errors import DataError
 from shiwake.explaining.alignment import trace
 from shiwake.explaining.explanation import Explanation, FieldWeight, Span
-from shiwake.features import Block
-from shiwake.learner import Learner
-from shiwake.pipeline import Pipeline
-from shiwake.predictor import as_columns
-from shiwake.registry import suggest
-from shiwake.rows import Rows
+from shiwake.pipeline.classifier import as_columns
+from shiwake.pipeline.learner import Learner
+from shiwake.pipeline.pipeline import Pipeline
+from shiwake.registry import did_you_mean
 
 MOST_OMISSIONS = 200
 """A model that is not linear is rerun for each span, so a long text's spans are made wider."""
@@ -76,7 +76,7 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
 def _column_of(label: Any, classes: Array) -> int:
     names = list(map(str, classes.tolist()))
     if str(label) not in names:
-        raise DataError(f"The model has no label {label!r}. {suggest(str(label), names)}")
+        raise DataError(f"The model has no label {label!r}. {did_you_mean(str(label), names)}")
     return names.index(str(label))
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import offsets_of
-from shiwake.pipeline import Pipeline
+from shiwake._util.arrays import offsets_of
+from shiwake.pipeline.pipeline import Pipeline
 
 
 def strongest_words(pipeline: Pipeline, count: int) -> dict[Any, list[str]]:

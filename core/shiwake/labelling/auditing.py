@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
+from shiwake._util.arrays import Array
+from shiwake.data.fingerprints import canonical_text
+from shiwake.data.labels import Targets
 from shiwake.errors import DataError
 from shiwake.experiments.candidates import as_model
-from shiwake.fingerprints import plain
 from shiwake.labelling.copies import conflicts
 from shiwake.labelling.findings import Audit, Reason, Suspect
 from shiwake.labelling.opinions import Opinions
-from shiwake.labels import Targets
 
 SPELLED_ALIKE = 0.8
 SPELLED_HALF_ALIKE = 0.5
@@ -23,8 +23,8 @@ FEW_RARE = 10
 
 def audit(texts: Any, labels: Any, model: Any) -> Audit:
     settings = as_model({} if model is None else model)
-    settings.intake.refuse_label(getattr(labels, "name", None))
-    rows = settings.intake.rows(texts)
+    settings.schema.refuse_label(getattr(labels, "name", None))
+    rows = settings.schema.rows(texts)
     targets = Targets.of(labels, len(rows))
     if len(targets.classes) < 2:
         raise DataError(f"An audit needs two labels or more, and found {len(targets.classes)}.")
@@ -71,8 +71,8 @@ def _judge_rare(
 
 def _spelled_like(label: int, classes: Array, known: Array, chosen: Array) -> int | None:
     """The known label that this one is most likely a slip for."""
-    name = plain(str(classes[label]))
-    columns = {plain(str(classes[each])): int(each) for each in np.flatnonzero(known)}
+    name = canonical_text(str(classes[label]))
+    columns = {canonical_text(str(classes[each])): int(each) for each in np.flatnonzero(known)}
     half_alike = get_close_matches(name, columns, len(classes), SPELLED_HALF_ALIKE)
     likely = (
         [match for match in half_alike if chosen[columns[match]]]

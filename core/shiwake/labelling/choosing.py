@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.classifier import TextClassifier
+from shiwake._util.arrays import Array
+from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
 from shiwake.experiments.candidates import as_model
 from shiwake.labelling.copies import originals
 from shiwake.labelling.variety import COMPARED_AT_ONCE, representatives
-from shiwake.rows import Rows
+from shiwake.model import TextClassifier
 
 SHORTLIST = 10
 """Rows considered for each one chosen. The closest calls alone are often alike, or oddities."""
@@ -22,7 +22,7 @@ def suggest(model: Any, texts: Any, count: int, skip: Iterable[int]) -> list[int
     if not isinstance(count, int | np.integer) or count < 1:
         raise SettingsError(f"n must be a whole number from 1, not {count!r}.")
     model = as_model({} if model is None else model)
-    rows = model.intake.rows(texts)
+    rows = model.schema.rows(texts)
     fitted = model.__sklearn_is_fitted__()
     labelled = _flags(skip, len(rows))
     candidates = _candidates(rows, labelled | model.has_seen(rows) if fitted else labelled)

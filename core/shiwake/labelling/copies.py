@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.fingerprints import fingerprints_of, plain
-from shiwake.rows import Rows
+from shiwake._util.arrays import Array
+from shiwake.data.fingerprints import canonical_text, fingerprints_of
+from shiwake.data.rows import Rows
 
 
 def originals(rows: Rows) -> Array:
     """For each row, the position of the first with the same plain text and the same fields."""
-    fingerprints = fingerprints_of(list(map(plain, rows)), rows.fields)
+    fingerprints = fingerprints_of(list(map(canonical_text, rows)), rows.fields)
     _, firsts, groups = np.unique(fingerprints, return_index=True, return_inverse=True)
     return firsts[groups]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, overload
 
-from shiwake.reading import counted
+from shiwake._util.wording import counted
 
 Reason = Literal["unlikely label", "rare label", "copies disagree"]
 

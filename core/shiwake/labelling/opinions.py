@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.calibration import Assessment
-from shiwake.classifier import TextClassifier
+from shiwake._util.arrays import Array
+from shiwake.data.labels import Targets
+from shiwake.data.rows import Rows
 from shiwake.errors import DataError
 from shiwake.experiments.candidates import unfitted
-from shiwake.labels import Targets
-from shiwake.rows import Rows
+from shiwake.model import TextClassifier
+from shiwake.pipeline.calibration import Assessment
 
 IMPLAUSIBLE = 0.1
 """A row is left out of the second pass if its label has less than this of the best's chance."""

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.classifier import TextClassifier
-from shiwake.features import Block, join
-from shiwake.labels import Targets
-from shiwake.rows import Rows
+from shiwake._util.arrays import Array
+from shiwake.data.features import Block, join
+from shiwake.data.labels import Targets
+from shiwake.data.rows import Rows
+from shiwake.model import TextClassifier
 
 COMPARED_AT_ONCE = 3_000
 """Time and memory grow with the square of this."""
@@ -62,8 +62,8 @@ def _blocks(model: TextClassifier, rows: Rows) -> list[Block]:
     if model.__sklearn_is_fitted__():
         pipeline = model.pipeline_
         return pipeline.learner.blocks(pipeline.analyzer.analyze(rows, model.n_jobs))
-    blueprint = model._blueprint(rows, 0)
-    learner = blueprint.learner()
-    batch = blueprint.analyzer(learner).analyze(rows, model.n_jobs, learn=True)
+    config = model._blueprint(rows, 0)
+    learner = config.learner()
+    batch = config.analyzer(learner).analyze(rows, model.n_jobs, learn=True)
     learner.vectorizers = [v for v in learner.vectorizers if not v.trait("uses_labels", True)]
     return learner.learn_blocks(batch, Targets.of([0] * len(rows), len(rows)))

@@ -4,12 +4,12 @@ import inspect
 from collections.abc import Iterable
 from typing import Any, Protocol, runtime_checkable
 
+from shiwake._util.wording import listed, option
+from shiwake.data.source import FOLDER, Source
 from shiwake.errors import DataError, PluginError
-from shiwake.reading.source import FOLDER, Source
-from shiwake.reading.wording import listed, option
 from shiwake.registry import Entry, Registry
 
-Row = tuple[int, dict[str, Any]]
+NumberedRow = tuple[int, dict[str, Any]]
 """The number of a row's line, or of the row itself, and its values by column."""
 
 
@@ -24,7 +24,7 @@ class Reader(Protocol):
         labels_as_text: True if the label 1 is to be "1", as in a spreadsheet.
     """
 
-    def read(self, source: Source) -> Iterable[Row]:
+    def read(self, source: Source) -> Iterable[NumberedRow]:
         """Yield each row, blank ones too. For a fault, raise `source.error(cause, number)`.
 
         It is called again for a large input, and must then give the same rows.

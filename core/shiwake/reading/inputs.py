@@ -7,16 +7,16 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from shiwake._util.decoding import named_encoding
+from shiwake._util.files import StrPath
+from shiwake.data.cells import LabelCensus
+from shiwake.data.columns import ColumnRequest
+from shiwake.data.dataset import Dataset
+from shiwake.data.source import Source
 from shiwake.errors import SettingsError
-from shiwake.files import StrPath
 from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, Bounds
-from shiwake.reading.cells import LabelCensus
-from shiwake.reading.columns import ColumnRequest
-from shiwake.reading.dataset import Dataset
-from shiwake.reading.decoding import named_encoding
 from shiwake.reading.formats import choose_reader
-from shiwake.reading.source import Source
-from shiwake.reading.surveyed import Surveyed
+from shiwake.reading.scanning import ScannedInput
 from shiwake.registry import Registry, default_registry
 
 BATCHES_HELD = 5
@@ -122,12 +122,12 @@ def read_batches(
         location = None if os.fspath(path) == "-" else Path(path)
         source = Source(location, request, encoding, _name(sheet))
         named_reader = choose_reader(source, reader, registry or default_registry())
-        inputs.append(Surveyed(source, named_reader, label_separator, bounds, room))
+        inputs.append(ScannedInput(source, named_reader, label_separator, bounds, room))
         room -= inputs[-1].size
     yield from _in_agreement(inputs, request)
 
 
-def _in_agreement(inputs: list[Surveyed], request: ColumnRequest) -> Iterator[Dataset]:
+def _in_agreement(inputs: list[ScannedInput], request: ColumnRequest) -> Iterator[Dataset]:
     """The batches of all the inputs, each with what is known of the whole."""
     sieves = [each.sieve for each in inputs]
     labels = LabelCensus.of_all(sieve.labels for sieve in sieves)
@@ -136,7 +136,7 @@ def _in_agreement(inputs: list[Surveyed], request: ColumnRequest) -> Iterator[Da
     text_columns = {column for sieve in sieves for column in sieve.texts}
     label_columns = {sieve.label for sieve in sieves if sieve.label}
     total = sum(sieve.kept for sieve in sieves)
-    batches: Iterable[Dataset] = filter(len, chain.from_iterable(map(Surveyed.batches, inputs)))
+    batches: Iterable[Dataset] = filter(len, chain.from_iterable(map(ScannedInput.batches, inputs)))
     for batch in batches if total else [Dataset(fields={name: [] for name in request.fields})]:
         yield replace(
             batch,

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from shiwake.classifier import TextClassifier
+from shiwake._util.files import StrPath, atomic_write
 from shiwake.errors import SettingsError
-from shiwake.evaluation import EvaluationOnTest
 from shiwake.experiments import Comparison
-from shiwake.files import StrPath, atomic_write
+from shiwake.experiments.evaluating import EvaluationOnTest
+from shiwake.model import TextClassifier
 
 
 def report(
@@ -26,8 +26,8 @@ def report(
     Returns:
         What `evaluate` gives for the texts, if there are any.
     """
-    from shiwake.reports.outcome import Outcome
     from shiwake.reports.page import page
+    from shiwake.reports.scored_rows import ScoredRows
 
     if model is None and comparison is None:
         raise SettingsError("A report needs a model, a comparison, or both.")
@@ -43,6 +43,6 @@ def report(
         if texts is not None or labels is not None:
             if model is None or texts is None:
                 raise SettingsError("To score rows, a report needs a model, texts and labels.")
-            outcome = Outcome.of(model, texts, labels)
+            outcome = ScoredRows.of(model, texts, labels)
         file.write(page(model, outcome, comparison).encode())
     return outcome.scores if outcome else None

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from shiwake.arrays import Array
-from shiwake.metrics import Evaluation
+from shiwake._util.arrays import Array
+from shiwake.evaluation.metrics import Evaluation
 from shiwake.reports.markup import Html, Quoter, section, table, tag
-from shiwake.reports.outcome import Outcome
+from shiwake.reports.scored_rows import ScoredRows
 
 MOST_LABELS = 20
 MOST_LABELS_UPRIGHT = 6
 
 
-def confusions(scores: Evaluation, outcome: Outcome | None, quote: Quoter) -> Html:
+def confusions(scores: Evaluation, outcome: ScoredRows | None, quote: Quoter) -> Html:
     if outcome:
         counts = _count(outcome.truth, outcome.chosen, len(outcome.labels))
         return _matrix(counts, outcome.labels, quote, multilabel=outcome.truth.ndim == 2)

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from shiwake.metrics import (
+from shiwake._util.wording import counted
+from shiwake.evaluation.metrics import (
     CalibrationCurve,
     CoverageCurve,
     Evaluation,
     best_is_right,
     calibration_curve,
     coverage_curve,
-    spell_threshold,
+    format_threshold,
 )
-from shiwake.reading import counted
 from shiwake.reports.charts import Axis, Plot
 from shiwake.reports.markup import Html, section, table, tag
-from shiwake.reports.outcome import Outcome
+from shiwake.reports.scored_rows import ScoredRows
 
 MOST_POINTS = 200
 
 
-def confidence(scores: Evaluation, outcome: Outcome | None) -> Html:
+def confidence(scores: Evaluation, outcome: ScoredRows | None) -> Html:
     figures = []
     if outcome:
         answers = outcome.assessment.confidence, best_is_right(outcome.assessment, outcome.truth)
@@ -28,7 +28,7 @@ def confidence(scores: Evaluation, outcome: Outcome | None) -> Html:
         (
             f"{level['precision']:.0%}",
             f"{level['accepted']:.1%}",
-            spell_threshold(level["min_confidence"]),
+            format_threshold(level["min_confidence"]),
         )
         for level in scores["coverage"]
     ]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from shiwake.components import Workshop
+from shiwake.config.components import ComponentFactory
+from shiwake.pipeline.routing import Router
 from shiwake.registry import Registry
-from shiwake.routing import Router
 from shiwake.writing import escape_controls
 
 PAGE_LANGUAGE = "en"
@@ -62,7 +62,7 @@ class Quoter:
 
     @classmethod
     def of(cls, registry: Registry, texts: list[str]) -> "Quoter":
-        router = Router(Workshop(registry).languages(), PAGE_LANGUAGE)
+        router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE)
         router.fit(texts)
         return cls(router)
 

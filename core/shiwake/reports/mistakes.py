@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shiwake.arrays import Array
+from shiwake._util.arrays import Array
 from shiwake.explaining import Explanation
 from shiwake.reports.markup import Html, Quoter, join, section, shortened, tag
-from shiwake.reports.outcome import Outcome
+from shiwake.reports.scored_rows import ScoredRows
 from shiwake.writing import as_text
 
 MISTAKES_SHOWN = 20
@@ -19,7 +19,7 @@ FIELDS_SHOWN = 12
 LONGEST_VALUE = 60
 
 
-def mistakes(outcome: Outcome, quote: Quoter) -> Html:
+def mistakes(outcome: ScoredRows, quote: Quoter) -> Html:
     columns, sureness = _wrongly_given(outcome)
     surest = np.argsort(-sureness, kind="stable")[:MISTAKES_SHOWN].tolist()
     cards = [
@@ -40,7 +40,7 @@ def mistakes(outcome: Outcome, quote: Quoter) -> Html:
     return section("mistakes", "Likely label errors", lead if cards else none, *cards)
 
 
-def _wrongly_given(outcome: Outcome) -> tuple[Array, Array]:
+def _wrongly_given(outcome: ScoredRows) -> tuple[Array, Array]:
     """Each row's surest label that it should not have, and how sure: 0 if there is none."""
     probabilities, best, chosen, confidence = outcome.assessment
     if outcome.truth.ndim == 1:
@@ -50,7 +50,7 @@ def _wrongly_given(outcome: Outcome) -> tuple[Array, Array]:
     return wrong.argmax(axis=1), np.minimum(wrong.max(axis=1), confidence)
 
 
-def _card(outcome: Outcome, row: int, column: int, sureness: float, quote: Quoter) -> Html:
+def _card(outcome: ScoredRows, row: int, column: int, sureness: float, quote: Quoter) -> Html:
     model, label, truth = outcome.model, outcome.labels[column], outcome.truth[row]
     codes = np.flatnonzero(truth).tolist() if truth.ndim else [truth]
     given = [tag("b", quote(outcome.labels[code])) for code in codes] or [tag("i", "nothing")]

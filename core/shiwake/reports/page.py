@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from importlib.resources import files
 
-from shiwake.classifier import TextClassifier
-from shiwake.evaluation import spell_overlap
+from shiwake._util.wording import counted
+from shiwake.evaluation.metrics import Evaluation
 from shiwake.experiments import Comparison
-from shiwake.metrics import Evaluation
-from shiwake.reading import counted
+from shiwake.experiments.evaluating import format_overlap
+from shiwake.model import TextClassifier
 from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves, scores
 from shiwake.reports.candidates import candidates
 from shiwake.reports.markup import PAGE_LANGUAGE, Html, Quoter, join, tag
 from shiwake.reports.mistakes import mistakes
-from shiwake.reports.outcome import Outcome
+from shiwake.reports.scored_rows import ScoredRows
 
 TITLE = "shiwake report"
 META = Html(
@@ -24,7 +24,7 @@ META = Html(
 
 
 def page(
-    model: TextClassifier | None, outcome: Outcome | None, comparison: Comparison | None
+    model: TextClassifier | None, outcome: ScoredRows | None, comparison: Comparison | None
 ) -> str:
     style = Html(files("shiwake.reports").joinpath("style.css").read_text(encoding="utf-8"))
     head = tag("head", META, tag("title", TITLE), tag("style", style))
@@ -33,13 +33,13 @@ def page(
 
 
 def _sections(
-    model: TextClassifier | None, outcome: Outcome | None, comparison: Comparison | None
+    model: TextClassifier | None, outcome: ScoredRows | None, comparison: Comparison | None
 ) -> Iterator[Html]:
     registry = (model and model.registry) or default_registry()
     quote = Quoter.of(registry, outcome.rows if outcome else [])
     description = model.describe(scores.WORDS) if model else None
     if description:
-        yield tag("p.lead", scores.spell_model(description))
+        yield tag("p.lead", scores.format_model(description))
 
     evaluation, source = _evaluation(model, outcome, comparison, quote)
     if evaluation:
@@ -60,7 +60,7 @@ def _sections(
 
 def _evaluation(
     model: TextClassifier | None,
-    outcome: Outcome | None,
+    outcome: ScoredRows | None,
     comparison: Comparison | None,
     quote: Quoter,
 ) -> tuple[Evaluation | None, str]:
@@ -68,7 +68,7 @@ def _evaluation(
     if outcome:
         caveat = " If they also served to choose it, these scores flatter it." if comparison else ""
         scored = f"Scored on {counted(len(outcome.rows), 'row')}.{caveat}"
-        return outcome.scores, " ".join([scored, *spell_overlap(outcome.scores)])
+        return outcome.scores, " ".join([scored, *format_overlap(outcome.scores)])
     if comparison:
         best = tag("b", quote(comparison.best))
         rows = f" on the {counted(comparison.rows, 'row')} that chose it, so they flatter it."

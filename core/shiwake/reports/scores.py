@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from shiwake.metrics import Evaluation, weakest_first
-from shiwake.reading import counted
+from shiwake._util.wording import counted
+from shiwake.evaluation.metrics import Evaluation, weakest_first
 from shiwake.reports.markup import Html, Quoter, folded, join, section, table, tag
 
 WORDS = 10
@@ -12,7 +12,7 @@ OPEN_ROWS = 20
 MOST_ROWS = 1_000
 
 
-def spell_model(description: Mapping[str, Any]) -> str:
+def format_model(description: Mapping[str, Any]) -> str:
     features = " and ".join(dict.fromkeys(each["name"] for each in description["vectorizers"]))
     return (
         f"The model is {description['classifier']['name']}{features and f' on {features}'}. "

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 from string import Template
 
+from shiwake._util.files import file_errors
 from shiwake.errors import FileError
-from shiwake.files import file_errors
 from shiwake.registry import Registry
 from shiwake.scaffold.names import Names
 

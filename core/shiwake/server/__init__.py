@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from shiwake.classifier import TextClassifier
 from shiwake.errors import MissingDependencyError
+from shiwake.model import TextClassifier
 from shiwake.server.limits import Limits
 
 if TYPE_CHECKING:

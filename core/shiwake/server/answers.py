@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
-from shiwake.labels import Label
+from shiwake.data.labels import Label
 
 
 class Prediction(TypedDict):

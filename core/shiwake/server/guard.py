@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from shiwake.reading import listed
+from shiwake._util.wording import listed
 from shiwake.writing import as_json
 
 LONGEST_DETAIL = 500

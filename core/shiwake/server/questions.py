@@ -8,7 +8,7 @@ from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, with_config
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
-from shiwake.reading import listed
+from shiwake._util.wording import listed
 
 Scalar = str | bool | int | float
 FieldValue = Scalar | list[Scalar | None] | None

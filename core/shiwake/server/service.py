@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from shiwake import kernels
-from shiwake.classifier import TextClassifier
+from shiwake._util import kernels
 from shiwake.errors import DataError
+from shiwake.model import TextClassifier
 from shiwake.server.answers import Explanation, Explanations, Info, Prediction, Predictions
 from shiwake.server.limits import COST_OF_RERUNS, MOST_EXPLAINED_TEXTS, MOST_SCORES, Limits
 from shiwake.server.questions import ExplainedLabel, MinConfidence, Question, row_type
@@ -20,7 +20,7 @@ class Service:
         self.labels = model.classes_.tolist()
         # The label 1.0 may be named as 1, or as "1.0", its key in the scores.
         self.named = {name: label for label in self.labels for name in (label, as_text(label))}
-        self.field_names, columns = model.intake.field_names, model.intake.text_columns
+        self.field_names, columns = model.schema.field_names, model.schema.text_columns
         self.text_keys = columns if self.field_names and columns is not None else ("text",)
 
         row = row_type(self.text_keys, self.field_names)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from shiwake.classifier import TextClassifier
+from shiwake._util.files import StrPath
 from shiwake.errors import FileError, MissingDependencyError, ModelFileError
-from shiwake.files import StrPath
-from shiwake.pipeline import Pipeline
+from shiwake.model import TextClassifier
+from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import Registry
 
 
@@ -38,7 +38,7 @@ def load(
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
         # Using it shows whether its parts fit together.
-        model.assess(model.intake.probe())
+        model.assess(model.schema.probe())
         model.describe(words=0)
     except (FileError, MissingDependencyError, ModelFileError):
         raise

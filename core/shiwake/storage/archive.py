@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from shiwake._util.files import StrPath, file_errors
 from shiwake.errors import ModelFileError
-from shiwake.files import StrPath, file_errors
 
 FORMAT = "shiwake"
 VERSION = 1

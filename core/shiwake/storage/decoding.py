@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.analysis import Analyzer
-from shiwake.arrays import checked_array
-from shiwake.calibration import restore_calibration
-from shiwake.classifier import TextClassifier
-from shiwake.components import Component, Workshop
-from shiwake.contracts import Stateful
+from shiwake._util.arrays import checked_array
+from shiwake.config.components import Component, ComponentFactory
+from shiwake.contracts.protocols import Stateful
+from shiwake.data.labels import sorted_classes
+from shiwake.data.rows import InputSchema
 from shiwake.errors import MissingDependencyError
-from shiwake.labels import sorted_classes
-from shiwake.learner import Learner
-from shiwake.metrics import checked_evaluation
-from shiwake.pipeline import Pipeline
-from shiwake.predictor import Predictor
-from shiwake.promise import checked_promise
+from shiwake.evaluation.metrics import checked_evaluation
+from shiwake.evaluation.thresholds import checked_threshold
+from shiwake.model import TextClassifier
+from shiwake.pipeline.analysis import Analyzer
+from shiwake.pipeline.calibration import restore_calibration
+from shiwake.pipeline.classifier import ClassifierAdapter
+from shiwake.pipeline.learner import Learner
+from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.routing import Router
+from shiwake.pipeline.selection import Selection
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
-from shiwake.routing import Router
-from shiwake.rows import Intake
-from shiwake.selection import Selection
 from shiwake.storage.encoding import DEFAULTS, LEARNERS, goes_through_skops
 from shiwake.storage.matrices import read_array, sparse_rows
 
@@ -45,7 +45,7 @@ class Decoder:
         self.members = members
         self.registry = registry
         self.trusted = trusted
-        self.workshop = Workshop(registry or default_registry())
+        self.factory = ComponentFactory(registry or default_registry())
 
     def decode(self, tree: Any) -> Any:
         if isinstance(tree, list):
@@ -103,7 +103,7 @@ class Decoder:
         return Pipeline(
             str(tree["preset"]),
             list(map(str, tree["notes"])),
-            Intake(learner.field_names, None if columns is None else tuple(map(str, columns))),
+            InputSchema(learner.field_names, None if columns is None else tuple(map(str, columns))),
             self._analyzer(tree),
             learner,
             tree["form"],
@@ -113,7 +113,7 @@ class Decoder:
             restore_calibration(calibration, len(classes), multilabel=tree["form"] != "single"),
             bool(tree["calibrated"]),
             None if tree["validation"] is None else checked_evaluation(tree["validation"]),
-            None if promise is None else checked_promise(promise),
+            None if promise is None else checked_threshold(promise),
             None if seen is None else np.sort(checked_array(seen, np.int64, (None,))),
         )
 
@@ -123,7 +123,9 @@ class Decoder:
             each if type(each) is bool else self._component("classifier", each)
             for each in tree["per_label"]
         ]
-        predictor = Predictor(self._component("classifier", tree["classifier"], not copies), copies)
+        predictor = ClassifierAdapter(
+            self._component("classifier", tree["classifier"], not copies), copies
+        )
         if bool(vectorizers) == (predictor.takes == "rows"):
             raise ValueError("the vectorizers do not suit the classifier")
         widths = [int(width) for width in tree["widths"]]
@@ -152,7 +154,7 @@ class Decoder:
             raise ValueError(f"a {kind} is recorded as a {record['kind']}")
         if record["provider"] is None:
             return Component(kind, str(record["name"]), self._estimator(record["estimator"]))
-        component = self.workshop.build(self._entry(record), self.decode(record["options"]))
+        component = self.factory.build(self._entry(record), self.decode(record["options"]))
         instance = component.instance
         if goes_through_skops(instance):
             # The plugin that offers this class vouches for it.
@@ -167,7 +169,7 @@ class Decoder:
     def _entry(self, record: dict[str, Any]) -> Entry:
         """The same provider's component. One that is registered at run time goes by name alone."""
         kind, name, provider = record["kind"], record["name"], record["provider"]
-        registry = self.workshop.registry
+        registry = self.factory.registry
         namesakes = [entry for entry in registry.entries(kind).values() if entry.name == name]
         for entry in sorted(namesakes, key=lambda entry: entry.provider != provider):
             stands_in = not (entry.installed and record["installed"])

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.classifier import TextClassifier
-from shiwake.components import Component, Workshop
-from shiwake.contracts import Stateful
+from shiwake.config.components import Component, ComponentFactory
+from shiwake.contracts.protocols import Stateful
 from shiwake.errors import ModelFileError
-from shiwake.pipeline import Pipeline
+from shiwake.model import TextClassifier
+from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import HOOKS
 
 LEARNERS = ("vectorizer", "selector", "classifier")
@@ -28,8 +28,8 @@ class UnsavableError(ModelFileError):
 
 
 class Encoder:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop = workshop
+    def __init__(self, factory: ComponentFactory) -> None:
+        self.factory = factory
         self.members: dict[str, bytes] = {}
 
     def encode(self, value: Any) -> Any:
@@ -101,7 +101,7 @@ class Encoder:
             "labels": pipeline.classes.tolist(),
             "counts": pipeline.counts.tolist(),
             "rows": pipeline.rows,
-            "text_columns": pipeline.intake.text_columns,
+            "text_columns": pipeline.schema.text_columns,
             "normalizers": [self._component(each) for each in analyzer.normalizers],
             "languages": {code: self._component(each) for code, each in router.languages.items()},
             "fallback": router.fallback,
@@ -151,9 +151,9 @@ class Encoder:
         """The state of a component that learns, but does not say what it learned."""
         if not hasattr(component.instance, "__dict__"):
             raise ModelFileError(f"The {component} has slots, so needs get_state and set_state.")
-        entries = self.workshop.registry.entries(component.kind)
+        entries = self.factory.registry.entries(component.kind)
         entry = entries.get(f"{component.provider}:{component.name}") or entries[component.name]
-        fresh = vars(self.workshop.build(entry, component.options).instance)
+        fresh = vars(self.factory.build(entry, component.options).instance)
         attributes = {}
         for name, value in sorted(vars(component.instance).items()):
             if name in fresh and _same(value, fresh[name]):
@@ -169,7 +169,7 @@ class Encoder:
 
     def _object(self, value: Any) -> Any:
         for kind in HOOKS:
-            if (component := self.workshop.identify(kind, value)).provider:
+            if (component := self.factory.identify(kind, value)).provider:
                 return {"$": "component", **self._component(component, fitted=kind not in LEARNERS)}
         if _is_scikit_learn(value):
             return self._estimator(value)

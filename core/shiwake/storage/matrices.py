@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.lib import format as npy
 
-from shiwake.arrays import Array
+from shiwake._util.arrays import Array
 
 SLACK = 2**24
 """Room for the rows of an array with no columns, which have no bytes behind them."""

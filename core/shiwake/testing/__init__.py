@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from shiwake.components import Spec
+from shiwake.config.components import Spec
 from shiwake.errors import DataError, FileError, MissingDependencyError, SettingsError
 from shiwake.registry import Registry, default_registry
-from shiwake.testing.examples import Data
 from shiwake.testing.finding import kind_of
 from shiwake.testing.outcomes import Outcome
+from shiwake.testing.sample_data import Data
 from shiwake.testing.suites import SUITES
 
 __all__ = ["Outcome", "check", "run_checks"]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from shiwake.contracts import Language, Verdict
-from shiwake.features import Block
-from shiwake.pipeline import Pipeline
-from shiwake.predictor import as_columns
-from shiwake.rows import Rows
+from shiwake.contracts.protocols import Language, Verdict
+from shiwake.data.features import Block
+from shiwake.data.rows import Rows
+from shiwake.pipeline.classifier import as_columns
+from shiwake.pipeline.pipeline import Pipeline
 from shiwake.testing.outcomes import Fault, require
 
 TOLERANCE = 1e-4

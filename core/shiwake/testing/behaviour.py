@@ -7,14 +7,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from shiwake.components import options_of, split_spec
+from shiwake._util.parallel import in_processes
+from shiwake.config.components import options_of, split_spec
+from shiwake.data.rows import Rows
 from shiwake.errors import MissingDependencyError
-from shiwake.parallel import in_processes
-from shiwake.rows import Rows
 from shiwake.storage import load
 from shiwake.storage.archive import read_archive
-from shiwake.testing.examples import ODD, with_texts
 from shiwake.testing.outcomes import Fault, Skip, checks, described
+from shiwake.testing.sample_data import ODD, with_texts
 from shiwake.testing.subjects import Stage, Subject
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shiwake.classifier import TextClassifier
+from shiwake.data.features import join
 from shiwake.errors import SettingsError
-from shiwake.features import join
-from shiwake.predictor import as_columns
+from shiwake.model import TextClassifier
+from shiwake.pipeline.classifier import as_columns
 from shiwake.testing.answers import TOLERANCE, require_same
 from shiwake.testing.learners import in_two_steps, takes_features
 from shiwake.testing.outcomes import Skip, checks, require

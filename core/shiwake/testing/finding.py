@@ -4,19 +4,20 @@ import inspect
 from importlib.metadata import entry_points
 from typing import Any
 
-from shiwake import contracts
-from shiwake.components import SUPPLIED, Spec, split_spec
+from shiwake._util.wording import listed, option
+from shiwake.config.components import SUPPLIED, Spec, split_spec
+from shiwake.contracts import protocols
 from shiwake.errors import SettingsError
-from shiwake.reading import Reader, listed, option
-from shiwake.registry import HOOKS, Entry, Registry, suggest
+from shiwake.reading.formats import Reader
+from shiwake.registry import HOOKS, Entry, Registry, did_you_mean
 
 _PROTOCOLS: dict[str, Any] = {
-    "tokenizer": contracts.Tokenizer,
-    "normalizer": contracts.Normalizer,
-    "vectorizer": contracts.Vectorizer,
-    "selector": contracts.Selector,
-    "classifier": contracts.Classifier,
-    "language": contracts.Language,
+    "tokenizer": protocols.Tokenizer,
+    "normalizer": protocols.Normalizer,
+    "vectorizer": protocols.Vectorizer,
+    "selector": protocols.Selector,
+    "classifier": protocols.Classifier,
+    "language": protocols.Language,
     "reader": Reader,
 }
 
@@ -30,13 +31,13 @@ def kind_of(component: Spec, kind: str | None, registry: Registry) -> str:
     given = split_spec(component)[0]
     if kind is not None:
         if kind not in HOOKS:
-            raise SettingsError(f"There is no kind called {kind!r}. {suggest(kind, HOOKS)}")
+            raise SettingsError(f"There is no kind called {kind!r}. {did_you_mean(kind, HOOKS)}")
         return registry.find(kind, given).kind if isinstance(given, str) else kind
     if isinstance(given, str):
         kinds = kinds_called(given, registry)
         if not kinds:
             names = {name for kind in HOOKS for name in registry.entries(kind)}
-            unknown = f"Nothing called {given!r} is installed. {suggest(given, names)}"
+            unknown = f"Nothing called {given!r} is installed. {did_you_mean(given, names)}"
             raise SettingsError(" ".join([unknown, *registry.problems]))
     elif inspect.isfunction(given):
         kinds = ["preset"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shiwake.arrays import Array
+from shiwake._util.arrays import Array
 from shiwake.errors import SettingsError
 from shiwake.testing.outcomes import checks, require
 from shiwake.testing.stand_ins import STAND_IN

@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from shiwake.components import Component, split_spec
+from shiwake.config.components import Component, split_spec
+from shiwake.data.source import FOLDER, Source
 from shiwake.errors import MissingDependencyError, SettingsError, ShiwakeError
-from shiwake.reading import Reader, Source
-from shiwake.reading.source import FOLDER
+from shiwake.reading.formats import Reader
 from shiwake.testing.outcomes import Fault, Skip, checks, described, require
 from shiwake.testing.subjects import Subject
 
@@ -25,8 +25,8 @@ class ReaderSubject(Subject):
     def make(self) -> Component:
         given, options = split_spec(self.spec)
         if isinstance(given, str):
-            return self.workshop.build(self.registry.find(self.kind, given), options)
-        return self.workshop.identify(self.kind, given)
+            return self.factory.build(self.registry.find(self.kind, given), options)
+        return self.factory.identify(self.kind, given)
 
     def set_up(self) -> object:
         if not isinstance(self.data, str | os.PathLike | None):

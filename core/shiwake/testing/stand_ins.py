@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.arrays import Array
-from shiwake.batch import Batch
-from shiwake.features import Block, join
-from shiwake.presets import Preset, Survey
+from shiwake._util.arrays import Array
+from shiwake.contracts.presets import Preset, Survey
+from shiwake.data.batch import Batch
+from shiwake.data.features import Block, join
 from shiwake.registry import HOOKS, Entry, Registry
 from shiwake.testing.outcomes import require
 

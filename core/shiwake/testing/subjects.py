@@ -5,17 +5,17 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from shiwake.classifier import TextClassifier
-from shiwake.components import Component, Spec, Workshop, split_spec
+from shiwake.config.components import Component, ComponentFactory, Spec, split_spec
+from shiwake.contracts.presets import Preset, Survey
+from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
-from shiwake.presets import Preset, Survey
+from shiwake.model import TextClassifier
+from shiwake.pipeline.routing import UNDETERMINED
 from shiwake.registry import Entry, Registry
-from shiwake.routing import UNDETERMINED
-from shiwake.rows import Rows
 from shiwake.storage.encoding import goes_through_skops
 from shiwake.testing import answers
-from shiwake.testing.examples import ODD, Data, Examples, with_texts
 from shiwake.testing.outcomes import Fault, Skip, require
+from shiwake.testing.sample_data import ODD, Data, SampleData, with_texts
 from shiwake.testing.stand_ins import STAND_IN, with_stand_ins
 
 
@@ -31,7 +31,7 @@ class Subject:
     def __init__(self, kind: str, spec: Spec, registry: Registry, data: Data) -> None:
         self.kind, self.spec, self.data = kind, spec, data
         self.registry = with_stand_ins(registry)
-        self.workshop = Workshop(self.registry, n_jobs=1)
+        self.factory = ComponentFactory(self.registry, n_jobs=1)
         given = split_spec(spec)[0]
         if not isinstance(given, str):
             self.offer(given)
@@ -45,7 +45,7 @@ class Subject:
             entries[f"{entry.provider}:{entry.name}"] = entry
 
     def make(self) -> Component:
-        return self.workshop.make(self.kind, self.spec)
+        return self.factory.make(self.kind, self.spec)
 
     @cached_property
     def unfitted(self) -> Component:
@@ -59,8 +59,8 @@ class Subject:
         return tuple(self.unfitted.trait("field_names", ()))
 
     @cached_property
-    def examples(self) -> Examples:
-        return Examples.of(self.data, self.field_names, self.registry)
+    def examples(self) -> SampleData:
+        return SampleData.of(self.data, self.field_names, self.registry)
 
     def set_up(self) -> object:
         """Raise if the options or the data are wrong, which is no fault of the component."""
@@ -192,4 +192,4 @@ class WholePreset(Stage):
             isinstance(proposal, Preset) and UNDETERMINED in proposal.tokenizer,
             f"It must give a shiwake.Preset that has a tokenizer for {UNDETERMINED!r}",
         )
-        return self.unfitted_model().intake.field_names
+        return self.unfitted_model().schema.field_names

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.rows import Rows
+from shiwake.data.rows import Rows
 from shiwake.testing.answers import require_same
 from shiwake.testing.outcomes import checks
 from shiwake.testing.subjects import Subject

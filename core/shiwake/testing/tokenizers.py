@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from shiwake.rows import Rows
+from shiwake.data.rows import Rows
+from shiwake.data.tokens import Token
 from shiwake.testing.outcomes import checks, require
 from shiwake.testing.subjects import Stage
-from shiwake.tokens import Token
 
 
 @checks(

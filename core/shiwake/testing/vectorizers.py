@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from shiwake.labels import Targets
-from shiwake.pipeline import Pipeline
+from shiwake.data.labels import Targets
+from shiwake.pipeline.pipeline import Pipeline
 from shiwake.testing.answers import features_in, require_same
 from shiwake.testing.learners import in_two_steps
 from shiwake.testing.outcomes import checks, require

@@ -2,12 +2,12 @@
 
 from shiwake.writing.destination import check_destination
 from shiwake.writing.formats import TEXT_FORMATS, format_of, write_table
-from shiwake.writing.table import Coming, Table, Values, extended, free_names
+from shiwake.writing.table import LazyRows, Table, Values, extended, free_names
 from shiwake.writing.values import as_json, as_text, escape_controls
 
 __all__ = [
     "TEXT_FORMATS",
-    "Coming",
+    "LazyRows",
     "Table",
     "Values",
     "as_json",

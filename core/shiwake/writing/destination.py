@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from shiwake._util.files import StrPath, atomic_write, file_errors
 from shiwake.errors import FileError
-from shiwake.files import StrPath, atomic_write, file_errors
 
 _STANDARD_INPUT = 0
 

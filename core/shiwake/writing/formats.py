@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from shiwake._util.files import atomic_write
 from shiwake.errors import SettingsError
-from shiwake.files import atomic_write
 from shiwake.writing.csv import csv_records
 from shiwake.writing.table import Table
 from shiwake.writing.values import as_json

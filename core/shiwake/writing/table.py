@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
+from shiwake._util.wording import listed
 from shiwake.errors import ShiwakeWarning
-from shiwake.reading import listed
 
 Values = Mapping[str, object]
 
 
 @dataclass(frozen=True)
-class Coming:
+class LazyRows:
     """A known number of rows, which are made as they are written, and so can be had only once."""
 
     rows: Iterator[Values]
@@ -30,7 +30,7 @@ class Table:
     """Named columns, and rows that may each lack some of them."""
 
     columns: Sequence[str]
-    rows: Sequence[Values] | Coming
+    rows: Sequence[Values] | LazyRows
 
     def grid(self) -> Iterator[Sequence[object]]:
         """The header and then each row, with None where a row has no value."""

@@ -8,9 +8,9 @@ from datetime import date, datetime, time, timedelta
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
+from shiwake._util.progress import track
 from shiwake.errors import DataError
-from shiwake.progress import track
-from shiwake.writing.table import Coming, Table
+from shiwake.writing.table import LazyRows, Table
 from shiwake.writing.values import as_text
 
 # Excel's own limits. Past them, xlsxwriter cuts the data short without raising an error.
@@ -36,7 +36,7 @@ def write_xlsx(table: Table, file: BinaryIO) -> None:
             f"An Excel sheet holds {MOST_ROWS:,} rows of {MOST_COLUMNS:,} columns, and the result "
             f"has {height:,} of {len(table.columns):,}. {_ADVICE}"
         )
-    open_book = _book_on_disk if isinstance(table.rows, Coming) else _book_in_memory
+    open_book = _book_on_disk if isinstance(table.rows, LazyRows) else _book_in_memory
     with open_book(file) as (book, sheet):
         styles = {
             kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()

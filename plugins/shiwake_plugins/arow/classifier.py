@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, Block, DataError, checked_array
+from shiwake import Block, DataError
+from shiwake.plugin import Array, checked_array
 from shiwake_plugins.arow.lessons import Lesson
 from shiwake_plugins.arow.table import add_scores, lane_weights, learn
 

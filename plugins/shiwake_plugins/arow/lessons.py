@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, Block, checked_array, offsets_of
+from shiwake import Block
+from shiwake.plugin import Array, checked_array, offsets_of
 
 KEPT_VALUES = 2_000_000
 """The size of the sample, which the labels share equally."""

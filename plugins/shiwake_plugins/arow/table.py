@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-import shiwake
-from shiwake import Array, Float32Matrix, Float32s, Float64Matrix, Int32s, Int64s
+from shiwake.plugin import Array, Float32Matrix, Float32s, Float64Matrix, Int32s, Int64s, kernel
 
 WEIGHT, EVIDENCE = range(2)
 
@@ -24,7 +23,7 @@ def lane_weights(table: Array, features: Array, lane: int) -> Array:
     return weights
 
 
-@shiwake.kernel(writes=["scores"], helpers=[home])
+@kernel(writes=["scores"], helpers=[home])
 def add_scores(
     values: Float32s,
     columns: Int32s,
@@ -42,7 +41,7 @@ def add_scores(
                 scores[row, lane] += value * table[(slot + lane) & mask, WEIGHT]
 
 
-@shiwake.kernel(writes=["table"], helpers=[home], exact=False)
+@kernel(writes=["table"], helpers=[home], exact=False)
 def learn(
     values: Float32s,
     columns: Int32s,

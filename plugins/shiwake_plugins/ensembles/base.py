@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 import shiwake
-from shiwake import Array, NotFittedError, TextClassifier
+from shiwake import NotFittedError, TextClassifier
+from shiwake.plugin import Array
 from shiwake_plugins.ensembles.members import Member, Settings, settings_of
 
 DEFAULT_MEMBERS = ("default", {"classifier": "linear-svm"}, {"classifier": "complement-nb"})
@@ -20,6 +21,7 @@ class Ensemble(ABC):
 
     takes = "rows"
     multilabel = True
+    cased = True  # Each member has normalizers of its own.
 
     def __init__(
         self,
@@ -68,8 +70,8 @@ class Ensemble(ABC):
         return TextClassifier(**shared | settings)
 
     def _field_names(self, models: list[Settings]) -> tuple[str, ...]:
-        intakes = (self._model(settings).intake for settings in models)
-        return tuple({name: None for intake in intakes for name in intake.field_names})
+        schemas = (self._model(settings).schema for settings in models)
+        return tuple({name: None for schema in schemas for name in schema.field_names})
 
     def _fit_members(
         self, members: list[Settings], rows: list[str], labels: Array, weights: Array | None

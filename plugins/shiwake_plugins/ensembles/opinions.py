@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from shiwake import Array, Batch
+from shiwake import Batch
+from shiwake.plugin import Array
 
 
 class Opinions:

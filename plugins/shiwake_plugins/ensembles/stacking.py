@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import shiwake
-from shiwake import Array, Rows, SettingsError, TextClassifier
+from shiwake import Rows, SettingsError, TextClassifier
+from shiwake.plugin import Array
 from shiwake_plugins.ensembles.base import DEFAULT_MEMBERS, Ensemble, ballots, check_models
 from shiwake_plugins.ensembles.members import Member, Settings
 
@@ -91,7 +92,7 @@ class Stacking(Ensemble):
             settings["fields"] = kinds = dict.fromkeys(self.field_names)
             for member in self.members_:
                 kinds |= member.fields if isinstance(member.fields, Mapping) else {}
-        if self.features and any(each.intake.text_columns != () for each in self.members_):
+        if self.features and any(each.schema.text_columns != () for each in self.members_):
             vectorizers.append("tfidf")
         else:
             settings["text_column"] = []

@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 
 import shiwake
-from shiwake import Array, SettingsError
+from shiwake import SettingsError
+from shiwake.plugin import Array
 from shiwake_plugins.ensembles.base import DEFAULT_MEMBERS, Ensemble, ballots
 from shiwake_plugins.ensembles.members import Member
 

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from shiwake import Array, DataError, counted, listed
+from shiwake import DataError
+from shiwake.plugin import Array, counted, listed
 from shiwake_plugins.fields.values import listed_items, name_of, number_of, tidy
 
 KINDS = ("number", "category", "tags", "vector")

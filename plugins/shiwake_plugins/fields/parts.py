@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shiwake import Array, checked_array, offsets_of
+from shiwake.plugin import Array, checked_array, offsets_of
 from shiwake_plugins.fields.field import Field
 from shiwake_plugins.fields.scaling import Scaling
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from shiwake import Array, checked_array
+from shiwake.plugin import Array, checked_array
 
 QUANTILES = np.array([0, 0.023, 0.067, 0.159, 0.309, 0.5, 0.691, 0.841, 0.933, 0.977, 1])
 """Half a standard deviation apart on a bell curve, which is therefore scaled almost linearly."""

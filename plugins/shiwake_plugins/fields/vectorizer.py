@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, Batch, Block, checked_array, counted, listed, offsets_of
+from shiwake import Batch, Block
+from shiwake.plugin import Array, checked_array, counted, listed, offsets_of
 from shiwake_plugins.fields.field import AUTO, KINDS, Field
 from shiwake_plugins.fields.kinds import kind_of
 from shiwake_plugins.fields.parts import Cells, Marks, Measures, Wording
@@ -27,6 +28,7 @@ class Fields:
     """
 
     uses_labels = False
+    serves_fields = True
 
     def __init__(self, columns: Sequence[str] | Mapping[str, Any], weight: float = 1.0) -> None:
         if not (isinstance(columns, list | tuple | Mapping) and columns):

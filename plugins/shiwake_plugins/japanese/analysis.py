@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from shiwake import Morpheme, UserWord
+from shiwake.plugin import Morpheme, UserWord
 from shiwake_plugins.japanese.dictionary import UserDictionary
 
 # Janome cuts longer texts itself, if need be in the middle of a word.

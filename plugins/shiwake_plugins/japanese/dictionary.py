@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-import shiwake
+from shiwake.plugin import UserWord
 
 
 class UserDictionary:
     """Stands in for Janome's class of this name, which needs a file and cannot be shared."""
 
-    def __init__(self, words: Iterable[shiwake.UserWord]) -> None:
+    def __init__(self, words: Iterable[UserWord]) -> None:
         self._details: list[tuple[str, ...]] = []
         self._by_surface: dict[str, list[tuple[int, str, int, int, int]]] = {}
         self._lengths: dict[str, set[int]] = {}

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-import shiwake
+from shiwake.plugin import IpadicTokenizer, Morpheme
 from shiwake_plugins.japanese.analysis import analyze
 from shiwake_plugins.japanese.dictionary import UserDictionary
 
 
-class JanomeTokenizer(shiwake.IpadicTokenizer):
+class JanomeTokenizer(IpadicTokenizer):
     """Japanese words by Janome's morphological analysis."""
 
     characters_per_second = 50_000
 
-    def analyze(self, text: str) -> Iterator[tuple[int, shiwake.Morpheme]]:
+    def analyze(self, text: str) -> Iterator[tuple[int, Morpheme]]:
         return analyze(text, self._dictionary)
 
     @cached_property

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from shiwake import Array, DataError, NotFittedError, SettingsError
+from shiwake import DataError, NotFittedError, SettingsError
+from shiwake.plugin import Array
 from shiwake_plugins.naive_bayes.tally import Tally
 
 TINY = np.finfo(np.float64).tiny

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shiwake import Array
+from shiwake.plugin import Array
 from shiwake_plugins.naive_bayes.base import (
     TINY,
     NaiveBayes,

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from shiwake import Array, SettingsError
+from shiwake import SettingsError
+from shiwake.plugin import Array
 from shiwake_plugins.naive_bayes.base import (
     TINY,
     NaiveBayes,

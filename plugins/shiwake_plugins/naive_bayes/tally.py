@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, DataError, checked_array
+from shiwake import DataError
+from shiwake.plugin import Array, checked_array
 
 LARGEST_MEAN = 1e80
 """Above the square of any feature, since those are float32."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shiwake import Array
+from shiwake.plugin import Array
 
 MEMBERS = ("SVM", "naive-Bayes-weighted SVM", "naive Bayes")
 USUAL_SHARES = np.array([1.5, 1.5, 3.0, 0.0])

@@ -4,7 +4,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, Block
+from shiwake import Block
+from shiwake.plugin import Array
 from shiwake_plugins.nbsvm.blending import MEMBERS, USUAL_SHARES
 from shiwake_plugins.nbsvm.weights import Weights
 
@@ -23,6 +24,7 @@ class Nbsvm:
 
     takes = "blocks"
     multilabel = True
+    wide_features = True
 
     def __init__(
         self,

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-import shiwake
-from shiwake import Array, Block, Float32Matrix, Float32s, Int32s, Int64s
+from shiwake import Block
+from shiwake.plugin import Array, Float32Matrix, Float32s, Int32s, Int64s, kernel
 from shiwake_plugins.nbsvm.lanes import LANES
 from shiwake_plugins.nbsvm.solver import new_table, solve
 
@@ -131,7 +131,7 @@ class Sample:
         return sums.T.copy()
 
 
-@shiwake.kernel(exact=False, writes=["sums"])
+@kernel(exact=False, writes=["sums"])
 def _add_up(
     values: Float32s,
     columns: Int32s,

@@ -10,8 +10,8 @@ scaling it by the square root, without a copy of the rows for each lane.
 
 import numpy as np
 
-import shiwake
-from shiwake import Array, Block, Float32Matrix, Float32s, Int32s, Int64s
+from shiwake import Block
+from shiwake.plugin import Array, Float32Matrix, Float32s, Int32s, Int64s, kernel
 from shiwake_plugins.nbsvm.lanes import LANES, load, spread, store, total
 
 BIAS_EMPHASIS = 0.3
@@ -58,7 +58,7 @@ def solve(
     return bias
 
 
-@shiwake.kernel(exact=False, writes=["table", "bias", "duals", "curvatures", "order"])
+@kernel(exact=False, writes=["table", "bias", "duals", "curvatures", "order"])
 def _sweep(
     values: Float32s,
     columns: Int32s,

@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-import shiwake
-from shiwake import Array
+from shiwake.plugin import Array, in_threads, offsets_of, track
 from shiwake_plugins.nbsvm.blending import USUAL_SHARES, Blend, learn_blend
 from shiwake_plugins.nbsvm.members import PACK, Problem, Sample
 from shiwake_plugins.nbsvm.weights import Weights
@@ -67,7 +66,7 @@ def fit_blend(problem: Problem, shares: Array) -> Weights:
     def pruned(weights: Array) -> Any:
         kept = np.abs(weights) * typical >= NEGLIGIBLE
         places = np.flatnonzero(kept)
-        offsets = shiwake.offsets_of(np.count_nonzero(kept, axis=1))
+        offsets = offsets_of(np.count_nonzero(kept, axis=1))
         columns = places - np.repeat(np.arange(len(kept)) * kept.shape[1], np.diff(offsets))
         return sparse.csr_matrix((weights.take(places), columns, offsets), shape=weights.shape)
 
@@ -96,4 +95,4 @@ def _packs(problem: Problem) -> list[range]:
 def _run_all(
     function: Callable[[T], R], tasks: Iterable[T], count: int, activity: str, n_jobs: int | None
 ) -> list[R]:
-    return list(shiwake.track(shiwake.in_threads(function, tasks, count, n_jobs), activity, count))
+    return list(track(in_threads(function, tasks, count, n_jobs), activity, count))

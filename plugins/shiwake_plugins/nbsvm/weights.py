@@ -6,7 +6,19 @@ from typing import Any
 import numpy as np
 
 import shiwake
-from shiwake import Array, Block, Float32s, Float64Matrix, Float64s, Int32s, Int64s
+from shiwake import Block
+from shiwake.plugin import (
+    Array,
+    Float32s,
+    Float64Matrix,
+    Float64s,
+    Int32s,
+    Int64s,
+    checked_array,
+    kernel,
+    offsets_of,
+    select_runs,
+)
 
 
 @dataclass(frozen=True)
@@ -25,13 +37,13 @@ class Weights:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Weights":
-        biases = shiwake.checked_array(state["biases"], np.float64, (None,))
-        values = shiwake.checked_array(state["values"], np.float32, (None,))
-        outputs = shiwake.checked_array(state["outputs"], np.int32, values.shape, len(biases) + 1)
-        lengths = shiwake.checked_array(state["lengths"], np.int64, (None,), len(biases) + 2)
+        biases = checked_array(state["biases"], np.float64, (None,))
+        values = checked_array(state["values"], np.float32, (None,))
+        outputs = checked_array(state["outputs"], np.int32, values.shape, len(biases) + 1)
+        lengths = checked_array(state["lengths"], np.int64, (None,), len(biases) + 2)
         if lengths.sum() != len(values):
             raise ValueError("the weights do not match their features")
-        return cls(values, outputs, shiwake.offsets_of(lengths), biases)
+        return cls(values, outputs, offsets_of(lengths), biases)
 
     def to_state(self) -> dict[str, Any]:
         small = np.min_scalar_type(len(self.biases) + 1)
@@ -58,14 +70,14 @@ class Weights:
         """The weight in one score of those features, or of every one."""
         values, outputs, offsets = self.values, self.outputs, self.offsets
         if features is not None:
-            places, offsets = shiwake.select_runs(offsets, features)
+            places, offsets = select_runs(offsets, features)
             values, outputs = values[places], outputs[places]
         places = np.flatnonzero((outputs == output) | (outputs == len(self.biases)))
         owners = np.searchsorted(offsets, places, side="right") - 1
         return np.bincount(owners, values[places], len(offsets) - 1)
 
 
-@shiwake.kernel(writes=["scores"])
+@kernel(writes=["scores"])
 def _add_scores(
     values: Float32s,
     columns: Int32s,

@@ -3,7 +3,8 @@
 import os
 from typing import TYPE_CHECKING, Any, Self
 
-from shiwake import Array, Batch, Block
+from shiwake import Batch, Block
+from shiwake.plugin import Array
 from shiwake_plugins.neural.landmarks import Landmarks
 from shiwake_plugins.neural.pretrained import MULTILINGUAL, checked_name, require_extra
 

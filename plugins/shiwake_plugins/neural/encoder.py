@@ -10,8 +10,7 @@ from typing import Any, Self
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
-import shiwake
-from shiwake import Array
+from shiwake.plugin import Array, track
 from shiwake_plugins.neural import pretrained
 from shiwake_plugins.neural.pretrained import ONE_AT_A_TIME, Files
 
@@ -66,7 +65,7 @@ class Encoder:
     def _learn(self, texts: dict[bytes, str]) -> None:
         keys = sorted(texts, key=lambda key: len(texts[key]))  # Like lengths need little padding.
         batches = [keys[first : first + BATCH_ROWS] for first in range(0, len(keys), BATCH_ROWS)]
-        for batch in shiwake.track(batches, "Embedding", len(batches)):
+        for batch in track(batches, "Embedding", len(batches)):
             vectors = self.module.encode(
                 [texts[key] for key in batch], normalize_embeddings=True, show_progress_bar=False
             )

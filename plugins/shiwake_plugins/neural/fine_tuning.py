@@ -9,8 +9,7 @@ import torch
 from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
-import shiwake
-from shiwake import Array
+from shiwake.plugin import Array, track
 from shiwake_plugins.neural.network import Network, by_length
 from shiwake_plugins.neural.pretrained import ONE_AT_A_TIME
 
@@ -48,7 +47,7 @@ def fine_tune(
     truth = torch.as_tensor(lesson.truth, device=module.device)
     weights = torch.as_tensor(lesson.weights, dtype=torch.float32, device=module.device)
     module.train()
-    for batch in shiwake.track(batches, "Fine-tuning", len(batches)):
+    for batch in track(batches, "Fine-tuning", len(batches)):
         losses = _losses(network.logits([rows[row] for row in batch]), truth[batch])
         torch.autograd.backward(losses @ weights[batch] / batch_size)
         torch.nn.utils.clip_grad_norm_(module.parameters(), 1.0)

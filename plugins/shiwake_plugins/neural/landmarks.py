@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, checked_array
+from shiwake.plugin import Array, checked_array
 
 SHARPNESS = 2.0
 """Likeness falls by a factor of e to this power from the same direction to a right angle."""

@@ -8,8 +8,7 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-import shiwake
-from shiwake import Array
+from shiwake.plugin import Array, track
 from shiwake_plugins.neural import pretrained
 from shiwake_plugins.neural.pretrained import ONE_AT_A_TIME, Files
 
@@ -75,7 +74,7 @@ class Network:
         with ONE_AT_A_TIME, torch.inference_mode():
             rows = self.tokenize(texts)
             batches = by_length(np.arange(len(rows)), rows, SCORING_ROWS)
-            for batch in shiwake.track(batches, "Classifying", len(batches)):
+            for batch in track(batches, "Classifying", len(batches)):
                 scores[batch] = self.logits([rows[row] for row in batch]).cpu().numpy()
         return scores
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array
+from shiwake.plugin import Array
 from shiwake_plugins.neural.pretrained import MULTILINGUAL, checked_name, require_extra
 
 USUAL_EPOCHS, MOST_EPOCHS = 3, 20
@@ -25,6 +25,7 @@ class Transformer:
     """
 
     takes = "rows"
+    cased = True  # A pretrained tokenizer knows whether its model wants capitals.
     multilabel = True
     costly = True
 

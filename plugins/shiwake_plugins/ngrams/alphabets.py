@@ -10,7 +10,7 @@ from itertools import compress, repeat
 import numpy as np
 
 import shiwake
-from shiwake import Array, Int32s, Int64s
+from shiwake.plugin import Array, Int32s, Int64s, code_points, offsets_of
 from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
 
 _PADDING = f" {chr(BARRIER)} "
@@ -85,9 +85,7 @@ class Characters:
             texts = [_PADDING.join(["", *text.split(), ""])[2:-2] for text in batch.texts]
         else:
             texts = [" ".join(text.split()) for text in batch.texts]
-        return shiwake.code_points("".join(texts).replace("’", "'")), shiwake.offsets_of(
-            list(map(len, texts))
-        )
+        return code_points("".join(texts).replace("’", "'")), offsets_of(list(map(len, texts)))
 
     def spell(self, symbols: list[int]) -> str:
         return "".join(chr(symbol) if symbol > 0 else _EDGE for symbol in symbols)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import shiwake
-from shiwake import Array, Block, Int32s, Int64s
+from shiwake import Block
+from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s, in_threads, split_runs
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import Characters
 from shiwake_plugins.ngrams.kernels import EDGE
@@ -49,8 +50,8 @@ class Ngrams:
         symbols, offsets = self.alphabet.encode(batch)
         if len(symbols) <= SLICE_SYMBOLS:
             return self._block(symbols, offsets)
-        slices = [offsets[a : b + 1] for a, b in shiwake.split_runs(offsets, SLICE_SYMBOLS)]
-        blocks = shiwake.in_threads(
+        slices = [offsets[a : b + 1] for a, b in split_runs(offsets, SLICE_SYMBOLS)]
+        blocks = in_threads(
             lambda some: self._block(symbols, some), slices, len(slices), self.n_jobs
         )
         return Block.stack(blocks, _most_ngrams(offsets, self.shape))
@@ -89,7 +90,7 @@ class Ngrams:
         filled = kernels.count(*given, counts, columns, ends, familiarity, unknown)
         return Block(counts[:filled], columns[:filled], ends, width, familiarity), unknown
 
-    def _columns(self) -> tuple[Int32s, shiwake.Int32Matrix, int]:
+    def _columns(self) -> tuple[Int32s, Int32Matrix, int]:
         raise NotImplementedError
 
     def _weigh(self, block: Block, unknown: Int64s) -> None:

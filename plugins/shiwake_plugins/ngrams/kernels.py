@@ -9,8 +9,7 @@ import math
 
 import numpy as np
 
-import shiwake
-from shiwake import Float32s, Float64s, Int32Matrix, Int32s, Int64s
+from shiwake.plugin import Float32s, Float64s, Int32Matrix, Int32s, Int64s, kernel
 
 PARENT, SYMBOL, DOCUMENTS, LAST_ROW = range(4)
 """The columns of `nodes`."""
@@ -73,7 +72,7 @@ def _longest_row(offsets: Int64s) -> int:
     return longest + 3
 
 
-@shiwake.kernel(writes=["slots", "nodes"], helpers=[scatter, _fetch, _probe, _spell, _longest_row])
+@kernel(writes=["slots", "nodes"], helpers=[scatter, _fetch, _probe, _spell, _longest_row])
 def learn(
     symbols: Int32s,
     offsets: Int64s,
@@ -133,7 +132,7 @@ def _step(
             path[start] = UNKNOWN if node == EMPTY else node
 
 
-@shiwake.kernel(
+@kernel(
     writes=["counts", "columns", "ends", "familiarity", "unknowns"],
     helpers=[scatter, _fetch, _probe, _spell, _longest_row, _step],
 )
@@ -192,7 +191,7 @@ def count(
     return filled
 
 
-@shiwake.kernel(writes=["counts"])
+@kernel(writes=["counts"])
 def weigh(
     counts: Float32s,
     columns: Int32s,

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-import shiwake
-from shiwake import Array, Int32Matrix, Int32s, Int64s
+from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s, checked_array
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.kernels import DOCUMENTS, EMPTY, PARENT, ROOT, SYMBOL
 
@@ -85,13 +84,9 @@ class Trie:
     def set_state(self, state: dict[str, Any]) -> None:
         size, self.width, self.rows = len(state["parents"]), int(state["width"]), int(state["rows"])
         nodes = np.zeros((size, 4), np.int32)
-        nodes[:, PARENT] = (
-            shiwake.checked_array(state["parents"] + 1, np.int32, (size,), size + 1) - 1
-        )
-        nodes[:, SYMBOL] = shiwake.checked_array(state["symbols"], np.int32, (size,))
-        nodes[:, DOCUMENTS] = shiwake.checked_array(
-            state["documents"], np.int32, (size,), self.rows + 1
-        )
+        nodes[:, PARENT] = checked_array(state["parents"] + 1, np.int32, (size,), size + 1) - 1
+        nodes[:, SYMBOL] = checked_array(state["symbols"], np.int32, (size,))
+        nodes[:, DOCUMENTS] = checked_array(state["documents"], np.int32, (size,), self.rows + 1)
         if not (0 <= self.width <= size and 0 <= self.rows < 2**31):
             raise ValueError("the vocabulary's size is out of range")
         self._settle(nodes, size)

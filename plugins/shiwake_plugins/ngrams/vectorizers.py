@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 import shiwake
-from shiwake import Array, Block, Int32s, Int64s
+from shiwake import Block
+from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import HashedWords, Vocabulary
 from shiwake_plugins.ngrams.base import Ngrams
@@ -119,7 +120,7 @@ class Count(Ngrams):
         if self.analyzer == "word":
             self.alphabet = Vocabulary([])
 
-    def _columns(self) -> tuple[Int32s, shiwake.Int32Matrix, int]:
+    def _columns(self) -> tuple[Int32s, Int32Matrix, int]:
         return self.trie.slots, self.trie.nodes, self.trie.width
 
 
@@ -215,7 +216,7 @@ class Hashing(Ngrams):
     def set_state(self, state: dict[str, Any]) -> None:
         """It learns nothing."""
 
-    def _columns(self) -> tuple[Int32s, shiwake.Int32Matrix, int]:
+    def _columns(self) -> tuple[Int32s, Int32Matrix, int]:
         return np.empty(0, np.int32), np.empty((0, 4), np.int32), self.n_features
 
     def _weigh(self, block: Block, unknown: Int64s) -> None:

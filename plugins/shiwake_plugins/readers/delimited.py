@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from shiwake import DataError, FirstFew, Row, Source
+from shiwake import DataError, Source
+from shiwake.plugin import FirstFew, NumberedRow
 from shiwake_plugins.readers.tables import (
     CLEAR,
     HEAD_ROWS,
@@ -116,7 +117,7 @@ class CsvReader:
             return 0
         return 0.4 if layout.dialect.separator == self.separators[0] else 0.3
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         layout = self._layout(source)
         dialect = _refined(layout, source)
         if dialect != layout.dialect:

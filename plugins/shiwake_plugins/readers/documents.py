@@ -6,18 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from shiwake import (
-    FirstFew,
-    NotTextError,
-    Registry,
-    Row,
-    Source,
-    TextNormalizer,
-    counted,
-    file_errors,
-    listed,
-    track,
-)
+from shiwake import Registry, Source, TextNormalizer
+from shiwake.plugin import FirstFew, NotTextError, NumberedRow, counted, file_errors, listed, track
 
 CLUTTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r", "@eadir"}
 SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
@@ -32,7 +22,7 @@ class HtmlReader:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         if source.columns.labelled:
             raise source.error("a page has no label. Put pages in a folder for each class.")
         yield 1, {"file": source.name, "text": self.text(source)}
@@ -54,7 +44,7 @@ class FolderReader:
     def __init__(self, registry: Registry) -> None:
         self._html = HtmlReader(registry)
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         if source.path is None:
             raise source.error("it is not a folder.")
         source.unit = "file"

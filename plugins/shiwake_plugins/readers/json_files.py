@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
-from shiwake import DataError, Row, Source, listed
+from shiwake import DataError, Source
+from shiwake.plugin import NumberedRow, listed
 
 MOST_NESTING = 100
 TOO_DEEP = f"the JSON is nested more than {MOST_NESTING} deep."
@@ -31,7 +32,7 @@ class JsonLinesReader:
             return 0
         return 0.9 if all(re.match(r'\{\s*["}]', line) for line in lines[:2]) and lines[1:] else 0.7
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         for number, line in enumerate(source.lines(), 1):
             if start := line.lstrip():
                 try:
@@ -55,7 +56,7 @@ class JsonReader:
         # After a whole object on the first line, anything else is a broken second line.
         return 0.6 if lines[1:] and _is_whole(lines[0]) else 0.8
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         cursor = _Cursor(source)
         if cursor.take("["):
             yield from cursor.items()
@@ -109,7 +110,7 @@ class _Cursor:
                 self._move(end)
                 return line, value
 
-    def items(self) -> Iterator[Row]:
+    def items(self) -> Iterator[NumberedRow]:
         more = True
         while not self.take("]"):
             if not more:
@@ -174,7 +175,7 @@ def _broken(error: Exception, line: int, source: Source) -> DataError:
     return source.error(f"broken JSON: {cause}.", line)
 
 
-def _row(value: object, number: int, source: Source) -> Row:
+def _row(value: object, number: int, source: Source) -> NumberedRow:
     if isinstance(value, str):
         return number, {"text": value}
     if not isinstance(value, dict):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from shiwake import Row, Source, option
+from shiwake import Source
+from shiwake.plugin import NumberedRow, option
 
 LABEL = re.compile(r"(?<!\S)__label__(\S*)[ \t]*")
 
@@ -16,7 +17,7 @@ class LinesReader:
         next(source.lines(), None)  # Whatever can be decoded will do.
         return 0.1
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         if source.columns.labelled and any(map(str.strip, source.lines())):
             raise source.error(
                 "found no header and no labels, only lines of text. If it is a table, name its "
@@ -35,7 +36,7 @@ class FastTextReader:
         labelled = sum(LABEL.search(line) is not None for line in lines)
         return 0.5 if labelled and 2 * labelled >= len(lines) else 0
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         for number, line in enumerate(source.lines(), 1):
             labels = LABEL.findall(line)
             label = labels if len(labels) > 1 else "".join(labels)

@@ -4,7 +4,8 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from shiwake import MissingDependencyError, Row, ShiwakeError, Source, listed
+from shiwake import MissingDependencyError, ShiwakeError, Source
+from shiwake.plugin import NumberedRow, listed
 
 ROWS_AT_ONCE = 1024
 BYTES_AT_ONCE = 2**20
@@ -18,7 +19,7 @@ class ParquetReader:
     def recognize(self, source: Source) -> float:
         return source.startswith(b"PAR1\x15")
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         try:
             import pyarrow
             from pyarrow.parquet import ParquetFile
@@ -44,7 +45,7 @@ class ParquetReader:
                 raise source.error(f"it is not a sound Parquet file ({cause}).") from error
 
 
-def _rows(file: Any, packed: int, source: Source) -> Iterator[Row]:
+def _rows(file: Any, packed: int, source: Source) -> Iterator[NumberedRow]:
     names = source.header = file.schema_arrow.names
     if len(set(names)) < len(names):
         raise ValueError(f"two columns have one name: {listed(names)}")

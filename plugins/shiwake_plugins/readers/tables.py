@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from shiwake import DataError, Row, Source, counted, listed, option
+from shiwake import DataError, Source
+from shiwake.plugin import NumberedRow, counted, listed, option
 
 Cells = Sequence[Any]
 Record = tuple[int, Cells]
@@ -64,7 +65,7 @@ def _recurs(cells: Cells, head: Sequence[Record], source: Source) -> bool:
 
 def table_rows(
     records: Iterable[Record], head: Sequence[Record], header: Header | None, source: Source
-) -> Iterator[Row]:
+) -> Iterator[NumberedRow]:
     """The rows below the header. Blank ones are kept, except at the end."""
     if not any(filled_width(cells) for _, cells in head):
         if any(filled_width(cells) for _, cells in records):

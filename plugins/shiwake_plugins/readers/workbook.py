@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from shiwake import Row, ShiwakeError, Source, listed, option
+from shiwake import ShiwakeError, Source
+from shiwake.plugin import NumberedRow, listed, option
 from shiwake_plugins.readers.tables import (
     CLEAR,
     HEAD_ROWS,
@@ -48,7 +49,7 @@ class XlsxReader:
     def recognize(self, source: Source) -> float:
         return source.startswith(ZIP_SIGNATURE, OLD_OFFICE_SIGNATURE)
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[NumberedRow]:
         from python_calamine import CalamineWorkbook
 
         if source.data.startswith(OLD_OFFICE_SIGNATURE):

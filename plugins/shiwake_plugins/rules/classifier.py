@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Array, NotFittedError, SettingsError, checked_array, counted, offsets_of
+from shiwake import NotFittedError, SettingsError
+from shiwake.plugin import Array, checked_array, counted, offsets_of
 from shiwake_plugins.rules.splits import Condition, Sample
 from shiwake_plugins.rules.trees import Grower, Leaf
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shiwake import Array, Float64Matrix, Float64s, Int64s, kernel
+from shiwake.plugin import Array, Float64Matrix, Float64s, Int64s, kernel
 
 CONTENDING_GAIN = 0.5
 """The share of the best gain that a test needs before its gain ratio counts.

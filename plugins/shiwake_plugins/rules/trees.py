@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from shiwake import Array
+from shiwake.plugin import Array
 from shiwake_plugins.rules.splits import Condition, Sample
 
 PRUNING_MARGIN = 0.1

@@ -9,7 +9,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from shiwake import Array, DataError, NotFittedError, SettingsError
+from shiwake import DataError, NotFittedError, SettingsError
+from shiwake.plugin import Array
 from shiwake_plugins.scikit_learn.forms import Form, Linear
 from shiwake_plugins.scikit_learn.forms.base import require
 from shiwake_plugins.scikit_learn.matrices import Matrix

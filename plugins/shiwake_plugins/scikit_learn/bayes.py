@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shiwake import Array
+from shiwake.plugin import Array
 from shiwake_plugins.scikit_learn.base import GivesScores, Options, Training, Weighted
 from shiwake_plugins.scikit_learn.forms import Gaussian, Linear
 from shiwake_plugins.scikit_learn.matrices import dense, slices

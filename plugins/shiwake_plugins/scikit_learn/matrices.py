@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shiwake import Array
+from shiwake.plugin import Array
 
 Matrix = Any
 """A CSR matrix or a 2-D array, of float64."""

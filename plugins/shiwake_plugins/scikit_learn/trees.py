@@ -5,7 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from shiwake import Array, offsets_of
+from shiwake.plugin import Array, offsets_of
 from shiwake_plugins.scikit_learn.base import (
     GivesProbabilities,
     GivesScores,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import shiwake
-from shiwake import Array
+from shiwake.plugin import Array, TrialClassifier
 
 
 class ChiSquared:
@@ -22,7 +22,7 @@ class ChiSquared:
             )
         self.k = k
 
-    def select(self, features: Any, labels: Array, classifier: shiwake.TrialClassifier) -> Array:
+    def select(self, features: Any, labels: Array, classifier: TrialClassifier) -> Array:
         count = self.k if isinstance(self.k, int) else max(1, round(self.k * features.shape[1]))
         return np.argsort(-self.scores(features, labels), kind="stable")[:count]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-import shiwake
-from shiwake import Array, SettingsError
+from shiwake import SettingsError
+from shiwake.plugin import Array, TrialClassifier, listed, track
 
 OVERALL_METRICS = ("macro_f1", "micro_f1", "accuracy")
 LABEL_METRICS = ("f1", "precision", "recall")
@@ -39,8 +39,8 @@ class LasVegas:
                 raise SettingsError(f"{name} must be a whole number from {least}, not {value!r}.")
         if metric not in (OVERALL_METRICS if positive is None else LABEL_METRICS):
             raise SettingsError(
-                f"metric must be one of {shiwake.listed(OVERALL_METRICS)} or, with a positive "
-                f"label, one of {shiwake.listed(LABEL_METRICS)}; not {metric!r}."
+                f"metric must be one of {listed(OVERALL_METRICS)} or, with a positive "
+                f"label, one of {listed(LABEL_METRICS)}; not {metric!r}."
             )
         self.tries = tries
         self.folds = folds
@@ -48,7 +48,7 @@ class LasVegas:
         self.positive = positive
         self.random_state = random_state
 
-    def select(self, features: Any, labels: Array, classifier: shiwake.TrialClassifier) -> Array:
+    def select(self, features: Any, labels: Array, classifier: TrialClassifier) -> Array:
         if self.positive is not None and (labels.ndim == 2 or self.positive not in labels.tolist()):
             raise SettingsError(
                 f"positive must be one of the labels of single-label data, not {self.positive!r}."
@@ -63,7 +63,7 @@ class LasVegas:
         width = features.shape[1]
         count = min(self.tries + 1, 2**width - 1)
         subsets = self._subsets(width, count)
-        return max(shiwake.track(subsets, "Selecting features", count), key=merit)
+        return max(track(subsets, "Selecting features", count), key=merit)
 
     def _subsets(self, width: int, count: int) -> Iterator[Array]:
         """All the columns, and then random ones of a random number. None is given twice."""

@@ -5,11 +5,11 @@ import unicodedata
 
 import numpy as np
 
-import shiwake
+from shiwake.plugin import Bytes, Int32s
 
 NOT_LOOKED_UP, SPACE, LETTER, MARK, UNSPACED, SYMBOL = range(6)
 
-KINDS: shiwake.Bytes = np.zeros(sys.maxunicode + 1, np.uint8)
+KINDS: Bytes = np.zeros(sys.maxunicode + 1, np.uint8)
 """The kind of each code point, filled on demand: all of it would take longer than most jobs."""
 
 # The scripts written without spaces between words, as their characters' names begin.
@@ -20,7 +20,7 @@ _UNSPACED_NAMES = (
 _JOINERS = "\u200c\u200d\u00ad"
 
 
-def look_up(codes: shiwake.Int32s) -> None:
+def look_up(codes: Int32s) -> None:
     """Fill in the kinds of these characters."""
     for code in set(codes[KINDS.take(codes) == NOT_LOOKED_UP].tolist()):
         KINDS[code] = _kind(chr(code))

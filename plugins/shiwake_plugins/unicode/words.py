@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 import shiwake
-from shiwake import Bytes, Int32s, Int64s
+from shiwake.plugin import Bytes, Int32s, Int64s, code_points, kernel, offsets_of
 from shiwake_plugins.unicode.characters import (
     KINDS,
     LETTER,
@@ -45,8 +45,8 @@ class Words:
         return self._split(texts)[0]
 
     def _split(self, texts: list[str]) -> tuple[shiwake.Tokens, Int32s]:
-        codes = shiwake.code_points(" ".join([*texts, ""]).replace("’", "'"))
-        bounds = shiwake.offsets_of([len(text) + 1 for text in texts])
+        codes = code_points(" ".join([*texts, ""]).replace("’", "'"))
+        bounds = offsets_of([len(text) + 1 for text in texts])
         # With pairs, a character can start two tokens, and be spelt out three times.
         starts, ids = np.empty(2 * len(codes), np.int32), np.empty(2 * len(codes), np.int32)
         spelling, offsets = np.empty(5 * len(codes), np.int32), np.empty_like(bounds)
@@ -132,9 +132,7 @@ def _number_spans(
     return spelt
 
 
-@shiwake.kernel(
-    writes=["starts", "offsets", "ids", "spelling"], helpers=[_find_spans, _number_spans]
-)
+@kernel(writes=["starts", "offsets", "ids", "spelling"], helpers=[_find_spans, _number_spans])
 def _split(
     codes: Int32s,
     bounds: Int64s,

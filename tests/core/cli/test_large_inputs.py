@@ -66,7 +66,7 @@ def test_a_late_fault_says_what_was_printed_and_replaces_no_file(
     run, write_csv, in_small_batches, monkeypatch
 ):
     in_small_batches()
-    monkeypatch.setattr("shiwake.inputs.TEXT_LIMIT", 100)
+    monkeypatch.setattr("shiwake.data.inputs.TEXT_LIMIT", 100)
     write_csv("bad.csv", [("text",), *[(LATE,)] * 300, (LATE * 5,)])
     result = run(*PREDICT, "bad.csv", "--format=csv", status=1)
     printed = len(result.stdout.splitlines()) - 1
@@ -118,7 +118,7 @@ PEAKS = """
     import contextlib, functools, os, tracemalloc, shiwake, shiwake.cli
 
     shiwake.read_batches = functools.partial(shiwake.read_batches, batch_characters=100_000)
-    shiwake.kernels.compile_at_first_call()  # It takes memory, and otherwise depends on the clock.
+    shiwake._util.kernels.compile_at_first_call()  # Compiling takes memory too.
     for name in "warm.json", "small.json", "large.json":
         with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
             for command in "predict", "evaluate":

@@ -154,7 +154,7 @@ def test_shared_stages_run_once_and_never_see_held_out_rows(english, offering):
     shared = {"tokenizer": "split", "vectorizer": "lengths", "registry": registry}
     candidates = {"bayes": BAYES | shared, "svm": SVM | shared | {"preset": "fast"}}
     steps = []
-    with shiwake.watch_progress(lambda *step: steps.append(step)):
+    with shiwake.plugin.watch_progress(lambda *step: steps.append(step)):
         comparison = shiwake.compare(candidates, *english, n_jobs=1)
     assert set(calls.values()) == {1}
     pairs = list(zip(english[0], comparison.row_folds, strict=True))

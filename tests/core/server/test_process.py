@@ -133,7 +133,7 @@ def test_nothing_is_left_to_load_or_compile_after_the_start(python, server):
     script = """
         import gc, sys, shiwake.server
         from shiwake.cli.demo import SAMPLE
-        from shiwake.kernels import Kernel
+        from shiwake._util.kernels import Kernel
 
         def loaded():
             kernels = [each for each in gc.get_objects() if type(each) is Kernel]

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import shiwake
+from shiwake.plugin import Morpheme, UserWord, file_errors
 
 # MeCab has 16 bits for a cost and 8 for the number of a surface's entries, and checks neither.
 _LARGEST_COST = 2**15 - 1
@@ -24,19 +25,19 @@ _SOURCE, _COMPILED = "words.csv", "words.dic"
 class Entry(NamedTuple):
     """One spelling of a word."""
 
-    morpheme: shiwake.Morpheme
+    morpheme: Morpheme
     left_id: int
     right_id: int
     cost: int
 
 
-def entries_of(words: Iterable[shiwake.UserWord]) -> list[Entry]:
+def entries_of(words: Iterable[UserWord]) -> list[Entry]:
     """The words' spellings, within MeCab's limits. Of too many alike, the cheapest are kept."""
     homographs = defaultdict(list)
     for word in sorted(words, key=lambda word: word.cost):
         cost = max(-_LARGEST_COST, min(word.cost, _LARGEST_COST))
         for surface, base_form in word.spellings().items():
-            morpheme = shiwake.Morpheme(surface, base_form, word.part_of_speech)
+            morpheme = Morpheme(surface, base_form, word.part_of_speech)
             homographs[surface].append(Entry(morpheme, word.left_id, word.right_id, cost))
     return [entry for alike in homographs.values() for entry in alike[:_MOST_HOMOGRAPHS]]
 
@@ -46,7 +47,7 @@ def compiled(entries: list[Entry]) -> Iterator[Path]:
     """A temporary dictionary, in which an entry's only feature is its place in the list."""
     # A tagger maps the file into memory, after which Windows will not delete it.
     with (
-        shiwake.file_errors("compile the user dictionary in", "the temporary folder"),
+        file_errors("compile the user dictionary in", "the temporary folder"),
         TemporaryDirectory(prefix="shiwake-mecab-", ignore_cleanup_errors=True) as folder,
     ):
         with Path(folder, _SOURCE).open("w", encoding="utf-8", newline="") as file:

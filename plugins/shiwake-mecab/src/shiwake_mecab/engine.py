@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from shiwake import Morpheme, UserWord
+from shiwake.plugin import Morpheme, UserWord
 
 from shiwake_mecab.dictionary import Entry, compiled, entries_of
 

@@ -5,16 +5,17 @@ from functools import cached_property
 from typing import Any
 
 import shiwake
+from shiwake.plugin import IpadicTokenizer, Morpheme
 
 from shiwake_mecab.engine import Engine, engine_for
 
 
-class MecabTokenizer(shiwake.IpadicTokenizer):
+class MecabTokenizer(IpadicTokenizer):
     """Japanese words by MeCab's morphological analysis, with the options of janome."""
 
     characters_per_second = 1_000_000
 
-    def analyze(self, text: str) -> Iterator[tuple[int, shiwake.Morpheme]]:
+    def analyze(self, text: str) -> Iterator[tuple[int, Morpheme]]:
         end = 0
         for morpheme in map(self._engine.morpheme, self._engine.records(text)):
             # MeCab skips only blanks, so the first match is the right one.

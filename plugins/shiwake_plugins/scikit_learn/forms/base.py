@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from shiwake import Array, DataError, checked_array
+from shiwake import DataError
+from shiwake.plugin import Array, checked_array
 from shiwake_plugins.scikit_learn.matrices import Matrix, slices
 
 LARGEST = float(np.finfo(np.float32).max)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from shiwake import Array, checked_array, offsets_of
+from shiwake.plugin import Array, checked_array, offsets_of
 from shiwake_plugins.scikit_learn.forms.base import Form, check_number, checked_matrix, require
 from shiwake_plugins.scikit_learn.matrices import Matrix, dense, squared_lengths
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shiwake import Array, checked_array
+from shiwake.plugin import Array, checked_array
 from shiwake_plugins.scikit_learn.forms.base import Form, checked_bias
 from shiwake_plugins.scikit_learn.matrices import Matrix, squared
 

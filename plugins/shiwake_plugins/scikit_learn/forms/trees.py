@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from shiwake import Array, checked_array
+from shiwake.plugin import Array, checked_array
 from shiwake_plugins.scikit_learn.forms.base import (
     Form,
     check_number,

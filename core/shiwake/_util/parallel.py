@@ -1,0 +1,129 @@
+"""Spreading work over threads and processes. No result depends on how it was spread."""
+
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from shiwake._util.arrays import Array, offsets_of
+from shiwake._util.cluster import Cluster, cluster_errors, current_cluster
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_THREAD_NAME = "shiwake"
+
+
+@cache
+def _cores() -> int:
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+def count_workers(n_jobs: int | None) -> int:
+    """None and -1 mean every core, -2 all but one, and so on."""
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    return max(1, _cores() + 1 + (n_jobs or -1))
+
+
+def split_runs(offsets: Array, size: int) -> list[tuple[int, int]]:
+    """Group consecutive runs into `(first, end)` ranges that cover about `size` positions each."""
+    runs = len(offsets) - 1
+    total = int(offsets[-1])
+    if total <= size:
+        return [(0, runs)]
+    marks = np.linspace(0, total, -(-total // size), endpoint=False)[1:]
+    return list(pairwise(sorted({0, *np.searchsorted(offsets, marks).tolist(), runs})))
+
+
+def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
+    """Group consecutive texts into `(first, end)` ranges of about `size` characters.
+
+    They are smaller if that gives each of a cluster's workers one.
+    """
+    if len(texts) < 2:
+        return [(0, len(texts))]
+    offsets = offsets_of([len(text) + 1 for text in texts])
+    if cluster := current_cluster():
+        size = min(size, -(-int(offsets[-1]) // cluster.workers))
+    return split_runs(offsets, size)
+
+
+def in_threads(
+    function: Callable[[T], R], items: Iterable[T], count: int, n_jobs: int | None
+) -> Iterable[R]:
+    """Map a function that releases the GIL over `count` items, drawing only a few of them ahead."""
+    nested = count > 1 and threading.current_thread().name.startswith(_THREAD_NAME)
+    if count < 2 or nested or count_workers(n_jobs) < 2:
+        return map(function, items)
+    return _in_pool(function, items, count_workers(n_jobs))
+
+
+def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+    # joblib polls for results, which costs more than many of these tasks do.
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(workers, _THREAD_NAME)
+    try:
+        futures = (pool.submit(function, item) for item in items)
+        yield from map(Future.result, _ahead(futures, workers))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_cluster(cluster: Cluster, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    with cluster_errors():
+        futures = map(cluster.submitter(function), items)
+        yield from map(cluster.result, _ahead(futures, 2 * cluster.workers))
+
+
+def _ahead(futures: Iterable[T], count: int) -> Iterator[T]:
+    """Each in turn, once so many more have been started."""
+    pending: deque[T] = deque()
+    for future in futures:
+        pending.append(future)
+        if len(pending) > count:
+            yield pending.popleft()
+    while pending:
+        yield pending.popleft()
+
+
+def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterable[R]:
+    """Map a function over items in joblib's workers, or in the cluster's if there is one."""
+    if cluster := current_cluster():
+        return _on_cluster(cluster, function, items)
+    workers = min(len(items), count_workers(n_jobs))
+    if workers < 2:
+        return map(function, items)
+    import joblib
+
+    run = joblib.Parallel(workers, return_as="generator", batch_size=1)
+    with _ignoring_ctrl_c():
+        results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
+    return results
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers launched meanwhile go on ignoring it, and leave it to this process to stop them.
+
+    Otherwise each that is still importing, or is idle, answers Ctrl-C with a traceback.
+    The price is that a press in the instant of launching is missed.
+    """
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is None or threading.current_thread() is not threading.main_thread():
+        yield  # Python could not put the handler back.
+        return
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

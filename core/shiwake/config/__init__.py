@@ -1,0 +1,1 @@
+"""From settings and a preset to unfitted components."""

@@ -1,0 +1,1 @@
+"""What plugins offer, and what the core expects of each kind of component."""

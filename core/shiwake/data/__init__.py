@@ -1,0 +1,1 @@
+"""What flows through a pipeline: tables, rows, labels, tokens, features and predictions."""

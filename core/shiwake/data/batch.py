@@ -1,0 +1,55 @@
+"""What a vectorizer is given."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake.data.fingerprints import fingerprints_of
+from shiwake.data.rows import Fields, take_fields
+from shiwake.data.tokens import Tokens
+
+
+@dataclass(slots=True)
+class Batch:
+    """Some analysed documents. It iterates as one list of tokens for each.
+
+    Attributes:
+        tokens: The tokens after the token normalizers, in columns.
+        texts: The texts after the text normalizers.
+        raw_texts: The texts as given. Whatever a normalizer redacts is still in these.
+        fields: For each field that a component names, its value in every row; None if missing.
+    """
+
+    tokens: Tokens
+    texts: list[str]
+    raw_texts: list[str]
+    fields: Fields = field(default_factory=dict)
+    _fingerprints: Array | None = field(default=None, init=False, repr=False, compare=False)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return iter(self.tokens)
+
+    def __getitem__(self, row: int) -> list[str]:
+        [tokens] = self.tokens.take(np.array([range(len(self))[row]]))
+        return tokens
+
+    @property
+    def fingerprints(self) -> Array:
+        """Equal for the copies of a row."""
+        if self._fingerprints is None:
+            self._fingerprints = fingerprints_of(self.texts, self.fields)
+        return self._fingerprints
+
+    def take(self, rows: Array) -> "Batch":
+        positions = rows.tolist()
+        return Batch(
+            self.tokens.take(rows),
+            [self.texts[row] for row in positions],
+            [self.raw_texts[row] for row in positions],
+            take_fields(self.fields, positions),
+        )

@@ -1,0 +1,170 @@
+"""Labels as users give them, and as the pipeline works with them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Literal
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake.data.inputs import as_list, is_missing
+from shiwake.errors import DataError, SettingsError
+
+Label = str | int | float | bool
+Form = Literal["single", "lists", "indicator"]
+ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
+
+CLASS_LIMIT = 50_000
+ANSWER_LIMIT = 4_000_000_000
+"""The most rows times labels."""
+
+
+@dataclass(frozen=True)
+class Targets:
+    """The labels of some rows.
+
+    Attributes:
+        classes: The distinct labels, sorted.
+        truth: Each row's place in `classes` or, for multi-label data, a row of booleans.
+        form: How the labels were given, and so how predictions are given back.
+    """
+
+    classes: Array
+    truth: Array
+    form: Form
+
+    @classmethod
+    def of(cls, labels: Any, rows: int) -> "Targets":
+        if len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1:
+            targets = cls._of_indicator(labels)
+        else:
+            targets = cls._of_list(as_list(labels, "labels"))
+        if len(targets.truth) != rows:
+            raise DataError(f"There are {rows:,} texts but {len(targets.truth):,} labels.")
+        if not rows:
+            raise DataError("There are no rows.")
+        return targets
+
+    @classmethod
+    def _of_indicator(cls, labels: Any) -> "Targets":
+        matrix = labels.toarray() if hasattr(labels, "toarray") else np.asarray(labels)
+        if not np.isin(matrix, (0, 1)).all():
+            raise DataError("A table of labels must hold only 0 and 1, with a column for each.")
+        return cls(np.arange(matrix.shape[1]), matrix.astype(bool), "indicator")
+
+    @classmethod
+    def _of_list(cls, labels: list[Any]) -> "Targets":
+        several = {
+            issubclass(kind, list | tuple | set | frozenset | np.ndarray)
+            for kind in set(map(type, labels))
+        }
+        if len(several) > 1:
+            raise DataError("Some rows have a list of labels and some have not. Give each a list.")
+        multilabel = several == {True}
+        flat = list(chain.from_iterable(labels)) if multilabel else labels
+        classes = sorted_classes(flat)
+        if len(labels) * len(classes) > ANSWER_LIMIT:
+            raise DataError(
+                f"{len(labels):,} rows times {len(classes):,} labels is past the limit of "
+                f"{ANSWER_LIMIT:,}. Use fewer rows, or merge the rarest labels."
+            )
+        places = {label: place for place, label in enumerate(classes.tolist())}
+        codes = np.fromiter(map(places.__getitem__, flat), np.int64)
+        if not multilabel:
+            return cls(classes, codes, "single")
+        truth = np.zeros((len(labels), len(classes)), bool)
+        truth[np.repeat(np.arange(len(labels)), list(map(len, labels))), codes] = True
+        return cls(classes, truth, "lists")
+
+    @property
+    def multilabel(self) -> bool:
+        return self.form != "single"
+
+    @property
+    def labels(self) -> Array:
+        """What components learn from: the labels themselves, or the rows of booleans."""
+        return self.truth if self.multilabel else self.classes[self.truth]
+
+    def counts(self) -> Array:
+        """The number of rows in each class."""
+        if self.multilabel:
+            return np.asarray(self.truth.sum(axis=0))
+        return np.bincount(self.truth, minlength=len(self.classes))
+
+    def indicator(self) -> Array:
+        """A row of booleans for each row, with a column for each class."""
+        if self.multilabel:
+            return self.truth
+        flags: Array = self.truth[:, None] == np.arange(len(self.classes))
+        return flags
+
+    def take(self, rows: Array) -> "Targets":
+        return Targets(self.classes, self.truth[rows], self.form)
+
+    def weigh(self, class_weight: ClassWeight, weights: Array | None) -> Array | None:
+        """Multiply each row's weight by its class's, or by the mean of its classes'."""
+        if class_weight is None:
+            return weights
+        by_class = self._class_weights(class_weight)
+        if self.multilabel:
+            labelled = self.truth.sum(axis=1)
+            by_row = np.where(labelled, self.truth @ by_class / np.maximum(labelled, 1), 1.0)
+        else:
+            by_row = by_class[self.truth]
+        return by_row if weights is None else by_row * weights
+
+    def _class_weights(self, class_weight: ClassWeight) -> Array:
+        if isinstance(class_weight, str) and class_weight == "balanced":
+            counts = self.counts()
+            balanced: Array = counts.mean() / np.maximum(counts, 1)
+            return balanced
+        if not isinstance(class_weight, Mapping) or not all(
+            isinstance(weight, int | float | np.number) and 0 < weight < np.inf
+            for weight in class_weight.values()
+        ):
+            raise SettingsError('class_weight must be "balanced", or map labels to weights over 0.')
+        # By name, because the keys of a TOML table are always strings.
+        by_name = {str(label): weight for label, weight in class_weight.items()}
+        names = list(map(str, self.classes.tolist()))
+        if unknown := by_name.keys() - names:
+            raise SettingsError(f"class_weight names {min(unknown)!r}, which is not a label.")
+        return np.array([by_name.get(name, 1) for name in names], np.float64)
+
+
+def check_enough(classes: Array, *, multilabel: bool = False) -> None:
+    if len(classes) < (1 if multilabel else 2):
+        found = f"the label {classes.tolist()[0]!r}" if classes.size else "none"
+        raise DataError(f"Learning needs at least two labels, but every row has {found}.")
+
+
+def sorted_classes(labels: Sequence[Any]) -> Array:
+    """The distinct labels in order, in an array that gives each back with its own type."""
+    kinds = set(map(type, labels))
+    usable = all(issubclass(kind, Label | np.integer | np.floating | np.bool_) for kind in kinds)
+    if not usable or any(map(is_missing, set(labels))):
+        for position, label in enumerate(labels):
+            if is_missing(label):
+                raise DataError(f"The label at position {position} is missing ({label}).")
+        names = " and ".join(sorted(kind.__name__ for kind in kinds))
+        raise DataError(f"Labels must be strings, numbers or booleans, but these are {names}.")
+    strings = {issubclass(kind, str) for kind in kinds}
+    if len(strings) > 1:
+        raise DataError("Some labels are strings and some are numbers. Give them all as one kind.")
+    distinct = sorted(x.item() if isinstance(x, np.generic) else x for x in set(labels))
+    if len(distinct) > CLASS_LIMIT:
+        raise DataError(f"There are {len(distinct):,} labels; the limit is {CLASS_LIMIT:,}.")
+    # NumPy would pad strings, and turn mixed kinds and the greatest integers into floats.
+    exact = len(set(map(type, distinct))) < 2 and all(
+        not isinstance(label, str) and abs(label) < 2**63 for label in distinct
+    )
+    return np.array(distinct, None if exact else object)
+
+
+def in_form(chosen: Array, classes: Array, form: Form) -> Any:
+    """Predictions, held as `Targets.truth` is, in the form that the labels came in."""
+    if form == "single":
+        return classes[chosen]
+    if form == "indicator":
+        return chosen.astype(np.int64)
+    return [classes[row].tolist() for row in chosen]

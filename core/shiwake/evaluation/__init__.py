@@ -1,0 +1,1 @@
+"""Metrics of predictions, and the thresholds that reach a precision."""

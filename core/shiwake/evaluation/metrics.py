@@ -1,0 +1,217 @@
+"""How good a set of predictions is."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import compress
+from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake.evaluation.sorted_answers import SortedAnswers
+from shiwake.pipeline.calibration import Assessment
+
+PRECISIONS = (0.8, 0.9, 0.95, 0.99)
+CONFUSIONS_SHOWN = 20
+CALIBRATION_BINS = 15
+Z_95 = 1.959964
+
+
+class Evaluation(TypedDict):
+    """Scores from 0 to 1. A multi-label row is accurate only if all its labels are right."""
+
+    rows: int
+    accuracy: float
+    accuracy_interval: list[float]
+    baseline: float
+    macro_f1: float
+    micro_f1: float
+    calibration_error: float
+    classes: list[dict[str, Any]]
+    confusions: list[dict[str, Any]]
+    coverage: list[dict[str, Any]]
+
+
+class CalibrationCurve(NamedTuple):
+    """For each bin of confidence that has any rows: their number, and their two means."""
+
+    rows: Array
+    confidence: Array
+    accuracy: Array
+
+
+class CoverageCurve(NamedTuple):
+    """For each threshold, falling: the share of rows that it accepts, and how many are right."""
+
+    min_confidence: Array
+    accepted: Array
+    precision: Array
+
+
+def checked_evaluation(saved: Any) -> Evaluation:
+    """An evaluation from a model file. Raises ValueError or TypeError if it is unsound."""
+    fields = get_type_hints(Evaluation)
+    low, high = map(float, saved["accuracy_interval"])
+    checked: Any = {name: kind(saved[name]) for name, kind in fields.items()}
+    return cast(Evaluation, checked | {"accuracy_interval": [low, high]})
+
+
+def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluation:
+    """Score an assessment. `labels` may go on past the model's classes, with ones it never saw."""
+    scorecard = Scorecard()
+    scorecard.add(truth, assessment, labels)
+    return scorecard.scores(labels)
+
+
+class Scorecard:
+    """The counts that an `Evaluation` is made from. They can be taken a batch at a time."""
+
+    def __init__(self) -> None:
+        self.rows = self._right = 0
+        self._hits, self._given, self._actual = Counter[Any](), Counter[Any](), Counter[Any]()
+        self._label_sets, self._mistakes = Counter[frozenset[Any]](), Counter[tuple[Any, Any]]()
+        self._bins = np.zeros((3, CALIBRATION_BINS))
+        self._ranking = SortedAnswers()
+
+    def add(self, truth: Array, assessment: Assessment, labels: list[Any]) -> None:
+        chosen = widen(assessment.chosen, truth)
+        right, best_right = is_right(chosen, truth), best_is_right(assessment, truth)
+        self.rows += len(truth)
+        self._right += int(right.sum())
+        self._hits.update(label_counts(chosen & truth if truth.ndim == 2 else truth[right], labels))
+        self._given.update(label_counts(chosen, labels))
+        self._actual.update(label_counts(truth, labels))
+        if truth.ndim == 2:
+            for flags, rows in Counter(map(bytes, truth)).items():
+                self._label_sets[frozenset(compress(labels, flags))] += rows
+        else:
+            pairs = zip(truth[~right].tolist(), chosen[~right].tolist(), strict=True)
+            self._mistakes.update((labels[actual], labels[given]) for actual, given in pairs)
+        _add_to_bins(self._bins, assessment.confidence, best_right)
+        self._ranking.add(assessment.confidence, best_right)
+
+    def scores(self, labels: list[Any]) -> Evaluation:
+        """`labels` are those of all the batches, in the order to list them in."""
+        rows, hits, given, actual = self.rows, self._hits, self._given, self._actual
+        classes = [
+            _class_scores(label, hits[label], given[label], actual[label])
+            for label in labels
+            if given[label] or actual[label]
+        ]
+        return Evaluation(
+            rows=rows,
+            accuracy=self._right / rows,
+            accuracy_interval=wilson_interval(self._right / rows, rows).tolist(),
+            baseline=max((self._label_sets or actual).values()) / rows,
+            macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
+            micro_f1=2 * hits.total() / max(given.total() + actual.total(), 1),
+            calibration_error=_calibration_error(_curve_of(self._bins)),
+            classes=classes,
+            confusions=[
+                {"label": label, "predicted": predicted, "rows": count}
+                for (label, predicted), count in self._mistakes.most_common(CONFUSIONS_SHOWN)
+            ],
+            coverage=_coverage(coverage_pieces(self._ranking)),
+        )
+
+
+def label_counts(answers: Array, labels: list[Any]) -> dict[Any, int]:
+    """How often each label occurs among places in `labels`, or among rows of booleans."""
+    counts = answers.sum(axis=0) if answers.ndim == 2 else np.bincount(answers)
+    return {labels[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}
+
+
+def is_right(chosen: Array, truth: Array) -> Array:
+    same: Array = widen(chosen, truth) == truth
+    return same if truth.ndim == 1 else np.asarray(same.all(axis=1))
+
+
+def best_is_right(assessment: Assessment, truth: Array) -> Array:
+    """Whether each row has its best label, which is what confidence is the chance of."""
+    best = assessment.best
+    right: Array = best == truth if truth.ndim == 1 else truth[np.arange(len(best)), best]
+    return right
+
+
+def widen(chosen: Array, truth: Array) -> Array:
+    """Add columns for the labels that a multi-label model never saw, and so never chose."""
+    if truth.ndim == 1:
+        return chosen
+    return np.pad(chosen, ((0, 0), (0, truth.shape[1] - chosen.shape[1])))
+
+
+def _class_scores(label: Any, hits: int, given: int, actual: int) -> dict[str, Any]:
+    return {
+        "label": label,
+        "precision": hits / max(given, 1),
+        "recall": hits / max(actual, 1),
+        "f1": 2 * hits / (given + actual),
+        "rows": actual,
+    }
+
+
+def wilson_interval(share: Any, rows: Any) -> Array:
+    """The least and the most that the true share may be, at 95% confidence."""
+    pull = Z_95**2 / rows
+    centre = (share + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    interval: Array = np.clip([centre - reach, centre + reach], 0, 1)
+    return interval
+
+
+def calibration_curve(confidence: Array, right: Array) -> CalibrationCurve:
+    _add_to_bins(sums := np.zeros((3, CALIBRATION_BINS)), confidence, right)
+    return _curve_of(sums)
+
+
+def _add_to_bins(sums: Array, confidence: Array, right: Array) -> None:
+    """Row by row, so that no sum is rounded differently for being taken in batches."""
+    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.int64)
+    for its_sums, values in zip(sums, (np.ones(len(bins)), confidence, right), strict=True):
+        np.add.at(its_sums, bins, values.astype(np.float64))
+
+
+def _curve_of(sums: Array) -> CalibrationCurve:
+    rows, confidence, right = sums[:, sums[0] > 0]
+    return CalibrationCurve(rows.astype(np.int64), confidence / rows, right / rows)
+
+
+def _calibration_error(curve: CalibrationCurve) -> float:
+    return float(np.average(np.abs(curve.confidence - curve.accuracy), weights=curve.rows))
+
+
+def coverage_curve(confidence: Array, right: Array) -> CoverageCurve:
+    ranking = SortedAnswers()
+    ranking.add(confidence, right)
+    return CoverageCurve(*map(np.concatenate, zip(*coverage_pieces(ranking), strict=True)))
+
+
+def coverage_pieces(ranking: SortedAnswers) -> Iterator[CoverageCurve]:
+    for confidence, accepted, right in ranking.thresholds():
+        yield CoverageCurve(confidence, accepted / ranking.answers, right / accepted)
+
+
+def _coverage(pieces: Iterable[CoverageCurve]) -> list[dict[str, Any]]:
+    """For each precision, the most rows that a threshold on confidence can accept."""
+    coverage = [{"precision": each, "accepted": 0.0, "min_confidence": None} for each in PRECISIONS]
+    for curve in pieces:
+        for precision, level in zip(PRECISIONS, coverage, strict=True):
+            if len(cuts := np.flatnonzero(curve.precision >= precision)):
+                level["accepted"] = float(curve.accepted[cuts[-1]])
+                level["min_confidence"] = float(curve.min_confidence[cuts[-1]])
+    return coverage
+
+
+def weakest_first(classes: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    # A label that the data lacks scores nothing, which shows no weakness.
+    return sorted(classes, key=lambda scores: (not scores["rows"], scores["f1"]))
+
+
+def format_accuracy(scores: Mapping[str, Any]) -> str:
+    low, high = scores["accuracy_interval"]
+    return f"{scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
+
+
+def format_threshold(confidence: float | None) -> str:
+    # Rounded up, it would turn away some of the rows that it is said to accept.
+    return "out of reach" if confidence is None else f"{int(confidence * 10_000) / 10_000:.4f}"

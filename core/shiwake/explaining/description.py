@@ -1,0 +1,85 @@
+"""What `info` says of a model."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from shiwake._util.wording import listed
+from shiwake.config.components import Component, options_of
+from shiwake.evaluation.metrics import Evaluation
+from shiwake.explaining import strongest_words
+from shiwake.pipeline.classifier import ClassifierAdapter
+from shiwake.pipeline.pipeline import Pipeline
+
+
+def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
+    analyzer, learner, labels = pipeline.analyzer, pipeline.learner, pipeline.classes.tolist()
+    return {
+        "preset": pipeline.preset,
+        "rows": pipeline.rows,
+        "multilabel": pipeline.form != "single",
+        "labels": [
+            {"label": label, "rows": rows}
+            for label, rows in zip(labels, pipeline.counts.tolist(), strict=True)
+        ],
+        "tokenizers": {code: _summary(each) for code, each in sorted(analyzer.tokenizers.items())},
+        "normalizers": [_summary(each) for each in analyzer.normalizers],
+        "vectorizers": [
+            _summary(each) | {"features": width}
+            for each, width in zip(learner.vectorizers, learner.widths, strict=True)
+        ],
+        "fields": list(pipeline.schema.field_names),
+        "selector": learner.selector
+        and learner.selection
+        and _summary(learner.selector) | {"features": len(learner.selection.columns)},
+        "classifier": _summary(learner.classifier),
+        "calibrated": pipeline.calibrated,
+        "validation": pipeline.validation,
+        "promise": pipeline.promise,
+        "fingerprints": None if pipeline.fingerprints is None else len(pipeline.fingerprints),
+        "notes": [
+            *pipeline.notes,
+            *(note for each in learner.vectorizers for note in each.trait("notes", ())),
+            *_classifier_notes(learner.predictor, labels),
+            *_validation_notes(pipeline.validation, labels),
+        ],
+        "strongest": [
+            {"label": label, "words": its_words}
+            for label, its_words in strongest_words(pipeline, words).items()
+        ],
+    }
+
+
+def _classifier_notes(predictor: ClassifierAdapter, labels: list[Any]) -> list[str]:
+    if not predictor.per_label:
+        return list(predictor.classifier.trait("notes", ()))
+    return [
+        f"{label}: {note}"
+        for label, copy in zip(labels, predictor.per_label, strict=True)
+        if isinstance(copy, Component)
+        for note in copy.trait("notes", ())
+    ]
+
+
+def _validation_notes(validation: Evaluation | None, labels: list[Any]) -> Iterator[str]:
+    """What a good-looking accuracy can hide."""
+    if not validation:
+        return
+    tested = {each["label"]: each for each in validation["classes"] if each["rows"]}
+    if untested := [label for label in labels if label not in tested]:
+        yield f"The held-out scores say nothing of labels with too few rows: {listed(untested, 5)}."
+    if missed := [label for label, scores in tested.items() if not scores["recall"]]:
+        yield (
+            f"No held-out row of these labels was recognized: {listed(missed, 5)}. "
+            "More rows would help, and balanced class weights may."
+        )
+
+
+def _summary(component: Component) -> dict[str, Any]:
+    options = component.options if component.provider else options_of(component.instance) or {}
+    options = json.loads(json.dumps(options, default=str, skipkeys=True))
+    return {
+        "name": component.name,
+        "options": options,
+        "provider": component.provider or "an object",
+    }

@@ -1,6 +1,0 @@
-"""What tokenizers that analyse Japanese by IPADIC have in common, whatever their engine."""
-
-from shiwake.morphology.tokenizer import IpadicTokenizer
-from shiwake.morphology.words import Morpheme, UserWord
-
-__all__ = ["IpadicTokenizer", "Morpheme", "UserWord"]

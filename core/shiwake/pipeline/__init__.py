@@ -1,0 +1,1 @@
+"""The stages of a model, from text to a calibrated prediction."""

@@ -1,0 +1,61 @@
+"""Helpers for the authors of plugins. docs/plugin-helpers.md describes each."""
+
+from shiwake._util.arrays import (
+    Array,
+    Bytes,
+    Float32Matrix,
+    Float32s,
+    Float64Matrix,
+    Float64s,
+    Int32Matrix,
+    Int32s,
+    Int64s,
+    checked_array,
+    code_points,
+    offsets_of,
+    select_runs,
+)
+from shiwake._util.files import file_errors
+from shiwake._util.kernels import kernel
+from shiwake._util.parallel import count_workers, in_threads, split_runs
+from shiwake._util.progress import track, watch_progress
+from shiwake._util.wording import FirstFew, counted, listed, option
+from shiwake.data.columns import ColumnRequest
+from shiwake.data.source import NotTextError
+from shiwake.pipeline.selection import TrialClassifier
+from shiwake.plugin.morphology import IpadicTokenizer, Morpheme, UserWord
+from shiwake.reading.formats import NumberedRow
+
+__all__ = [
+    "Array",
+    "Bytes",
+    "ColumnRequest",
+    "FirstFew",
+    "Float32Matrix",
+    "Float32s",
+    "Float64Matrix",
+    "Float64s",
+    "Int32Matrix",
+    "Int32s",
+    "Int64s",
+    "IpadicTokenizer",
+    "Morpheme",
+    "NotTextError",
+    "NumberedRow",
+    "TrialClassifier",
+    "UserWord",
+    "checked_array",
+    "code_points",
+    "count_workers",
+    "counted",
+    "file_errors",
+    "in_threads",
+    "kernel",
+    "listed",
+    "offsets_of",
+    "option",
+    "select_runs",
+    "split_runs",
+    "track",
+    "watch_progress",
+]

@@ -1,0 +1,51 @@
+"""What a model made of labelled rows. They are classified once, for every part of the page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shiwake._util.arrays import Array
+from shiwake.data.dataset import Dataset
+from shiwake.data.labels import Targets
+from shiwake.data.rows import Rows
+from shiwake.errors import DataError
+from shiwake.evaluation.metrics import widen
+from shiwake.experiments.evaluating import EvaluationOnTest, align_labels, judge
+from shiwake.model import TextClassifier
+from shiwake.pipeline.calibration import Assessment
+
+
+@dataclass(frozen=True)
+class ScoredRows:
+    """Rows, their labels, and the model's answers.
+
+    Attributes:
+        labels: The model's classes, then any that only these rows have.
+        truth: Each row's place in `labels` or, for multi-label data, a row of booleans.
+        row_numbers: Where each row is in its file, if that is known.
+    """
+
+    model: TextClassifier
+    rows: Rows
+    labels: list[Any]
+    truth: Array
+    assessment: Assessment
+    scores: EvaluationOnTest
+    row_numbers: list[int] | None
+
+    @classmethod
+    def of(cls, model: TextClassifier, texts: Any, labels: Any) -> "ScoredRows":
+        numbers = None
+        if isinstance(texts, Dataset):
+            labels, numbers = texts.labels if labels is None else labels, texts.row_numbers
+        if labels is None:
+            raise DataError("A report needs the labels of its texts.")
+        rows = model.schema.rows(texts)
+        known, truth = align_labels(model, Targets.of(labels, len(rows)))
+        assessment, seen = model.pipeline_.examine(rows, model.n_jobs)
+        scores = judge(model, assessment, seen, known, truth)
+        return cls(model, rows, known, truth, assessment, scores, numbers)
+
+    @property
+    def chosen(self) -> Array:
+        """The model's answers, in the shape of `truth`."""
+        return widen(self.assessment.chosen, self.truth)

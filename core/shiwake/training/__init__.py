@@ -1,0 +1,1 @@
+"""Fitting a pipeline. `trainer.train` is the one function that does it."""

@@ -1,0 +1,60 @@
+"""Fitting a model into a file of a given size, by keeping only the commonest features."""
+
+import re
+from collections.abc import Callable
+
+from shiwake.errors import SettingsError
+from shiwake.pipeline.pipeline import Pipeline
+
+UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
+MOST_TRIES = 12
+SPARE = 0.05
+"""The share of a tight limit that the fingerprints of the training rows may take."""
+AIM = 0.95
+"""Aiming a little under the limit saves rounds of training."""
+
+
+def parse_size(size: int | str) -> int:
+    """Bytes, from a number or from text such as "2MB" or "500 kB"."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMG]?)B?", str(size).strip().upper())
+    if not match:
+        raise SettingsError(f'max_size must be a number of bytes, or such as "2MB", not {size!r}.')
+    return int(float(match[1]) * UNITS[match[2]])
+
+
+def shrink(
+    pipeline: Pipeline,
+    limit: int,
+    weigh: Callable[[], int],
+    retrain: Callable[[list[int | None]], None],
+) -> None:
+    """Lower the vectorizers' `max_features` until the model fits.
+
+    The choice of features never looks at labels, so validation stays honest.
+
+    Args:
+        weigh: Gives the size of the model's file as it stands.
+        retrain: Trains with a limit for each block, or None.
+    """
+    learner, fingerprints, size = pipeline.learner, pipeline.fingerprints, weigh()
+    if size > limit and fingerprints is not None and fingerprints.nbytes > SPARE * limit:
+        pipeline.fingerprints = None
+        pipeline.notes.append("To save room, it does not remember which rows it was trained on.")
+        size = weigh()
+    widths = [
+        width if hasattr(vectorizer.instance, "max_features") else None
+        for vectorizer, width in zip(learner.vectorizers, learner.widths, strict=True)
+    ]
+    for tries in range(1, MOST_TRIES + 1):
+        if size <= limit or not any(width and width > 1 for width in widths):
+            break
+        # Common features cost more than rare ones, so each miss is answered more boldly.
+        share = (AIM * limit / size) ** (1 + tries / 4)
+        widths = [width and max(1, int(width * share)) for width in widths]
+        retrain(widths)
+        size = weigh()
+    if size > limit:
+        raise SettingsError(
+            f"This model cannot be made as small as {limit:,} bytes: the smallest took {size:,}. "
+            "Raise max_size, or use a linear classifier on vectorizers that have max_features."
+        )
