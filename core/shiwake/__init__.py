@@ -7,6 +7,7 @@ from shiwake.contracts.protocols import (
     Classifier,
     Language,
     Normalizer,
+    Reader,
     Selector,
     Stateful,
     TextNormalizer,
@@ -18,6 +19,7 @@ from shiwake.contracts.protocols import (
 from shiwake.data.batch import Batch
 from shiwake.data.dataset import Dataset
 from shiwake.data.features import Block
+from shiwake.data.predictions import Assessment, Result
 from shiwake.data.rows import Rows
 from shiwake.data.source import Source
 from shiwake.data.tokens import Token, Tokens
@@ -39,9 +41,7 @@ from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tu
 from shiwake.experiments.evaluating import evaluate, evaluate_batches
 from shiwake.explaining import Explanation, FieldWeight, Span
 from shiwake.labelling import Audit, Suspect, audit, suggest
-from shiwake.model import TextClassifier
-from shiwake.pipeline.calibration import Assessment
-from shiwake.pipeline.results import Result
+from shiwake.model import TextClassifier, load
 from shiwake.plugin import (
     Array,
     FirstFew,
@@ -53,11 +53,9 @@ from shiwake.plugin import (
     offsets_of,
     track,
 )
-from shiwake.reading.formats import Reader
 from shiwake.reading.inputs import read, read_batches
-from shiwake.registry import Registry, register
+from shiwake.registry import Registry, register, unregister
 from shiwake.reports import report
-from shiwake.storage import load
 
 __all__ = [
     "Array",
@@ -126,4 +124,5 @@ __all__ = [
     "suggest",
     "track",
     "tune",
+    "unregister",
 ]

@@ -1,36 +1,41 @@
 """The model that users hold."""
 
-import io
 import warnings
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
+from shiwake import storage
 from shiwake._util.arrays import Array
-from shiwake._util.files import StrPath, atomic_write
-from shiwake._util.wording import option
+from shiwake._util.files import StrPath, atomic_write, read_toml
+from shiwake._util.signatures import parameters_of
+from shiwake.config.pipeline_config import PipelineConfig
+from shiwake.config.scikit_learn import params_of, text_classifier_tags
+from shiwake.config.settings import STAGES, Settings
+from shiwake.config.specs import overlay, split_spec
+from shiwake.contracts.presets import Spec
 from shiwake.data.inputs import check_text, check_weights
-from shiwake.data.labels import Targets, check_enough, in_form
+from shiwake.data.labels import ClassWeight, Targets, check_enough, in_form
+from shiwake.data.predictions import Assessment, Result, results_of
 from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.spool import Spool
+from shiwake.data.training_set import Batches, TrainingSet, read_labelled
 from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning
-from shiwake.estimator import Estimator
 from shiwake.evaluation.metrics import Evaluation, is_right
-from shiwake.evaluation.thresholds import PrecisionThreshold, format_promise
-from shiwake.experiments.evaluating import align_labels
-from shiwake.explaining import Explanation, explain
-from shiwake.explaining.description import describe
-from shiwake.pipeline.calibration import Assessment
+from shiwake.evaluation.thresholds import PrecisionThreshold, format_promise, min_confidence_of
+from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
-from shiwake.pipeline.results import Result, results_of
-from shiwake.training.shrinking import parse_size, shrink
-from shiwake.training.spool import CHUNK_COST
-from shiwake.training.streaming import Batches, fit_spool, spooled, update_from
-from shiwake.training.trainer import check_can_learn_more, learn_more, train
+from shiwake.registry import Entry, Registry, default_registry, did_you_mean
+from shiwake.training.streaming import Stream, check_incremental
+from shiwake.training.trainer import train
 
 
-class TextClassifier(Estimator):
+# Inheriting from scikit-learn's BaseEstimator would add a second to every start.
+@dataclass(eq=False, repr=False)
+class TextClassifier:
     """Learns to sort texts into categories. It works as a scikit-learn estimator.
 
     A component is given as a name, a `(name, options)` pair or an object. What is left out comes
@@ -57,88 +62,77 @@ class TextClassifier(Estimator):
         registry: Where names are looked up. By default, among all installed plugins.
     """
 
-    _pipeline: Pipeline | None = None
+    preset: str | None = None
+    _: KW_ONLY
+    tokenizer: Spec = None
+    normalizers: Spec = None
+    vectorizer: Spec = None
+    selector: Spec = None
+    classifier: Spec = None
+    fields: Sequence[str] | Mapping[str, str] | None = None
+    text_column: str | Sequence[str] | None = None
+    language: str | None = None
+    class_weight: ClassWeight = None
+    max_size: int | str | None = None
+    precision: float | None = None
+    validate: bool | Literal["all"] = True
+    n_jobs: int | None = None
+    random_state: int | None = 0
+    registry: Registry | None = None
+
+    def __post_init__(self) -> None:
+        self._pipeline: Pipeline | None = None
+
+    @classmethod
+    def from_toml(cls, path: StrPath, **overrides: Any) -> Self:
+        """An unfitted model with the settings in a TOML file, and any others on top of them."""
+        return cls().set_params(**read_toml(path) | overrides)
 
     def fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled texts, anew. A list of labels for each row is multi-label."""
-        schema, texts = self._take_in(texts)
-        schema.refuse_label(getattr(labels, "name", None))
-        targets = Targets.of(labels, len(texts))
-        check_enough(targets.classes, multilabel=targets.multilabel)
-        weights = targets.weigh(self.class_weight, check_weights(sample_weight, len(texts)))
-        config = self._blueprint(texts, len(targets.classes))
-        limit = None if self.max_size is None else parse_size(self.max_size)
-        pipeline = Pipeline.untrained(config, schema, targets, weighted=weights is not None)
-        batch = pipeline.analyzer.analyze(texts, self.n_jobs, learn=pipeline.learner.learns_routing)
-        pipeline.remember(batch)
-        train(pipeline, config, batch, targets, weights, self.validate, self.precision)
-
-        def retrain(max_features: list[int | None]) -> None:
-            smaller = replace(config, max_features=max_features)
-            pipeline.learner = smaller.learner()
-            train(pipeline, smaller, batch, targets, weights, self.validate, self.precision)
-
-        if limit is not None:
-            shrink(pipeline, limit, partial(self._file_size, pipeline), retrain)
-        return self._adopt(pipeline)
+        schema = self._config.schema()
+        return self._train(schema, TrainingSet.of(schema, texts, labels, sample_weight))
 
     def fit_batches(self, batches: Batches) -> Self:
-        """As `fit`, for more rows than memory holds. It needs a preset such as "streaming".
+        """As `fit`, on what `read_batches` gives or on pairs of texts and labels, in any order.
 
-        Args:
-            batches: What `read_batches` gives, or pairs of texts and labels, in any order.
+        A preset such as "streaming" learns in fixed memory. Any other holds all the rows.
         """
-        self._refuse("class_weight", "max_size")
-        spool, classes = spooled(batches, self._intake(), [])
-        if spool.cost <= CHUNK_COST:
-            return self.fit(*spool.take(np.arange(spool.rows)))
-        return self._adopt(fit_spool(self, spool, classes))
+        schema = self._config.schema()
+        if self._config.learners().obstacle_to_partial_fit:
+            return self._train(schema, TrainingSet.concatenate(read_labelled(batches, schema)))
+        check_incremental(self.settings, None, allow_precision=True)
+        spool = Spool(read_labelled(batches, schema))
+        if spool.n_chunks == 1:
+            return self._train(schema, spool.take(np.arange(spool.rows)))
+        check_enough(spool.classes)
+        return self._train(
+            schema, Stream.shuffled(spool, self.random_state, hold_out=bool(self.validate))
+        )
 
     def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from more rows, with new words and labels. It leaves the model uncalibrated."""
-        schema, texts = self._take_in(texts, self._pipeline)
-        targets = Targets.of(labels, len(texts))
-        self._refuse("class_weight", "max_size", "precision")
-        weights = check_weights(sample_weight, len(texts))
-        pipeline = self._pipeline or Pipeline.untrained(
-            self._blueprint(texts, len(targets.classes)), schema, targets, weighted=False
-        )
-        learn_more(pipeline, texts, targets, weights, self.n_jobs)
-        pipeline.forget_validation()
-        pipeline.forget_calibration(targets)
-        return self._adopt(pipeline)
+        schema = self.schema
+        chunk = TrainingSet.of(schema, texts, labels, sample_weight)
+        check_incremental(self.settings, self._pipeline)
+        self._train(schema, Stream.of_one(chunk), self._pipeline)
+        self.pipeline_.reset_calibration(chunk.targets)
+        return self
 
     def update(self, batches: Batches) -> Self:
-        """Teach a fitted model the rows of some batches. It stays calibrated."""
-        check_can_learn_more(self.pipeline_)
-        self._refuse("class_weight", "max_size", "precision")
-        spool, _ = spooled(batches, self.schema, self.classes_.tolist())
-        update_from(self.pipeline_, spool, self.random_state, self.n_jobs)
+        """Go on learning from the rows of some batches. It stays calibrated."""
+        check_incremental(self.settings, self.pipeline_)
+        spool = Spool(read_labelled(batches, self.schema, self.classes_.tolist()))
+        stream = Stream.shuffled(spool, self.random_state, hold_out=False)
+        return self._train(self.schema, stream, self.pipeline_)
+
+    def _train(
+        self, schema: InputSchema, data: TrainingSet | Stream, resume: Pipeline | None = None
+    ) -> Self:
+        self._pipeline = train(self.settings, schema, data, resume=resume)
+        if self.promise_ and self.promise_["min_confidence"] is None:
+            warnings.warn(next(format_promise(self.promise_)), ShiwakeWarning, stacklevel=3)
         return self
-
-    def _refuse(self, *settings: str) -> None:
-        for name in settings:
-            if getattr(self, name) is not None:
-                raise SettingsError(
-                    f"A model with {option(name)} needs all the rows at once. Train one anew "
-                    "on them all, with a preset such as default; or train one without it."
-                )
-
-    def _adopt(self, pipeline: Pipeline) -> Self:
-        self._pipeline = pipeline
-        if pipeline.promise and pipeline.promise["min_confidence"] is None:
-            warnings.warn(next(format_promise(pipeline.promise)), ShiwakeWarning, stacklevel=3)
-        return self
-
-    def _take_in(self, data: Any, pipeline: Pipeline | None = None) -> tuple[InputSchema, Rows]:
-        """Training rows, and how later rows are to be read so that they match."""
-        schema = pipeline.schema if pipeline else self._intake()
-        rows = schema.rows(data)
-        if schema.field_names and not pipeline:
-            schema = (
-                replace(schema, needs_text=True) if any(rows) else replace(schema, text_columns=())
-            )
-        return schema, rows
 
     def classify(self, text: Any, min_confidence: float | None = None) -> Result:
         """Classify one text. It abstains if nothing in it is known, or below `min_confidence`.
@@ -147,17 +141,19 @@ class TextClassifier(Estimator):
         """
         pipeline = self.pipeline_
         assessment = pipeline.assess(pipeline.schema.row(text), self.n_jobs)
-        return results_of(assessment, pipeline.classes, min_confidence, pipeline.promise)[0]
+        threshold = min_confidence_of(min_confidence, pipeline.promise)
+        return results_of(assessment, pipeline.classes, threshold)[0]
 
     def classify_many(self, texts: Any, min_confidence: float | None = None) -> list[Result]:
-        return results_of(self.assess(texts), self.classes_, min_confidence, self.promise_)
+        threshold = min_confidence_of(min_confidence, self.promise_)
+        return results_of(self.assess(texts), self.classes_, threshold)
 
     def predict(self, texts: Any) -> Any:
         """A label for every text, in the form that the labels were given in. It never abstains."""
         return in_form(self.assess(texts).chosen, self.classes_, self.pipeline_.form)
 
     def predict_proba(self, texts: Any) -> Array:
-        """Calibrated probabilities, with a column for each of `classes_`."""
+        """Calibrated probabilities, (n_texts, n_classes), in the order of `classes_`."""
         return self.assess(texts).probabilities
 
     def decision_function(self, texts: Any) -> Array:
@@ -179,19 +175,14 @@ class TextClassifier(Estimator):
     def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """The share of rows whose label, or whole set of labels, is predicted."""
         chosen = self.assess(texts).chosen
-        _, truth = align_labels(self, Targets.of(labels, len(chosen)))
+        _, truth = Targets.of(labels, len(chosen)).aligned(self.classes_, self.pipeline_.form)
         weights = check_weights(sample_weight, len(chosen))
         return float(np.average(is_right(chosen, truth), weights=weights))
 
     def analyze(self, text: str) -> list[str]:
         """The tokens of a text after normalization. The model need not be fitted."""
-        if self._pipeline:
-            analyzer = self._pipeline.analyzer
-        else:
-            config = self._blueprint([], 0)
-            analyzer = config.analyzer(config.learner())
-        [tokens] = analyzer.analyze(Rows([check_text(text)]))
-        return tokens
+        pipeline = self._pipeline or Pipeline.unfitted(self._config, self.schema)
+        return pipeline.analyzer.analyze(Rows([check_text(text)]))[0]
 
     def explain(self, text: Any, label: Any = None) -> Explanation:
         """The parts of a text that speak for and against its best label, or the one named."""
@@ -203,32 +194,33 @@ class TextClassifier(Estimator):
 
     def save(self, path: StrPath) -> None:
         """Write the model to one file, which replaces any old one only when it is whole."""
-        from shiwake.storage import save
-
         with atomic_write(path) as file:
-            save(self, self.pipeline_, file)
+            storage.save(self.settings, self.pipeline_, file)
 
-    def _file_size(self, pipeline: Pipeline) -> int:
-        from shiwake.storage import save
+    @property
+    def settings(self) -> Settings:
+        """Its parameters, checked."""
+        return Settings(**self.get_params(deep=False))
 
-        save(self, pipeline, file := io.BytesIO())
-        return file.tell()
+    @property
+    def _config(self) -> PipelineConfig:
+        return PipelineConfig(self.settings)
 
     @property
     def schema(self) -> InputSchema:
         """What it takes from data: `.field_names`, and `.rows(data)`. It need not be fitted."""
-        return self._pipeline.schema if self._pipeline else self._intake()
+        return self._pipeline.schema if self._pipeline else self._config.schema()
 
     @property
     def streams(self) -> bool:
         """Whether its settings are made for `fit_batches`, as those of "streaming" are."""
-        learner = self._blueprint([], 0).learner()
-        return learner.classifier.trait("online", False) and not learner.obstacle_to_partial_fit
+        learners = self._config.learners()
+        return learners.classifier.capabilities.online and not learners.obstacle_to_partial_fit
 
     @property
     def costly(self) -> bool:
         """Whether its settings name a component that takes long, such as a network."""
-        return self._blueprint([], 0).learner().costly
+        return self._config.learners().costly
 
     @property
     def pipeline_(self) -> Pipeline:
@@ -257,8 +249,86 @@ class TextClassifier(Estimator):
 
     @property
     def held_out_(self) -> HeldOut | None:
-        """What validation made of each training row, if `validate` was "all". It is not saved."""
+        """Each training row's out-of-fold prediction, if `validate` was "all". It is not saved."""
         return self.pipeline_.held_out
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings and, if `deep`, the options of components too, as in `classifier__C`."""
+        params = {name: getattr(self, name) for name in _DEFAULTS}
+        for stage in STAGES if deep else ():
+            given, options = split_spec(params[stage])
+            options = (params_of(given, deep=True) or {}) | options
+            params |= {f"{stage}__{option}": value for option, value in options.items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        # Whole components first, so that options given with them apply to them.
+        for key in sorted(params, key=lambda key: "__" in key):
+            (setting, _, option), value = key.partition("__"), params[key]
+            if setting not in (STAGES if option else _DEFAULTS):
+                raise SettingsError(
+                    f"There is no setting {key!r}. {did_you_mean(setting, _DEFAULTS)}"
+                )
+            if option:
+                has_option = partial(self._has_option, setting.removesuffix("s"))
+                specs = overlay((None, {option: value}), getattr(self, setting), has_option)
+                value = specs[0] if len(specs) == 1 else specs
+            setattr(self, setting, value)
+        return self
+
+    def _has_option(self, kind: str, given: Any, option: str) -> bool:
+        return self.settings.factory.has_option(kind, given, option)
+
+    def to_parts(self) -> tuple[dict[str, Any], Pipeline | None]:
+        return self.get_params(deep=False), self._pipeline
+
+    @classmethod
+    def from_parts(cls, params: dict[str, Any], pipeline: Pipeline | None) -> Self:
+        """A model from what a file holds of one."""
+        model = cls(**params)
+        model._pipeline = pipeline
+        return model
+
+    def __repr__(self) -> str:
+        params = self.get_params(deep=False).items()
+        changed = [f"{name}={value!r}" for name, value in params if value is not _DEFAULTS[name]]
+        return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._pipeline is not None
+
+    def __sklearn_tags__(self) -> Any:
+        return text_classifier_tags()
+
+    def __getstate__(self) -> tuple[dict[str, Any], list[Entry]]:
+        """Take along the plugins that it may need, and that another process would not have."""
+        params = self.get_params(deep=False)
+        return vars(self), [] if self.registry else default_registry().local_entries(params)
+
+    def __setstate__(self, state: tuple[dict[str, Any], list[Entry]]) -> None:
+        vars(self).update(state[0])
+        for entry in state[1]:
+            if entry.name not in default_registry().entries(entry.kind):
+                default_registry().add(entry)
+
+
+_DEFAULTS = parameters_of(TextClassifier).defaults
+
+
+def load(
+    path: StrPath, *, trusted: Iterable[str] = (), registry: Registry | None = None
+) -> TextClassifier:
+    """Read a saved model. No code that the file brings is run.
+
+    Args:
+        trusted: The full names of types that a foreign scikit-learn estimator may consist of.
+        registry: Where the model's components are looked up.
+    """
+    with storage.reporting_damage(path):
+        model = storage.read(path, TextClassifier.from_parts, trusted, registry)
+        if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
+            raise ValueError("it holds no fitted model")
+        # Using it shows whether its parts fit together.
+        model.assess(model.schema.probe())
+        model.describe(words=0)
+    return model

@@ -2,16 +2,17 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
 from shiwake.contracts import hookspecs
-from shiwake.errors import SettingsError, ShiwakeWarning
+from shiwake.errors import PluginError, SettingsError, ShiwakeWarning
 
 OWN_PACKAGE = "shiwake"
 HOOKS = {
@@ -27,8 +28,9 @@ class Entry:
     """One component on offer.
 
     Attributes:
-        provider: The package that offers it or, if none does, the plugin's import path.
+        provider: The package that offers it or, if none does, the plugin's name.
         installed: Whether it came by an entry point, so that other processes have it too.
+        priority: -1 if its hook is marked `tryfirst`, 1 if `trylast`, and otherwise 0.
     """
 
     kind: str
@@ -36,6 +38,7 @@ class Entry:
     factory: Callable[..., Any]
     provider: str
     installed: bool
+    priority: int = 0
 
     @property
     def summary(self) -> str:
@@ -43,6 +46,11 @@ class Entry:
         return (
             (self.factory.__dict__.get("__doc__") or factory.__doc__ or "").strip().split("\n")[0]
         )
+
+
+class Offer(NamedTuple):
+    plugin: object
+    entry: Entry
 
 
 class Registry:
@@ -57,7 +65,8 @@ class Registry:
 
     def __init__(self, *, discover: bool = True) -> None:
         self.problems: list[str] = []
-        self._entries: dict[str, dict[str, Entry]] = {kind: {} for kind in HOOKS}
+        self._offers: list[Offer] = []
+        self._index()
         if discover:
             self._discover()
 
@@ -65,46 +74,95 @@ class Registry:
         # scikit-learn's clone copies parameters, but a registry is something to share.
         return self
 
-    def register(self, plugin: object) -> None:
-        """Add a plugin: an object or module with hooks. Adding it again refreshes it."""
-        if isinstance(plugin, type):
-            plugin = plugin()
-        if isinstance(plugin, ModuleType):
-            provider = plugin.__name__
-        else:
-            provider = f"{type(plugin).__module__}.{type(plugin).__qualname__}"
-        self._load(lambda: plugin, provider, installed=False)
+    def __getstate__(self) -> dict[str, Any]:
+        # A plugin is often a module, which cannot be pickled.
+        return vars(self) | {"_offers": [Offer(None, entry) for _, entry in self._offers]}
 
-    def add(self, entry: Entry) -> None:
-        entries = self._entries[entry.kind]
-        holder = entries.get(entry.name)
-        if holder is None or holder.provider == entry.provider:
-            entries[entry.name] = entry
-        elif holder.factory != entry.factory:
-            alias = f"{entry.provider}:{entry.name}"
-            entries[alias] = entry
-            self._report(
-                f"Both {holder.provider} and {entry.provider} offer a {entry.kind} called "
-                f"{entry.name!r}. That name means the first; the second is {alias!r}."
-            )
+    def register(self, plugin: object, name: str | None = None) -> str:
+        """Add an object or module with hooks, in place of any of that name. Gives the name.
+
+        By default the name is the plugin's import path.
+        """
+        plugin = plugin() if isinstance(plugin, type) else plugin
+        name = name or _name_of(plugin)
+        if not _hooks_of(plugin):
+            raise PluginError(f"{name} {next(_hook_faults(plugin))}")
+        if any(entry.installed and entry.provider == name for _, entry in self._offers):
+            if name != _name_of(plugin):
+                raise PluginError(
+                    f"{name!r} is an installed package. Give the plugin another name."
+                )
+        else:
+            self._offers = [offer for offer in self._offers if offer.entry.provider != name]
+        self.load(lambda: plugin, name, installed=False)
+        return name
+
+    def unregister(self, plugin: object = None, name: str | None = None) -> None:
+        """Remove a plugin, or all that a name or a package offers. Fitted models keep working."""
+        name = name or (plugin if isinstance(plugin, str) else _name_of(plugin))
+        kept = [
+            offer
+            for offer in self._offers
+            if offer.entry.provider != name and (plugin is None or offer.plugin is not plugin)
+        ]
+        if len(kept) == len(self._offers):
+            providers = {entry.provider for _, entry in kept}
+            raise PluginError(f"No plugin {name!r} is registered. {did_you_mean(name, providers)}")
+        self._offers = kept
+        self._index()
+
+    def add(self, *entries: Entry) -> None:
+        self._offers += [Offer(None, entry) for entry in entries]
+        self._index()
 
     def entries(self, kind: str) -> dict[str, Entry]:
-        """The components of one kind, by the names that reach them."""
+        """The components of one kind, by the names that reach them, in order of priority."""
         return self._entries[kind]
 
     def find(self, kind: str, name: str) -> Entry:
         entries = self._entries[kind]
         if name in entries:
             return entries[name]
-        raise SettingsError(
-            " ".join(
-                [
-                    f"There is no {kind} called {name!r}.",
-                    did_you_mean(name, entries),
-                    *self.problems,
-                ]
-            )
-        )
+        unknown = f"There is no {kind} called {name!r}. {did_you_mean(name, entries)}"
+        raise SettingsError(" ".join([unknown, *self.problems]))
+
+    def local_entries(self, settings: object) -> list[Entry]:
+        """Those that were registered at run time, and that a model's settings may need."""
+        local = [entry for _, entry in self._offers if not entry.installed]
+        names = set(_strings_in(settings))
+        if any(entry.kind == "preset" and entry.name in names for entry in local):
+            return local  # A preset can name any component.
+        return [entry for entry in local if entry.name in names or entry.kind == "language"]
+
+    @contextmanager
+    def isolating(self, description: str) -> Iterator[None]:
+        """Where every component of a kind is tried, one that fails is reported and passed over."""
+        try:
+            yield
+        except Exception as error:
+            self._report(f"The {description} was left out: {error}")
+
+    def load(self, find_plugin: Callable[[], object], provider: str, *, installed: bool) -> None:
+        # A manager for each plugin pins every component, and every fault, on its provider.
+        manager = pluggy.PluginManager("shiwake")
+        manager.add_hookspecs(hookspecs)
+        try:
+            plugin = find_plugin()
+            manager.register(plugin() if isinstance(plugin, type) else plugin)
+            self._offers += [
+                Offer(plugin, Entry(kind, name, factory, provider, installed, _priority(hook)))
+                for kind in HOOKS
+                for hook in [getattr(manager.hook, HOOKS[kind])]
+                for offered in hook()
+                for name, factory in offered.items()
+            ]
+        except (Exception, SystemExit) as error:
+            self._report(f"A plugin of {provider} failed to load: {type(error).__name__}: {error}.")
+            return
+        finally:
+            self._index()
+        for fault in _hook_faults(plugin):
+            self._report(f"{provider} {fault}")
 
     def _discover(self) -> None:
         from importlib.metadata import entry_points
@@ -112,41 +170,69 @@ class Registry:
         points = entry_points(group="shiwake")
         packages = {dist: dist.name for dist in {point.dist for point in points} if dist}
         found = [(packages[point.dist], point) for point in points if point.dist]
-        # Built-ins go first, so that no package can take their names.
+        # Built-ins go first, so that no package takes their names by accident.
         found.sort(key=lambda pair: (pair[0] != OWN_PACKAGE, pair[0], pair[1].name))
         for package, point in found:
-            self._load(point.load, package, installed=True)
+            self.load(point.load, package, installed=True)
 
-    def _load(self, load: Callable[[], object], provider: str, *, installed: bool) -> None:
-        # A manager for each plugin pins every component, and every fault, on its provider.
-        manager = pluggy.PluginManager("shiwake")
-        manager.add_hookspecs(hookspecs)
-        try:
-            plugin = load()
-            manager.register(plugin() if isinstance(plugin, type) else plugin)
-            offers = [
-                Entry(kind, name, factory, provider, installed)
-                for kind, hook in HOOKS.items()
-                for offer in getattr(manager.hook, hook)()
-                for name, factory in offer.items()
-            ]
-        except (Exception, SystemExit) as error:
-            self._report(f"A plugin of {provider} failed to load: {type(error).__name__}: {error}.")
-            return
-        for entry in offers:
-            self.add(entry)
-        for name in sorted(vars(manager.hook).keys() - HOOKS.values()):
+    def _index(self) -> None:
+        index: dict[str, dict[str, Entry]] = {kind: {} for kind in HOOKS}
+        clashes = []
+        for _, entry in sorted(self._offers, key=lambda offer: offer.entry.priority):
+            holder = index[entry.kind].setdefault(entry.name, entry)
+            if holder.factory != entry.factory:
+                index[entry.kind][f"{entry.provider}:{entry.name}"] = entry
+                clashes += [(holder, entry)] if holder.priority == entry.priority else []
+        self._entries = index
+        for first, second in clashes:
             self._report(
-                f"{provider} has an unknown hook, {name}. {did_you_mean(name, HOOKS.values())}"
+                f"Both {first.provider} and {second.provider} offer a {first.kind} called "
+                f"{first.name!r}. That name means the first; the second is "
+                f"'{second.provider}:{second.name}'."
             )
-        for hook in HOOKS.values():
-            if hasattr(plugin, hook) and not getattr(manager.hook, hook).get_hookimpls():
-                self._report(f"{provider} has {hook} without @shiwake.hookimpl above it.")
 
     def _report(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
             warnings.warn(problem, ShiwakeWarning, stacklevel=2)
+
+
+def _name_of(plugin: object) -> str:
+    if isinstance(plugin, ModuleType):
+        return plugin.__name__
+    its_class = plugin if isinstance(plugin, type) else type(plugin)
+    return f"{its_class.__module__}.{its_class.__qualname__}"
+
+
+def _hooks_of(plugin: object) -> set[str]:
+    parse = pluggy.PluginManager("shiwake").parse_hookimpl_opts
+    marked = ((name, parse(plugin, name)) for name in dir(plugin))
+    return {options["specname"] or name for name, options in marked if options}
+
+
+def _hook_faults(plugin: object) -> Iterator[str]:
+    hooks = _hooks_of(plugin)
+    for name in sorted(hooks - set(HOOKS.values())):
+        yield f"has an unknown hook, {name}. {did_you_mean(name, HOOKS.values())}"
+    unmarked = [name for name in HOOKS.values() if hasattr(plugin, name) and name not in hooks]
+    yield from (f"has {name} without @shiwake.hookimpl above it." for name in unmarked)
+    if not (hooks or unmarked):
+        yield (
+            "has no hooks. A plugin offers its components from a function such as "
+            "shiwake_tokenizers, with @shiwake.hookimpl above it."
+        )
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from _strings_in(item)
+
+
+def _priority(hook: pluggy.HookCaller) -> int:
+    return min(each.trylast - each.tryfirst for each in hook.get_hookimpls())
 
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
@@ -169,6 +255,11 @@ def default_registry() -> Registry:
         return _default
 
 
-def register(plugin: object) -> None:
-    """Add a plugin to the default registry, for the life of this process."""
-    default_registry().register(plugin)
+def register(plugin: object, name: str | None = None) -> str:
+    """Add a plugin to the default registry, for the life of this process. Gives its name."""
+    return default_registry().register(plugin, name)
+
+
+def unregister(plugin: object = None, name: str | None = None) -> None:
+    """Remove a plugin from the default registry."""
+    default_registry().unregister(plugin, name)

@@ -19,7 +19,7 @@ def test_batches_give_the_figures_of_the_whole(tickets, monkeypatch, several):
     whole = shiwake.evaluate(model, texts, labels)
     assert {"unseen", "promise"} <= whole.keys()
     monkeypatch.setattr("shiwake.evaluation.sorted_answers.RUN", 16)
-    monkeypatch.setattr("shiwake.evaluation.sorted_answers.MARKS_IN_A_RUN", 4)
+    monkeypatch.setattr("shiwake.evaluation.sorted_answers.SPLITTERS_PER_RUN", 4)
     batches = ((texts[row : row + 7], labels[row : row + 7]) for row in range(0, len(texts), 7))
     assert shiwake.evaluate_batches(model, batches) == whole
     with pytest.raises(shiwake.DataError, match="no rows"):
@@ -33,7 +33,7 @@ answers = st.tuples(st.sampled_from([0, 0.5, 1]) | st.floats(0, 1), st.booleans(
 def test_a_ranking_on_disk_counts_what_each_threshold_accepts(batches):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("shiwake.evaluation.sorted_answers.RUN", 4)
-        patch.setattr("shiwake.evaluation.sorted_answers.MARKS_IN_A_RUN", 2)
+        patch.setattr("shiwake.evaluation.sorted_answers.SPLITTERS_PER_RUN", 2)
         ranking = SortedAnswers()
         for batch in batches:
             ranking.add(*np.array(batch, float).reshape(-1, 2).T)

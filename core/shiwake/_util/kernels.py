@@ -27,8 +27,6 @@ class Kernel(Generic[P, R]):
     Have it write to arrays that it is given: returning one costs more than most small inputs do.
     """
 
-    patience = PATIENCE_SECONDS
-
     def __init__(
         self,
         function: Callable[P, R],
@@ -47,7 +45,7 @@ class Kernel(Generic[P, R]):
         if self.compiled is not None:
             return self.compiled(*args, **kwargs)
         small = np.size(args[0]) <= SMALL_INPUT  # type: ignore[arg-type]
-        if not (self.exact and small and self.seconds_interpreted < self.patience):
+        if not (self.exact and small and self.seconds_interpreted < PATIENCE_SECONDS):
             return self._compile()(*args, **kwargs)
         started = time.perf_counter()
         with np.errstate(over="ignore"):  # Hashes wrap around on purpose.
@@ -90,7 +88,8 @@ class Kernel(Generic[P, R]):
 
 def compile_at_first_call() -> None:
     """For a process that will run long, and would rather pay at its start than in its work."""
-    Kernel.patience = 0
+    global PATIENCE_SECONDS
+    PATIENCE_SECONDS = 0
 
 
 def kernel(

@@ -71,7 +71,7 @@ def compare(
     see what the new one fixed and broke. In folds beside other candidates, only their settings
     are used.
     """
-    from shiwake.experiments.grids import spell
+    from shiwake.experiments.grids import format_setting
 
     if no_text and (reading["text_column"] or not fields):
         raise click.UsageError("--no-text goes with --field, and not with --text-column.")
@@ -82,7 +82,7 @@ def compare(
         presets = installed_presets()
     models = {name: shiwake.TextClassifier(name, **shared) for name in presets}
     for settings in _pairings(classifiers, vectorizers):
-        name = " + ".join(map(spell, settings.values()))
+        name = " + ".join(map(format_setting, settings.values()))
         models[name] = shiwake.TextClassifier(**settings, **shared)
     models |= {str(path): shiwake.TextClassifier.from_toml(path, **shared) for path in configs}
     if not sources and (models or not test_source):

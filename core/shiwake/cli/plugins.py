@@ -14,7 +14,8 @@ from shiwake.cli.components import parse_component
 from shiwake.cli.options import typed_text
 from shiwake.cli.tables import Column, show_table
 from shiwake.cli.terminal import say
-from shiwake.config.components import Spec, split_spec
+from shiwake.config.specs import split_spec
+from shiwake.contracts.presets import Spec
 from shiwake.errors import MissingDependencyError, SettingsError, ShiwakeWarning
 from shiwake.registry import HOOKS, Entry, Registry, default_registry
 

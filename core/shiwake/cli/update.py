@@ -59,7 +59,7 @@ def update(
             yield batch
 
     with progress("Training"), atomic_write(output) as file:
-        save(model.update(batches()), model.pipeline_, file)
+        save(model.settings, model.update(batches()).pipeline_, file)
         if _version_of(output) != version:
             raise FileError(f"{output} changed meanwhile, so nothing was saved. Run this again.")
     if repeats:

@@ -1,128 +1,157 @@
-"""Resolving the user's settings and a preset into the parts of a pipeline."""
+"""Resolving the user's settings and a preset into unfitted components."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
-from shiwake.config.components import (
+from shiwake._util.keys import key_of
+from shiwake.config.component import (
+    ClassifierComponent,
     Component,
-    ComponentFactory,
-    Spec,
-    list_specs,
-    parameters_of,
-    split_spec,
+    Learners,
+    NormalizerComponent,
+    TokenizerComponent,
 )
-from shiwake.contracts.presets import Preset, Survey, overlay
+from shiwake.config.factory import ComponentFactory
+from shiwake.config.settings import STAGES, Settings
+from shiwake.config.specs import overlay, split_spec
+from shiwake.contracts.capabilities import VectorizerCapabilities
+from shiwake.contracts.presets import Preset, Spec, Survey
+from shiwake.data.rows import InputSchema
 from shiwake.errors import SettingsError
-from shiwake.pipeline.analysis import Analyzer
-from shiwake.pipeline.classifier import ClassifierAdapter
-from shiwake.pipeline.learner import Learner
-from shiwake.pipeline.routing import UNDETERMINED, Router
 from shiwake.registry import did_you_mean
 
-FIELDS_VECTORIZER = "fields"
-"""The setting `fields` is short for one more block, from the vectorizer of this name."""
+DEFAULT_PRESET = "default"
+UNDETERMINED = "und"
 
 
 @dataclass(frozen=True)
 class PipelineConfig:
-    """Makes unfitted parts, as many times as validation needs them."""
+    """Makes new components as often as validation needs them.
 
-    preset_name: str
-    survey: Survey
-    factory: ComponentFactory
+    Attributes:
+        texts: The training texts, which the preset adapts to, as it does to `n_classes`.
+        max_features: A limit for each vectorizer, or None, on top of its own options.
+    """
+
+    settings: Settings
+    texts: Sequence[str] = ()
+    n_classes: int = 0
     max_features: Sequence[int | None] = ()
+
+    @property
+    def factory(self) -> ComponentFactory:
+        return self.settings.factory
+
+    @property
+    def preset_name(self) -> str:
+        return self.settings.preset or DEFAULT_PRESET
 
     @cached_property
     def preset(self) -> Preset:
-        preset: Preset = self.factory.registry.find("preset", self.preset_name).factory(self.survey)
+        settings, classifier = self.settings, None
+        given = {name: getattr(settings, name) for name in (*STAGES, "fields")}
+        chosen = {name: spec for name, spec in given.items() if spec is not None}
+        if split_spec(settings.classifier)[0] is not None:
+            classifier = self._make_one("classifier", settings.classifier, None).capabilities
+        survey = Survey(self.texts, self.n_classes, settings.language, chosen, classifier)
+        preset: Preset = self.factory.registry.find("preset", self.preset_name).factory(survey)
         return preset
 
-    def classifier(self) -> Component:
-        spec = _one("classifier", self.survey.chosen.get("classifier"), self.preset.classifier)
-        return self.factory.make("classifier", spec)
+    @cached_property
+    def analyzer_key(self) -> Hashable:
+        """Equal where two configurations would give the same tokens."""
+        settings, normalizers = self.settings, list(map(split_spec, self.normalizer_specs()))
+        tokenizers = split_spec(settings.tokenizer), self.preset.tokenizer, settings.language
+        takes_rows = self.classifier().capabilities.takes == "rows"
+        return key_of(
+            [normalizers, tokenizers, takes_rows, settings.random_state, settings.registry]
+        )
 
-    def learner(self) -> Learner:
-        classifier = self.classifier()
-        if classifier.trait("takes", None) == "rows":
-            self._refuse_unused(classifier)
-            return Learner([], None, ClassifierAdapter(classifier))
+    @cached_property
+    def vectorizers_key(self) -> Hashable:
+        """Equal where two configurations would give the same features, from the same tokens."""
+        return key_of(list(map(split_spec, self.vectorizer_specs())))
+
+    def schema(self) -> InputSchema:
+        names, columns = self.learners().field_names, self.settings.text_column
+        if columns is not None:
+            columns = (columns,) if isinstance(columns, str) else tuple(columns)
+        return InputSchema(names, columns, needs_text=not names)
+
+    def classifier(self) -> ClassifierComponent:
+        return self._make_one("classifier", self.settings.classifier, self.preset.classifier)
+
+    def learners(self) -> Learners:
+        classifier, settings = self.classifier(), self.settings
+        if classifier.capabilities.takes == "rows":
+            for name in ("tokenizer", "vectorizer", "selector", "fields", "language"):
+                if getattr(settings, name) is not None:
+                    raise unused_error(name, classifier)
+            return Learners([], None, classifier)
         vectorizers = [self.factory.make("vectorizer", spec) for spec in self.vectorizer_specs()]
         if not vectorizers:
             raise SettingsError(f"The {classifier} needs at least one vectorizer.")
-        spec = self.survey.chosen.get("selector", self.preset.selector)
-        selector = spec and self.factory.make(
-            "selector", _one("selector", spec, self.preset.selector)
-        )
-        return Learner(vectorizers, selector, ClassifierAdapter(classifier))
+        spec = self.preset.selector if settings.selector is None else settings.selector
+        selector = self._make_one("selector", spec, self.preset.selector) if spec else None
+        return Learners(vectorizers, selector, classifier)
 
     def vectorizer_specs(self) -> list[Spec]:
-        chosen, texts = self.survey.chosen, self.survey.texts
-        specs = overlay(chosen.get("vectorizer"), self.preset.vectorizer, self._vectorizer_has)
-        if chosen.get("fields"):
-            if "vectorizer" not in chosen and texts and not any(texts):
+        specs = self._overlay("vectorizer", self.settings.vectorizer, self.preset.vectorizer)
+        if self.settings.fields:
+            if self.settings.vectorizer is None and self.texts and not any(self.texts):
                 specs = []
-            specs.append((FIELDS_VECTORIZER, {"columns": chosen["fields"]}))
-        for place, most in enumerate(self.max_features):
-            if most:
-                name, options = split_spec(specs[place])
-                specs[place] = name, options | {"max_features": most}
+            specs.append((self._fields_vectorizer(), {"columns": self.settings.fields}))
+        for index, limit in enumerate(self.max_features):
+            if limit:
+                name, options = split_spec(specs[index])
+                specs[index] = name, options | {"max_features": limit}
         return specs
 
-    def _vectorizer_has(self, name: Spec, option: str) -> bool:
-        entry = self.factory.registry.find("vectorizer", name) if isinstance(name, str) else None
-        return option in parameters_of(entry.factory if entry else type(name))[0]
+    def _fields_vectorizer(self) -> str:
+        for name, entry in self.factory.registry.entries("vectorizer").items():
+            if VectorizerCapabilities.of(entry.factory).serves_fields:
+                return name
+        raise SettingsError("fields needs a vectorizer that has serves_fields, and there is none.")
 
-    def analyzer(self, learner: Learner) -> Analyzer:
-        specs = list_specs(self.survey.chosen.get("normalizers", self.preset.normalizers))
-        normalizers = [self.factory.make("normalizer", spec) for spec in specs]
-        if learner.predictor.takes == "rows":
-            by_text = [each for each in normalizers if hasattr(each.instance, "normalize_text")]
-            if "normalizers" in self.survey.chosen and by_text != normalizers:
-                raise _unused("token normalizer", learner.classifier)
-            return Analyzer(by_text, {}, Router({}))
-        if language := self.survey.language:
-            self._check_language(language)
-            return Analyzer(normalizers, self._tokenizers([language]), Router({}, language))
-        languages = self.factory.languages()
-        tokenizers = self._tokenizers([*languages, UNDETERMINED])
-        analyzer = Analyzer(normalizers, tokenizers, Router(languages))
-        analyzer.skip_needless_routing()
-        return analyzer
+    def normalizer_specs(self) -> list[Spec]:
+        return self._overlay("normalizer", self.settings.normalizers, self.preset.normalizers)
 
-    def _tokenizers(self, codes: list[str]) -> dict[str, Component]:
+    def normalizers(self) -> list[NormalizerComponent]:
+        return [self.factory.make("normalizer", spec) for spec in self.normalizer_specs()]
+
+    def tokenizers(self, codes: list[str]) -> dict[str, TokenizerComponent]:
         specs = self._tokenizer_specs(codes)
         # Languages with one spec share one tokenizer, which can spare telling them apart.
         distinct = {id(spec): spec for spec in specs.values()}
         made = {key: self.factory.make("tokenizer", spec) for key, spec in distinct.items()}
-        tokenizers = {code: made[id(spec)] for code, spec in specs.items()}
+        tokenizers: dict[str, TokenizerComponent] = {c: made[id(spec)] for c, spec in specs.items()}
         for code, tokenizer in tokenizers.items():
-            if not tokenizer.serves(code):
+            if not tokenizer.capabilities.serves(code):
                 raise SettingsError(f"The {tokenizer} does not serve the language {code!r}.")
         return tokenizers
 
     def _tokenizer_specs(self, codes: list[str]) -> dict[str, Spec]:
-        proposed, chosen = self.preset.tokenizer, self.survey.chosen.get("tokenizer")
+        proposed, chosen = self.preset.tokenizer, self.settings.tokenizer
         specs = {code: proposed.get(code, proposed[UNDETERMINED]) for code in codes}
         name, table = split_spec(chosen)
         if name is not None:
-            tokenizer = self.factory.make("tokenizer", chosen)
-            if not (served := list(filter(tokenizer.serves, codes))):
+            tokenizer: TokenizerComponent = self.factory.make("tokenizer", chosen)
+            if not (served := list(filter(tokenizer.capabilities.serves, codes))):
                 raise SettingsError(f"The {tokenizer} serves none of: {', '.join(codes)}.")
             return specs | dict.fromkeys(served, chosen)
         # Each key is an option, for the tokenizers that have it, or else a language.
         for key, value in table.items():
-            owners = [code for code, spec in specs.items() if self._has_option(spec, key)]
+            has_key = partial(self.factory.has_option, "tokenizer", option=key)
+            owners = [code for code, spec in specs.items() if has_key(split_spec(spec)[0])]
             if not owners:
-                self._check_language(key)
+                self.check_language(key)
             for code in owners or {key} & specs.keys():
-                specs[code] = _one("tokenizer", {key: value} if owners else value, specs[code])
+                specs[code] = self._one("tokenizer", {key: value} if owners else value, specs[code])
         return specs
 
-    def _has_option(self, spec: Spec, option: str) -> bool:
-        return option in parameters_of(type(self.factory.make("tokenizer", spec).instance))[0]
-
-    def _check_language(self, code: str) -> None:
+    def check_language(self, code: str) -> None:
         codes = [*self.factory.registry.entries("language"), UNDETERMINED]
         if code not in codes:
             raise SettingsError(
@@ -130,20 +159,18 @@ class PipelineConfig:
                 f"{UNDETERMINED!r} serves every other language."
             )
 
-    def _refuse_unused(self, classifier: Component) -> None:
-        for setting in ("tokenizer", "vectorizer", "selector", "fields"):
-            if setting in self.survey.chosen:
-                raise _unused(setting, classifier)
-        if self.survey.language:
-            raise _unused("language", classifier)
+    def _overlay(self, kind: str, chosen: Spec, proposed: Spec) -> list[Spec]:
+        return overlay(chosen, proposed, partial(self.factory.has_option, kind))
+
+    def _one(self, kind: str, chosen: Spec, proposed: Spec) -> Spec:
+        specs = self._overlay(kind, chosen, proposed)
+        if len(specs) != 1:
+            raise SettingsError(f"Give one {kind}, not a list of {len(specs)}.")
+        return specs[0]
+
+    def _make_one(self, kind: str, chosen: Spec, proposed: Spec) -> Component[Any]:
+        return self.factory.make(kind, self._one(kind, chosen, proposed))
 
 
-def _one(kind: str, chosen: Spec, proposed: Spec) -> Spec:
-    specs = overlay(chosen, proposed)
-    if len(specs) != 1:
-        raise SettingsError(f"Give one {kind}, not a list of {len(specs)}.")
-    return specs[0]
-
-
-def _unused(what: str, classifier: Component) -> SettingsError:
+def unused_error(what: str, classifier: ClassifierComponent) -> SettingsError:
     return SettingsError(f"The {classifier} takes whole rows, so the {what} would go unused.")

@@ -5,17 +5,12 @@ keyword arguments. The first line of a factory's docstring is shown by `shiwake 
 """
 
 # mypy: disable-error-code="empty-body"
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
 import pluggy
 
-if TYPE_CHECKING:
-    from shiwake.contracts import protocols
-    from shiwake.contracts.presets import Preset, Survey
-    from shiwake.reading.formats import Reader
+from shiwake.contracts import protocols
+from shiwake.contracts.presets import Preset, Survey
 
 hookspec = pluggy.HookspecMarker("shiwake")
 hookimpl = pluggy.HookimplMarker("shiwake")
@@ -52,7 +47,7 @@ def shiwake_languages() -> Mapping[str, Callable[[], protocols.Language]]:
 
 
 @hookspec
-def shiwake_readers() -> Mapping[str, Callable[..., Reader]]:
+def shiwake_readers() -> Mapping[str, Callable[..., protocols.Reader]]:
     """Components that read rows from a file or a folder."""
 
 

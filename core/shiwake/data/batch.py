@@ -45,6 +45,10 @@ class Batch:
             self._fingerprints = fingerprints_of(self.texts, self.fields)
         return self._fingerprints
 
+    def not_blank(self) -> Array:
+        """1 for each row that has text or fields, and 0 for the others."""
+        return np.array([bool(self.fields or text.strip()) for text in self.texts], np.float64)
+
     def take(self, rows: Array) -> "Batch":
         positions = rows.tolist()
         return Batch(

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import index
 from typing import Any
 
 import numpy as np
 
 from shiwake._util.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of, select_runs
+from shiwake.data.bounds import as_vector, is_valid_csr
 from shiwake.errors import SettingsError
 
 DENSE_LIMIT = 500_000_000
@@ -61,8 +63,8 @@ class Block:
         values, columns = np.empty(most_values, np.float32), np.empty(most_values, np.int32)
         lengths, familiarity, filled = [], [], 0
         for part in parts:
-            place = slice(filled, filled := filled + len(part.values))
-            values[place], columns[place] = part.values, part.columns
+            span = slice(filled, filled := filled + len(part.values))
+            values[span], columns[span] = part.values, part.columns
             lengths.append(np.diff(part.offsets))
             familiarity.append(part.familiarity)
         offsets = offsets_of(np.concatenate(lengths))
@@ -88,9 +90,30 @@ class Block:
         return len(self.offsets) - 1
 
     def take(self, rows: Array) -> "Block":
-        places, offsets = select_runs(self.offsets, rows)
-        parts = self.values[places], self.columns[places], offsets
+        positions, offsets = select_runs(self.offsets, rows)
+        parts = self.values[positions], self.columns[positions], offsets
         return Block(*parts, self.width, self.familiarity[rows], self.dense)
+
+    def select(self, columns: Array) -> "Block":
+        """Only those columns, which are sorted."""
+        # By search, since a table of every column's new index could dwarf the model.
+        indices = np.searchsorted(columns, self.columns).astype(np.int32)
+        kept = columns.take(indices, mode="clip") == self.columns if len(columns) else indices < 0
+        parts = self.values[kept], indices[kept], offsets_of(kept)[self.offsets]
+        return Block(*parts, len(columns), self.familiarity, self.dense)
+
+    def validated(self, n_rows: int) -> "Block":
+        """The same block, safe for kernels. Raises ValueError or TypeError if it is unsound."""
+        values, columns = as_vector(self.values, np.float32), as_vector(self.columns, np.int32)
+        offsets, familiarity = (
+            as_vector(self.offsets, np.int64),
+            as_vector(self.familiarity, np.float64),
+        )
+        if not (len(offsets) - 1 == len(familiarity) == n_rows and len(values) == len(columns)):
+            raise ValueError(f"its arrays do not have the lengths of {n_rows} rows")
+        if not is_valid_csr(columns, offsets, width := index(self.width), values):
+            raise ValueError("a column or an offset is out of range, or a value is not finite")
+        return Block(values, columns, offsets, width, familiarity, self.dense)
 
     def as_matrix(self) -> Any:
         """A view of the block as a CSR matrix, with none of the copying that `to_matrix` does."""

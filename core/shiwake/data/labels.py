@@ -1,6 +1,8 @@
 """Labels as users give them, and as the pipeline works with them."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Literal
@@ -26,7 +28,7 @@ class Targets:
 
     Attributes:
         classes: The distinct labels, sorted.
-        truth: Each row's place in `classes` or, for multi-label data, a row of booleans.
+        truth: Each row's index in `classes` or, for multi-label data, a row of booleans.
         form: How the labels were given, and so how predictions are given back.
     """
 
@@ -69,8 +71,8 @@ class Targets:
                 f"{len(labels):,} rows times {len(classes):,} labels is past the limit of "
                 f"{ANSWER_LIMIT:,}. Use fewer rows, or merge the rarest labels."
             )
-        places = {label: place for place, label in enumerate(classes.tolist())}
-        codes = np.fromiter(map(places.__getitem__, flat), np.int64)
+        indices = {label: index for index, label in enumerate(classes.tolist())}
+        codes = np.fromiter(map(indices.__getitem__, flat), np.int64)
         if not multilabel:
             return cls(classes, codes, "single")
         truth = np.zeros((len(labels), len(classes)), bool)
@@ -102,7 +104,21 @@ class Targets:
     def take(self, rows: Array) -> "Targets":
         return Targets(self.classes, self.truth[rows], self.form)
 
-    def weigh(self, class_weight: ClassWeight, weights: Array | None) -> Array | None:
+    def aligned(self, classes: Array, form: Form) -> tuple[list[Any], Array]:
+        """A model's classes followed by any new labels, and the truth in terms of that list."""
+        if self.multilabel and form == "single":
+            raise DataError("These rows have lists of labels, but the model gives one label a row.")
+        index = LabelIndex(classes.tolist())
+        if self.form == "indicator":
+            if len(self.classes) != len(classes):
+                raise DataError(
+                    f"The table of labels needs a column for each of {len(classes)} labels."
+                )
+            return index.labels, self.truth
+        same_form = self if form == "single" else Targets(self.classes, self.indicator(), "lists")
+        return index.labels, index.encode(same_form)
+
+    def sample_weights(self, class_weight: ClassWeight, weights: Array | None) -> Array | None:
         """Multiply each row's weight by its class's, or by the mean of its classes'."""
         if class_weight is None:
             return weights
@@ -124,12 +140,61 @@ class Targets:
             for weight in class_weight.values()
         ):
             raise SettingsError('class_weight must be "balanced", or map labels to weights over 0.')
-        # By name, because the keys of a TOML table are always strings.
-        by_name = {str(label): weight for label, weight in class_weight.items()}
-        names = list(map(str, self.classes.tolist()))
-        if unknown := by_name.keys() - names:
-            raise SettingsError(f"class_weight names {min(unknown)!r}, which is not a label.")
-        return np.array([by_name.get(name, 1) for name in names], np.float64)
+        index, weights = LabelIndex(self.classes.tolist()), np.ones(len(self.classes))
+        for label, weight in class_weight.items():
+            if (column := index.find(label)) is None:
+                raise SettingsError(f"class_weight names {str(label)!r}, which is not a label.")
+            weights[column] = weight
+        return weights
+
+
+class LabelIndex:
+    """Matches labels to a model's classes, though a file may give "1" for 1, or 1 for "1"."""
+
+    def __init__(self, classes: Iterable[Any] = ()) -> None:
+        self.labels = list(classes)
+        self._indices = {label: index for index, label in enumerate(self.labels)}
+
+    def find(self, label: Any) -> int | None:
+        forms = [label, *_other_types(label)] if isinstance(label, Hashable) else []
+        return next((self._indices[form] for form in forms if form in self._indices), None)
+
+    def add(self, label: Any) -> int:
+        """Its index. A new label goes at the end."""
+        if (index := self.find(label)) is None:
+            index = self._indices[label] = len(self.labels)
+            self.labels.append(label)
+        return index
+
+    def encode(self, targets: Targets) -> Array:
+        """The `truth` of some targets in terms of these labels, to which any new ones are added."""
+        columns = np.array([self.add(label) for label in targets.classes.tolist()], np.int64)
+        if not targets.multilabel:
+            return columns.take(targets.truth)
+        truth = np.zeros((len(targets.truth), len(self.labels)), bool)
+        truth[:, columns] = targets.truth
+        return truth
+
+    def convert(self, label: Any) -> Any:
+        """The label that it matches, or else a new one of the same type as those."""
+        if (index := self.find(label)) is not None:
+            return self.labels[index]
+        if isinstance(label, str) == isinstance(self.labels[0], str):
+            return label
+        if not (others := _other_types(label)):
+            raise DataError(
+                f"The label {label!r} is text, but the model's are such as {self.labels[0]!r}."
+            )
+        return others[-1]
+
+
+def _other_types(label: Any) -> list[Any]:
+    if not isinstance(label, str):
+        return [str(label), str(label).lower()]
+    with suppress(ValueError, RecursionError):
+        if isinstance(value := json.loads(label.lower()), int | float):
+            return [value]
+    return []
 
 
 def check_enough(classes: Array, *, multilabel: bool = False) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -85,6 +85,12 @@ class InputSchema:
         if isinstance(data, Rows) and len(data) == 1:
             return self.rows(data)
         return self.rows([dict(data.items()) if hasattr(data, "items") else check_text(data)])
+
+    def fitted(self, rows: Rows) -> "InputSchema":
+        """How later rows are to be read, so that they match these training rows."""
+        if not self.field_names:
+            return self
+        return replace(self, needs_text=True) if any(rows) else replace(self, text_columns=())
 
     def probe(self) -> Rows:
         """A row that any model can take."""

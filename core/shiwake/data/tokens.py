@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shiwake._util.arrays import Array, Int32s, Int64s, offsets_of, select_runs
+from shiwake.data.bounds import NO_VALUES, as_vector, is_valid_csr
 
 
 class Token(NamedTuple):
@@ -25,7 +26,7 @@ class Tokens:
 
     Attributes:
         distinct: The token strings, each once. Some may not occur.
-        ids: For each token in turn, its place in `distinct`.
+        ids: For each token in turn, its index in `distinct`.
         offsets: Document `i` is `ids[offsets[i]:offsets[i + 1]]`.
     """
 
@@ -62,6 +63,15 @@ class Tokens:
     def __iter__(self) -> Iterator[list[str]]:
         for start, end in pairwise(self.offsets.tolist()):
             yield [self.distinct[number] for number in self.ids[start:end].tolist()]
+
+    def validated(self, n_documents: int) -> "Tokens":
+        """The same tokens, safe for kernels. Raises ValueError or TypeError if they are unsound."""
+        ids, offsets = as_vector(self.ids, np.int32), as_vector(self.offsets, np.int64)
+        if len(offsets) != n_documents + 1 or not is_valid_csr(
+            ids, offsets, len(self.distinct), NO_VALUES
+        ):
+            raise ValueError("an id or an offset is out of range")
+        return Tokens(self.distinct, ids, offsets)
 
     def take(self, documents: Array) -> "Tokens":
         positions, offsets = select_runs(self.offsets, documents)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.predictions import Assessment
 from shiwake.evaluation.sorted_answers import SortedAnswers
-from shiwake.pipeline.calibration import Assessment
 
 PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 CONFUSIONS_SHOWN = 20
@@ -58,29 +58,27 @@ def checked_evaluation(saved: Any) -> Evaluation:
 
 def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluation:
     """Score an assessment. `labels` may go on past the model's classes, with ones it never saw."""
-    scorecard = Scorecard()
-    scorecard.add(truth, assessment, labels)
-    return scorecard.scores(labels)
+    accumulator = MetricAccumulator()
+    accumulator.add(truth, assessment, labels)
+    return accumulator.scores(labels)
 
 
-class Scorecard:
+class MetricAccumulator:
     """The counts that an `Evaluation` is made from. They can be taken a batch at a time."""
 
     def __init__(self) -> None:
         self.rows = self._right = 0
-        self._hits, self._given, self._actual = Counter[Any](), Counter[Any](), Counter[Any]()
+        self._counts = LabelCounts()
         self._label_sets, self._mistakes = Counter[frozenset[Any]](), Counter[tuple[Any, Any]]()
         self._bins = np.zeros((3, CALIBRATION_BINS))
-        self._ranking = SortedAnswers()
+        self._answers = SortedAnswers()
 
     def add(self, truth: Array, assessment: Assessment, labels: list[Any]) -> None:
         chosen = widen(assessment.chosen, truth)
         right, best_right = is_right(chosen, truth), best_is_right(assessment, truth)
         self.rows += len(truth)
         self._right += int(right.sum())
-        self._hits.update(label_counts(chosen & truth if truth.ndim == 2 else truth[right], labels))
-        self._given.update(label_counts(chosen, labels))
-        self._actual.update(label_counts(truth, labels))
+        self._counts.add(chosen & truth if truth.ndim == 2 else truth[right], chosen, truth, labels)
         if truth.ndim == 2:
             for flags, rows in Counter(map(bytes, truth)).items():
                 self._label_sets[frozenset(compress(labels, flags))] += rows
@@ -88,14 +86,26 @@ class Scorecard:
             pairs = zip(truth[~right].tolist(), chosen[~right].tolist(), strict=True)
             self._mistakes.update((labels[actual], labels[given]) for actual, given in pairs)
         _add_to_bins(self._bins, assessment.confidence, best_right)
-        self._ranking.add(assessment.confidence, best_right)
+        self._answers.add(assessment.confidence, best_right)
 
     def scores(self, labels: list[Any]) -> Evaluation:
         """`labels` are those of all the batches, in the order to list them in."""
-        rows, hits, given, actual = self.rows, self._hits, self._given, self._actual
+        rows, counts, given, actual = (
+            self.rows,
+            self._counts,
+            self._counts.given,
+            self._counts.actual,
+        )
+        by_label = zip(labels, *(each.tolist() for each in counts.scores(labels)), strict=True)
         classes = [
-            _class_scores(label, hits[label], given[label], actual[label])
-            for label in labels
+            {
+                "label": label,
+                "precision": precision,
+                "recall": recall,
+                "f1": f1,
+                "rows": actual[label],
+            }
+            for label, precision, recall, f1 in by_label
             if given[label] or actual[label]
         ]
         return Evaluation(
@@ -104,21 +114,43 @@ class Scorecard:
             accuracy_interval=wilson_interval(self._right / rows, rows).tolist(),
             baseline=max((self._label_sets or actual).values()) / rows,
             macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
-            micro_f1=2 * hits.total() / max(given.total() + actual.total(), 1),
+            micro_f1=float(
+                precision_recall_f1(counts.hits.total(), given.total(), actual.total())[2]
+            ),
             calibration_error=_calibration_error(_curve_of(self._bins)),
             classes=classes,
             confusions=[
                 {"label": label, "predicted": predicted, "rows": count}
                 for (label, predicted), count in self._mistakes.most_common(CONFUSIONS_SHOWN)
             ],
-            coverage=_coverage(coverage_pieces(self._ranking)),
+            coverage=_coverage(coverage_pieces(self._answers)),
         )
 
 
-def label_counts(answers: Array, labels: list[Any]) -> dict[Any, int]:
-    """How often each label occurs among places in `labels`, or among rows of booleans."""
-    counts = answers.sum(axis=0) if answers.ndim == 2 else np.bincount(answers)
-    return {labels[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()}
+class LabelCounts:
+    """For each label, how often it was rightly given, was given, and is true."""
+
+    def __init__(self) -> None:
+        self.hits, self.given, self.actual = Counter[Any](), Counter[Any](), Counter[Any]()
+
+    def add(self, hits: Array, given: Array, actual: Array, labels: list[Any]) -> None:
+        """Each holds indices into `labels`, or rows of booleans."""
+        for counter, answers in (self.hits, hits), (self.given, given), (self.actual, actual):
+            counts = answers.sum(axis=0) if answers.ndim == 2 else np.bincount(answers)
+            counter.update({labels[at]: int(counts[at]) for at in np.flatnonzero(counts).tolist()})
+
+    def scores(self, labels: list[Any]) -> tuple[Array, Array, Array]:
+        counters = self.hits, self.given, self.actual
+        return precision_recall_f1(*(np.array([each[x] for x in labels]) for each in counters))
+
+
+def precision_recall_f1(hits: Any, given: Any, actual: Any) -> tuple[Array, Array, Array]:
+    """From counts, or arrays of counts. A score with nothing to divide by is 0."""
+    return (
+        hits / np.maximum(given, 1),
+        hits / np.maximum(actual, 1),
+        2 * hits / np.maximum(given + actual, 1),
+    )
 
 
 def is_right(chosen: Array, truth: Array) -> Array:
@@ -140,22 +172,12 @@ def widen(chosen: Array, truth: Array) -> Array:
     return np.pad(chosen, ((0, 0), (0, truth.shape[1] - chosen.shape[1])))
 
 
-def _class_scores(label: Any, hits: int, given: int, actual: int) -> dict[str, Any]:
-    return {
-        "label": label,
-        "precision": hits / max(given, 1),
-        "recall": hits / max(actual, 1),
-        "f1": 2 * hits / (given + actual),
-        "rows": actual,
-    }
-
-
 def wilson_interval(share: Any, rows: Any) -> Array:
-    """The least and the most that the true share may be, at 95% confidence."""
-    pull = Z_95**2 / rows
-    centre = (share + pull / 2) / (1 + pull)
-    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    interval: Array = np.clip([centre - reach, centre + reach], 0, 1)
+    """Wilson's 95% confidence interval of a share: (2,) or (2, n), the least first."""
+    ratio = Z_95**2 / rows
+    centre = (share + ratio / 2) / (1 + ratio)
+    margin = np.sqrt(ratio * share * (1 - share) + ratio**2 / 4) / (1 + ratio)
+    interval: Array = np.clip([centre - margin, centre + margin], 0, 1)
     return interval
 
 
@@ -181,14 +203,14 @@ def _calibration_error(curve: CalibrationCurve) -> float:
 
 
 def coverage_curve(confidence: Array, right: Array) -> CoverageCurve:
-    ranking = SortedAnswers()
-    ranking.add(confidence, right)
-    return CoverageCurve(*map(np.concatenate, zip(*coverage_pieces(ranking), strict=True)))
+    answers = SortedAnswers()
+    answers.add(confidence, right)
+    return CoverageCurve(*map(np.concatenate, zip(*coverage_pieces(answers), strict=True)))
 
 
-def coverage_pieces(ranking: SortedAnswers) -> Iterator[CoverageCurve]:
-    for confidence, accepted, right in ranking.thresholds():
-        yield CoverageCurve(confidence, accepted / ranking.answers, right / accepted)
+def coverage_pieces(answers: SortedAnswers) -> Iterator[CoverageCurve]:
+    for confidence, accepted, right in answers.thresholds():
+        yield CoverageCurve(confidence, accepted / answers.count, right / accepted)
 
 
 def _coverage(pieces: Iterable[CoverageCurve]) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Answers in order of confidence, however many there are."""
+"""Answers in order of confidence, by an external merge sort."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -10,7 +10,7 @@ from shiwake._util.scratch import Scratch
 
 RUN = 2**18
 """This many answers are sorted at a time. If there are more, the sorted runs wait on disk."""
-MARKS_IN_A_RUN = 256
+SPLITTERS_PER_RUN = 256
 
 LEVEL = np.dtype([("confidence", np.float64), ("answers", np.int64), ("right", np.int64)])
 """A confidence, how many answers have it, and how many of those are right."""
@@ -20,20 +20,20 @@ class SortedAnswers:
     """Takes answers a batch at a time, and goes through them all, surest first, in fixed memory."""
 
     def __init__(self) -> None:
-        self.answers = 0
+        self.count = 0
         self._latest = [np.empty(0, LEVEL)]
         self._spilled = 0
         self._disk: Scratch | None = None
         self._run_ends = [0]
-        self._marks: list[Array] = []
+        self._splitters: list[Array] = []
 
     def add(self, confidence: Array, right: Array) -> None:
-        if self.answers - self._spilled >= RUN:
+        if self.count - self._spilled >= RUN:
             self._spill()
         levels = np.ones(len(right), LEVEL)
         levels["confidence"], levels["right"] = confidence, right
         self._latest.append(levels)
-        self.answers += len(right)
+        self.count += len(right)
 
     def thresholds(self) -> Iterator[tuple[Array, Array, Array]]:
         """In pieces: each confidence, falling, the answers that reach it, and the right ones."""
@@ -49,11 +49,11 @@ class SortedAnswers:
 
     def _spill(self) -> None:
         run = _merged(self._latest)
-        self._latest, self._spilled = [np.empty(0, LEVEL)], self.answers
+        self._latest, self._spilled = [np.empty(0, LEVEL)], self.count
         self._disk = self._disk or Scratch()
         self._disk.append(run.tobytes())
         self._run_ends.append(self._run_ends[-1] + len(run))
-        self._marks.append(run["confidence"][:: max(1, RUN // MARKS_IN_A_RUN)].copy())
+        self._splitters.append(run["confidence"][:: max(1, RUN // SPLITTERS_PER_RUN)].copy())
 
     def _ranges(self) -> Iterator[Array]:
         """The levels in each range of confidence, from the highest range down."""
@@ -62,7 +62,7 @@ class SortedAnswers:
             return
         self._spill()
         # Between two edges there are about as many levels as in one run.
-        edges = [*np.sort(np.concatenate(self._marks))[::MARKS_IN_A_RUN], np.inf]
+        edges = [*np.sort(np.concatenate(self._splitters))[::SPLITTERS_PER_RUN], np.inf]
         cuts = [
             start + np.searchsorted(self._load(start, end)["confidence"], edges)
             for start, end in pairwise(self._run_ends)

@@ -1,7 +1,6 @@
 """The confidence below which a model must abstain, for its answers to have a given precision."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
@@ -9,16 +8,17 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.wording import counted, listed
+from shiwake.data.predictions import Assessment
+from shiwake.errors import SettingsError
 from shiwake.evaluation.metrics import (
     CoverageCurve,
+    LabelCounts,
     coverage_curve,
     coverage_pieces,
     format_threshold,
-    label_counts,
     wilson_interval,
 )
 from shiwake.evaluation.sorted_answers import SortedAnswers
-from shiwake.pipeline.calibration import Assessment
 
 FEW_ACCEPTED = 0.5
 SHOWN = 5
@@ -51,12 +51,12 @@ def fit_threshold(
     precision: float, truth: Array, assessed: Assessment, labels: list[Any]
 ) -> PrecisionThreshold:
     """The lowest threshold at which held-out rows show the precision, with a margin for chance."""
-    _, _, confidence, right = _answers(truth, assessed)
+    _, _, confidence, right = _labels_given(truth, assessed)
     curve = coverage_curve(confidence, right)
     enough = curve.min_confidence[_lower_bounds(curve, len(right)) >= precision]
     trial = ThresholdScorer(precision, float(enough[-1]) if len(enough) else None)
     trial.add(truth, assessed, labels)
-    return trial.outcome(labels)
+    return trial.result(labels)
 
 
 class ThresholdScorer:
@@ -65,35 +65,34 @@ class ThresholdScorer:
     def __init__(self, precision: float, threshold: float | None) -> None:
         self._precision, self._threshold = precision, threshold
         self._rows = self._accepted = 0
-        self._hits, self._given, self._actual = Counter[Any](), Counter[Any](), Counter[Any]()
-        self._ranking = SortedAnswers()
+        self._counts = LabelCounts()
+        self._answers = SortedAnswers()
 
     def add(self, truth: Array, assessed: Assessment, labels: list[Any]) -> None:
-        rows, columns, confidence, right = _answers(truth, assessed)
+        rows, columns, confidence, right = _labels_given(truth, assessed)
         kept = confidence >= (math.inf if self._threshold is None else self._threshold)
         self._rows += len(truth)
         self._accepted += len(np.unique(rows[kept]))
-        self._hits.update(label_counts(columns[kept & right], labels))
-        self._given.update(label_counts(columns[kept], labels))
-        self._actual.update(label_counts(truth, labels))
-        self._ranking.add(confidence, right)
+        self._counts.add(columns[kept & right], columns[kept], truth, labels)
+        self._answers.add(confidence, right)
 
-    def outcome(self, labels: list[Any]) -> PrecisionThreshold:
-        hits, given, ranking = self._hits, self._given, self._ranking
+    def result(self, labels: list[Any]) -> PrecisionThreshold:
+        given, actual, answers = self._counts.given, self._counts.actual, self._answers
+        precisions = self._counts.scores(labels)[0].tolist()
         short = [
-            {"label": label, "precision": hits[label] / given[label], "rows": given[label]}
-            for label in labels
-            if hits[label] < self._precision * given[label]
+            {"label": label, "precision": precision, "rows": given[label]}
+            for label, precision in zip(labels, precisions, strict=True)
+            if given[label] and precision < self._precision
         ]
-        bounds = (_lower_bounds(piece, ranking.answers) for piece in coverage_pieces(ranking))
+        bounds = (_lower_bounds(piece, answers.count) for piece in coverage_pieces(answers))
         return PrecisionThreshold(
             precision=self._precision,
             min_confidence=self._threshold,
             accepted=self._accepted / max(self._rows, 1),
-            achieved=hits.total() / given.total() if given else None,
+            achieved=self._counts.hits.total() / given.total() if given else None,
             within_reach=max(float(piece.max(initial=0)) for piece in bounds),
             short=sorted(short, key=lambda scores: scores["precision"]),
-            never_given=[label for label in labels if self._actual[label] and not given[label]],
+            never_given=[label for label in labels if actual[label] and not given[label]],
         )
 
 
@@ -160,7 +159,7 @@ def _shortfalls(promise: PrecisionThreshold) -> Iterator[str]:
         yield f"That leaves most rows to a person. {AUDIT}"
 
 
-def _answers(truth: Array, assessed: Assessment) -> tuple[Array, Array, Array, Array]:
+def _labels_given(truth: Array, assessed: Assessment) -> tuple[Array, Array, Array, Array]:
     """Each label given: its row, its column, the threshold that it needs, and if it is right."""
     if truth.ndim == 1:
         return np.arange(len(truth)), assessed.best, assessed.confidence, assessed.best == truth
@@ -173,3 +172,12 @@ def _lower_bounds(curve: CoverageCurve, answers: int) -> Array:
     """The least that the precision may be at each threshold."""
     bounds: Array = wilson_interval(curve.precision, curve.accepted * answers)[0]
     return bounds
+
+
+def min_confidence_of(given: float | None, promise: PrecisionThreshold | None) -> float:
+    """The threshold that the caller gave, or else the model's own."""
+    if given is None:
+        return (promise["min_confidence"] or math.inf) if promise else 0.0
+    if not (isinstance(given, (float, int, np.floating)) and 0 <= given <= 1):
+        raise SettingsError(f"min_confidence must be from 0 to 1, not {given!r}.")
+    return given

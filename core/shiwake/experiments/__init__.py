@@ -37,10 +37,10 @@ def compare(
     """
     from shiwake.experiments import comparing
 
-    judge = comparing.checked_judge(metric, positive, random_state, n_jobs)
+    ranker = comparing.checked_ranker(metric, positive, random_state, n_jobs)
     if test is None:
-        return comparing.cross_validate(candidates, texts, labels, folds, judge, n_jobs)
-    return comparing.on_test(candidates, texts, labels, test, judge, n_jobs)
+        return comparing.cross_validate(candidates, texts, labels, folds, ranker, n_jobs)
+    return comparing.on_test(candidates, texts, labels, test, ranker, n_jobs)
 
 
 def tune(
@@ -68,6 +68,6 @@ def tune(
     """
     from shiwake.experiments import comparing, grids, searching
 
-    judge = comparing.checked_judge(metric, positive, random_state, n_jobs)
-    points = grids.points_of(grid, tries, judge.random_state)
-    return searching.search(model, points, texts, labels, test, folds, judge, n_jobs)
+    ranker = comparing.checked_ranker(metric, positive, random_state, n_jobs)
+    points = grids.points_of(grid, tries, ranker.random_state)
+    return searching.search(model, points, texts, labels, test, folds, ranker, n_jobs)

@@ -45,7 +45,7 @@ def unfitted(model: TextClassifier, n_jobs: int | None = None) -> TextClassifier
 
 
 @contextmanager
-def blaming(name: str) -> Iterator[None]:
+def naming_candidate(name: str) -> Iterator[None]:
     """Say which candidate an error came from."""
     try:
         yield
@@ -55,7 +55,7 @@ def blaming(name: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class CandidateData:
-    """Labelled rows, as each candidate takes them in. Those that read alike share their `Rows`."""
+    """Labelled rows, as each candidate reads them. Those that read alike share their `Rows`."""
 
     schemas: dict[str, InputSchema]
     views: dict[InputSchema, Rows]
@@ -69,14 +69,15 @@ class CandidateData:
         taken: dict[InputSchema, tuple[InputSchema, Rows]] = {}
         schemas = {}
         for name, model in models.items():
-            with blaming(name):
+            with naming_candidate(name):
                 if (asked := model.schema) not in taken:
                     asked.refuse_label(getattr(labels, "name", None))
-                    taken[asked] = model._take_in(texts)
+                    rows = asked.rows(texts)
+                    taken[asked] = asked.fitted(rows), rows
             schemas[name] = taken[asked][0]
-        examples = cls._labelled(schemas, dict(taken.values()), labels)
-        check_enough(examples.targets.classes, multilabel=examples.targets.multilabel)
-        return examples
+        data = cls._labelled(schemas, dict(taken.values()), labels)
+        check_enough(data.targets.classes, multilabel=data.targets.multilabel)
+        return data
 
     @classmethod
     def for_testing(cls, schemas: dict[str, InputSchema], test: Any) -> "CandidateData":
@@ -85,7 +86,7 @@ class CandidateData:
         texts, views = _repeatable(test[0]), {}
         for name, schema in schemas.items():
             if schema not in views:
-                with blaming(name):
+                with naming_candidate(name):
                     views[schema] = schema.rows(texts)
         return cls._labelled(schemas, views, test[1])
 

@@ -13,14 +13,14 @@ from shiwake._util.progress import track
 from shiwake._util.wording import counted, listed
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError, ShiwakeWarning
-from shiwake.experiments.answers import Answers
-from shiwake.experiments.candidates import CandidateData, as_models, blaming, unfitted
+from shiwake.experiments.candidates import CandidateData, as_models, naming_candidate, unfitted
 from shiwake.experiments.comparison import Comparison
 from shiwake.experiments.planning import plan
-from shiwake.experiments.ranking import Judge
+from shiwake.experiments.pooling import PooledResults
+from shiwake.experiments.ranking import Ranker
 from shiwake.experiments.scoring import check_scoring
 from shiwake.experiments.trained import changes_of, unseen_rows
-from shiwake.experiments.trials import FoldResult, Split, run_all, score_as_it_is
+from shiwake.experiments.trials import FoldResult, Split, run_all, score_fitted
 from shiwake.model import TextClassifier
 from shiwake.training.folds import NEVER, assign_folds, split_by_fold
 
@@ -28,14 +28,14 @@ Models = Mapping[str, TextClassifier]
 
 
 def cross_validate(
-    candidates: Any, texts: Any, labels: Any, folds: int, judge: Judge, n_jobs: int | None
+    candidates: Any, texts: Any, labels: Any, folds: int, ranker: Ranker, n_jobs: int | None
 ) -> Comparison:
     models = as_models(candidates)
     if all(model.__sklearn_is_fitted__() for model in models.values()):
-        return on_test(models, None, None, (texts, labels), judge, n_jobs)
+        return on_test(models, None, None, (texts, labels), ranker, n_jobs)
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
     comparison = in_folds(
-        fresh, CandidateData.for_training(fresh, texts, labels), folds, judge, n_jobs
+        fresh, CandidateData.for_training(fresh, texts, labels), folds, ranker, n_jobs
     )
     if fitted := [name for name, model in models.items() if model.__sklearn_is_fitted__()]:
         comparison.notes.append(
@@ -45,31 +45,38 @@ def cross_validate(
     return comparison
 
 
-def checked_judge(metric: str, positive: Any, seed: int | None, n_jobs: int | None) -> Judge:
+def checked_ranker(metric: str, positive: Any, seed: int | None, n_jobs: int | None) -> Ranker:
     # A model has the same rules for these two settings.
-    factory = TextClassifier(random_state=seed, n_jobs=n_jobs)._workshop()
-    return Judge(metric, positive, factory.random_state)
+    settings = TextClassifier(random_state=seed, n_jobs=n_jobs).settings
+    return Ranker(metric, positive, settings.random_state)
 
 
 def in_folds(
     models: Models,
-    examples: CandidateData,
+    data: CandidateData,
     count: int,
-    judge: Judge,
+    ranker: Ranker,
     n_jobs: int | None,
     *,
-    weigh: bool = True,
+    measure_size: bool = True,
 ) -> Comparison:
-    """Cross-validate unfitted models and, with `weigh`, measure their files."""
-    targets = examples.targets
-    check_scoring(judge.metric, judge.positive, [targets])
-    folds = filled_folds(examples, count, judge.random_state)
+    """Cross-validate unfitted models and, perhaps, measure their files."""
+    targets = data.targets
+    check_scoring(ranker.metric, ranker.positive, [targets])
+    folds = filled_folds(data, count, ranker.random_state)
     splits = [
-        Split(fold, kept, held, targets.take(kept), targets.take(held), weighs=weigh and not fold)
+        Split(
+            fold,
+            kept,
+            held,
+            targets.take(kept),
+            targets.take(held),
+            measure_size=measure_size and not fold,
+        )
         for fold, (kept, held) in enumerate(split_by_fold(folds))
     ]
-    answers = _pool(_try_out(models, examples, splits, n_jobs), len(splits))
-    comparison = judge.rank({name: answers[name] for name in models}, len(splits))
+    answers = _pool(_run_trials(models, data, splits, n_jobs), len(splits))
+    comparison = ranker.rank({name: answers[name] for name in models}, len(splits))
     if unscored := int((folds == NEVER).sum()):
         comparison.notes.append(
             f"Not scored: {counted(unscored, 'row')} whose label has no other example."
@@ -77,13 +84,13 @@ def in_folds(
     return replace(comparison, row_folds=folds.tolist())
 
 
-def filled_folds(examples: CandidateData, count: int, random_state: int | None) -> Array:
+def filled_folds(data: CandidateData, count: int, random_state: int | None) -> Array:
     """Each row's fold, where none of the folds is empty."""
     if not isinstance(count, int | np.integer) or count < 2:
         raise SettingsError(f"folds must be a whole number from 2, not {count!r}.")
-    rows = len(examples.targets.truth)
+    rows = len(data.targets.truth)
     if count <= rows:
-        folds = assign_folds(examples.identities(), examples.targets, random_state, count)
+        folds = assign_folds(data.identities(), data.targets, random_state, count)
         if len(set(folds.tolist()) - {NEVER}) == count:
             return folds
     raise DataError(
@@ -100,7 +107,7 @@ def note_overlap(training: CandidateData, test: CandidateData) -> list[str]:
 
 
 def on_test(
-    candidates: Any, texts: Any, labels: Any, test: Any, judge: Judge, n_jobs: int | None
+    candidates: Any, texts: Any, labels: Any, test: Any, ranker: Ranker, n_jobs: int | None
 ) -> Comparison:
     models = as_models(candidates)
     fitted = {name: model for name, model in models.items() if model.__sklearn_is_fitted__()}
@@ -110,44 +117,44 @@ def on_test(
     tested = CandidateData.for_testing((training.schemas if training else {}) | schemas, test)
     positions, notes = unseen_rows(fitted, tested)
     tested = tested.take(positions)
-    expected, taught = tested.targets, (training or tested).targets
-    check_scoring(judge.metric, judge.positive, [taught, expected])
-    split = Split.end_to_end(taught, expected, weighs=True)
-    outcomes = []
+    targets = (training or tested).targets, tested.targets
+    check_scoring(ranker.metric, ranker.positive, targets)
+    split = Split.end_to_end(*targets, measure_size=True)
+    results = []
     for name, model in fitted.items():
-        with blaming(name):
-            outcomes.append(score_as_it_is(name, model, tested.rows(name), split))
+        with naming_candidate(name):
+            results.append(score_fitted(name, model, tested.rows(name), split))
     if training:
         views = {
             each: Rows.concatenate([rows, tested.views[each]])
             for each, rows in training.views.items()
         }
-        outcomes += _try_out(fresh, replace(training, views=views), [split], n_jobs)
+        results += _run_trials(fresh, replace(training, views=views), [split], n_jobs)
         views = {each: tested.views[each] for each in training.views}
         notes += note_overlap(training, replace(tested, views=views))
-    answers = _pool(outcomes, 1)
-    comparison = judge.rank({name: answers[name] for name in models}, 0)
+    answers = _pool(results, 1)
+    comparison = ranker.rank({name: answers[name] for name in models}, 0)
     changes = changes_of({name: answers[name] for name in fitted}, tested, positions)
     return replace(comparison, notes=notes, changes=changes)
 
 
-def _try_out(
-    models: Models, examples: CandidateData, splits: Sequence[Split], n_jobs: int | None
+def _run_trials(
+    models: Models, data: CandidateData, splits: Sequence[Split], n_jobs: int | None
 ) -> Iterable[FoldResult]:
-    outcomes = chain.from_iterable(run_all(plan(models, examples, splits), n_jobs))
-    return track(outcomes, "Comparing", len(models) * len(splits))
+    results = chain.from_iterable(run_all(plan(models, data, splits), n_jobs))
+    return track(results, "Comparing", len(models) * len(splits))
 
 
-def _pool(outcomes: Iterable[FoldResult], splits: int) -> dict[str, Answers]:
-    """Each candidate's answers. Its outcomes are let go as soon as the last has come."""
+def _pool(results: Iterable[FoldResult], splits: int) -> dict[str, PooledResults]:
+    """Each candidate's answers. Its results are let go as soon as the last has come."""
     waiting: dict[str, list[FoldResult]] = {}
     answers = {}
-    for outcome in outcomes:
-        name = outcome.name
+    for result in results:
+        name = result.name
         own = waiting.setdefault(name, [])
-        own.append(outcome)
+        own.append(result)
         if len(own) == splits:
             for message in dict.fromkeys(message for each in own for message in each.warnings):
                 warnings.warn(f"In the candidate {name!r}: {message}", ShiwakeWarning, stacklevel=5)
-            answers[name] = Answers.pool(waiting.pop(name))
+            answers[name] = PooledResults.pool(waiting.pop(name))
     return answers

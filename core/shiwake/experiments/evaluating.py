@@ -1,20 +1,16 @@
 """Scoring a model on labelled rows."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
+from typing import Any, cast
 
 from shiwake._util.arrays import Array
 from shiwake.data.dataset import Dataset
 from shiwake.data.labels import Targets, sorted_classes
+from shiwake.data.predictions import Assessment
+from shiwake.data.training_set import Batches
 from shiwake.errors import DataError
-from shiwake.evaluation.metrics import Evaluation, Scorecard, format_accuracy
+from shiwake.evaluation.metrics import Evaluation, MetricAccumulator, format_accuracy
 from shiwake.evaluation.thresholds import PrecisionThreshold, ThresholdScorer
-from shiwake.pipeline.calibration import Assessment
-
-if TYPE_CHECKING:
-    from shiwake.model import TextClassifier
+from shiwake.model import TextClassifier
 
 
 class EvaluationOnTest(Evaluation, total=False):
@@ -31,45 +27,45 @@ class EvaluationOnTest(Evaluation, total=False):
     promise: PrecisionThreshold
 
 
-def evaluate(model: "TextClassifier", texts: Any, labels: Any) -> EvaluationOnTest:
+def evaluate(model: TextClassifier, texts: Any, labels: Any) -> EvaluationOnTest:
     """Score a model on every row. A label that it never learned counts as a mistake."""
     return evaluate_batches(model, [(texts, labels)])
 
 
-def evaluate_batches(
-    model: "TextClassifier", batches: Iterable[Dataset | tuple[Any, Any]]
-) -> EvaluationOnTest:
+def evaluate_batches(model: TextClassifier, batches: Batches) -> EvaluationOnTest:
     """The very figures of `evaluate`, in fixed memory.
 
     Args:
         batches: What `read_batches` gives, or pairs of texts and labels.
     """
-    record = _Record(model)
+    totals = _Accumulators(model)
     for batch in batches:
         texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
         rows = model.schema.rows(texts)
-        known, truth = align_labels(model, Targets.of(labels, len(rows)))
-        record.add(*model.pipeline_.examine(rows, model.n_jobs), known, truth)
-    return record.scores()
+        known, truth = Targets.of(labels, len(rows)).aligned(model.classes_, model.pipeline_.form)
+        totals.add(*model.pipeline_.assess_and_recognize(rows, model.n_jobs), known, truth)
+    return totals.scores()
 
 
-def judge(
-    model: "TextClassifier", assessment: Assessment, seen: Array, labels: list[Any], truth: Array
+def evaluate_assessment(
+    model: TextClassifier, assessment: Assessment, seen: Array, labels: list[Any], truth: Array
 ) -> EvaluationOnTest:
-    record = _Record(model)
-    record.add(assessment, seen, labels, truth)
-    return record.scores()
+    totals = _Accumulators(model)
+    totals.add(assessment, seen, labels, truth)
+    return totals.scores()
 
 
-class _Record:
+class _Accumulators:
     """How a model has done so far: on every row, and on those that it was not trained on."""
 
-    def __init__(self, model: "TextClassifier") -> None:
+    def __init__(self, model: TextClassifier) -> None:
         self._classes: list[Any] = model.classes_.tolist()
         self._new_labels: list[Any] = []
-        self._every, self._unseen = Scorecard(), Scorecard()
+        self._every, self._unseen = MetricAccumulator(), MetricAccumulator()
         promise = model.promise_
-        self._trial = promise and ThresholdScorer(promise["precision"], promise["min_confidence"])
+        self._threshold = promise and ThresholdScorer(
+            promise["precision"], promise["min_confidence"]
+        )
 
     def add(self, assessment: Assessment, seen: Array, labels: list[Any], truth: Array) -> None:
         if new := labels[len(self._classes) :]:
@@ -77,8 +73,8 @@ class _Record:
         self._every.add(truth, assessment, labels)
         unseen = truth[~seen], assessment.take(~seen), labels
         self._unseen.add(*unseen)
-        if self._trial:
-            self._trial.add(*unseen)
+        if self._threshold:
+            self._threshold.add(*unseen)
 
     def scores(self) -> EvaluationOnTest:
         if not self._every.rows:
@@ -89,8 +85,8 @@ class _Record:
             scores["trained_on"] = seen
         if seen and unseen:
             scores["unseen"] = self._unseen.scores(labels)
-        if self._trial and unseen:
-            scores["promise"] = self._trial.outcome(labels)
+        if self._threshold and unseen:
+            scores["promise"] = self._threshold.result(labels)
         return scores
 
 
@@ -105,27 +101,3 @@ def format_overlap(scores: EvaluationOnTest) -> list[str]:
         f"{unseen['rows']:,}, accuracy is {format_accuracy(unseen)} and macro F1 "
         f"{unseen['macro_f1']:.3f}."
     ]
-
-
-def align_labels(model: "TextClassifier", targets: Targets) -> tuple[list[Any], Any]:
-    """The model's classes followed by any new ones, and the truth in terms of that list."""
-    if targets.multilabel and not model.multilabel_:
-        raise DataError("These rows have lists of labels, but the model gives one label a row.")
-    known = model.classes_.tolist()
-    if targets.form == "indicator":
-        if len(targets.classes) != len(known):
-            raise DataError(f"The table of labels needs a column for each of {len(known)} labels.")
-        return known, targets.truth
-    # A text file gives "1" where the model learned 1.
-    places = {str(label): place for place, label in enumerate(known)}
-    places |= {label: place for place, label in enumerate(known)}
-    columns = []
-    for label in targets.classes.tolist():
-        columns.append(places.get(label, places.get(str(label), len(known))))
-        if columns[-1] == len(known):
-            known.append(label)
-    if not model.multilabel_:
-        return known, np.array(columns)[targets.truth]
-    truth = np.zeros((len(targets.truth), len(known)), bool)
-    truth[:, columns] = targets.indicator()
-    return known, truth

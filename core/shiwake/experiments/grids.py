@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.config.components import as_builtin, is_pair
+from shiwake.config.specs import as_builtin, is_pair
 from shiwake.errors import SettingsError
 from shiwake.experiments.candidates import unfitted
 from shiwake.model import TextClassifier
@@ -39,7 +39,10 @@ def points_of(grid: Grid, tries: int | None, random_state: int | None) -> dict[s
     named: dict[str, Point] = {}
     for number, drawn in enumerate(points, 1):
         point = {key: as_builtin(value) for key, value in sorted(drawn.items())}
-        name = ", ".join(f"{key}={spell(value)}" for key, value in point.items()) or "as given"
+        name = (
+            ", ".join(f"{key}={format_setting(value)}" for key, value in point.items())
+            or "as given"
+        )
         named[f"{name} ({number})" if name in named else name] = point
     return named
 
@@ -62,11 +65,11 @@ def _values(key: object, values: Any, tries: int | None) -> Any:
     return values.tolist() if isinstance(values, np.ndarray) else list(values)
 
 
-def spell(value: Any) -> str:
+def format_setting(value: Any) -> str:
     """A setting's value, briefly, for the name of a candidate."""
     if is_pair(value):
-        options = ", ".join(f"{name}={spell(option)}" for name, option in value[1].items())
+        options = ", ".join(f"{name}={format_setting(option)}" for name, option in value[1].items())
         return f"{value[0]}({options})"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(spell, value))}]"
+        return f"[{', '.join(map(format_setting, value))}]"
     return f"{value:.4g}" if isinstance(value, float) else str(value)

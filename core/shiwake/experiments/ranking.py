@@ -4,28 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from shiwake.experiments.answers import Answers
 from shiwake.experiments.comparison import CandidateResult, Comparison
+from shiwake.experiments.pooling import PooledResults
 from shiwake.experiments.scoring import Scorer
 from shiwake.experiments.significance import p_by_folds, p_by_rows, standard_errors
 
 
 @dataclass(frozen=True)
-class Judge:
+class Ranker:
     metric: str
     positive: Any
     random_state: int | None
 
-    def rank(self, answers: Mapping[str, Answers], folds: int) -> Comparison:
+    def rank(self, answers: Mapping[str, PooledResults], folds: int) -> Comparison:
         """Of candidates that score the same, the one given first is ranked first."""
         metric, seed = self.metric, self.random_state
         scorer = Scorer.of(list(answers.values()), self.positive)
-        tallies = {name: scorer.tally(each) for name, each in answers.items()}
-        scores = {name: scorer.by_split(tallies[name], answers[name].splits) for name in answers}
+        counts = {name: scorer.row_counts(each) for name, each in answers.items()}
+        scores = {name: scorer.by_split(counts[name], answers[name].splits) for name in answers}
         best, *others = sorted(answers, key=lambda name: -scores[name][metric].mean().round(12))
 
         def p_value(name: str) -> float:
-            by_rows = p_by_rows(tallies[best], tallies[name], scorer, metric, seed)
+            by_rows = p_by_rows(counts[best], counts[name], scorer, metric, seed)
             # A few folds can agree by luck, and rows say nothing of other training sets.
             by_folds = p_by_folds(scores[best][metric], scores[name][metric]) if folds else 0.0
             return max(by_rows, by_folds)
@@ -36,7 +36,7 @@ class Judge:
                 mean={each: float(values.mean()) for each, values in own},
                 spread={each: float(values.std(ddof=1)) for each, values in own}
                 if folds
-                else standard_errors(tallies[name], scorer, seed),
+                else standard_errors(counts[name], scorer, seed),
                 fold_scores={each: values.tolist() for each, values in own},
                 seconds=answers[name].seconds,
                 size=answers[name].size,

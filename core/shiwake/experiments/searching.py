@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
+from shiwake.data.labels import in_form
 from shiwake.errors import DataError
-from shiwake.experiments.answers import Answers
 from shiwake.experiments.candidates import CandidateData, as_model, unfitted
 from shiwake.experiments.comparing import filled_folds, in_folds, note_overlap
 from shiwake.experiments.grids import Point, models_of
-from shiwake.experiments.ranking import Judge
-from shiwake.experiments.trials import Split, labels_of, score_as_it_is
+from shiwake.experiments.pooling import PooledResults
+from shiwake.experiments.ranking import Ranker
+from shiwake.experiments.trials import Split, score_fitted
 from shiwake.experiments.tuning import Tuning
 from shiwake.model import TextClassifier
 from shiwake.training.folds import split_by_fold
@@ -24,38 +25,39 @@ def search(
     labels: Any,
     test: Any,
     folds: int,
-    judge: Judge,
+    ranker: Ranker,
     n_jobs: int | None,
 ) -> Tuning:
     base = as_model(model)
     models, n_jobs = models_of(base, points, n_jobs), n_jobs or base.n_jobs
     everything = choosing = CandidateData.for_training(models, texts, labels)
     if test is None:
-        fifths = filled_folds(everything, HOLD_BACK_ONE_IN, judge.random_state)
+        fifths = filled_folds(everything, HOLD_BACK_ONE_IN, ranker.random_state)
         kept, held = next(split_by_fold(fifths))
         choosing, testing, held_back = everything.take(kept), everything.take(held), held.tolist()
     else:
         testing, held_back = CandidateData.for_testing(everything.schemas, test), []
         if testing.targets.multilabel and not everything.targets.multilabel:
             raise DataError("The test rows have lists of labels, but the training rows have not.")
-    comparison = in_folds(models, choosing, folds, judge, n_jobs, weigh=False)
+    comparison = in_folds(models, choosing, folds, ranker, n_jobs, measure_size=False)
     comparison.notes.extend(note_overlap(choosing, testing))
     best = comparison.best
 
-    def fitted_on(examples: CandidateData) -> TextClassifier:
-        return unfitted(models[best]).fit(examples.rows(best), labels_of(examples.targets))
+    def fitted_on(data: CandidateData) -> TextClassifier:
+        labels = in_form(data.targets.truth, data.targets.classes, data.targets.form)
+        return unfitted(models[best]).fit(data.rows(best), labels)
 
     tested = fitted_on(choosing)
-    split = Split.end_to_end(choosing.targets, testing.targets, weighs=False)
-    answers = Answers.pool([score_as_it_is(best, tested, testing.rows(best), split)])
-    verdict = judge.rank({best: answers}, 0)
+    split = Split.end_to_end(choosing.targets, testing.targets, measure_size=False)
+    answers = PooledResults.pool([score_fitted(best, tested, testing.rows(best), split)])
+    on_test = ranker.rank({best: answers}, 0)
     return Tuning(
         model=fitted_on(everything) if held_back else tested,
         settings=points[best],
         comparison=comparison,
         test=answers.evaluation,
-        test_scores=verdict.results[best].mean,
-        test_baseline=verdict.baseline,
+        test_scores=on_test.results[best].mean,
+        test_baseline=on_test.baseline,
         held_back=held_back,
         tested_model=tested,
     )

@@ -4,40 +4,33 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from shiwake.config.components import (
-    ComponentFactory,
-    Spec,
-    as_builtin,
-    list_specs,
-    options_of,
-    split_spec,
-)
+from shiwake.config.factory import ComponentFactory, options_of
+from shiwake.config.settings import RUNTIME_SETTINGS, STAGES
+from shiwake.config.specs import as_builtin, list_specs, split_spec
+from shiwake.contracts.presets import Spec
 from shiwake.errors import SettingsError
-from shiwake.estimator import STAGES
 from shiwake.model import TextClassifier
 from shiwake.registry import HOOKS
-
-_NOT_OF_THE_MODEL = ("n_jobs", "registry")
 
 
 def as_toml(model: TextClassifier) -> str:
     """Raises SettingsError rather than write what would be read as another model."""
     import tomli_w
 
-    return tomli_w.dumps(_settings(model, model._workshop()))
+    return tomli_w.dumps(_settings(model, model.settings.factory))
 
 
 def _settings(model: TextClassifier, factory: ComponentFactory) -> dict[str, Any]:
     defaults, table = TextClassifier().get_params(deep=False), {}
     for name, value in model.get_params(deep=False).items():
-        if name in _NOT_OF_THE_MODEL or value is defaults[name]:
+        if name in RUNTIME_SETTINGS or value is defaults[name]:
             continue
         if name in STAGES:
             specs = [_spec(name.removesuffix("s"), each, factory) for each in list_specs(value)]
             value = specs[0] if len(specs) == 1 and name != "normalizers" else specs
         elif name == "fields" and isinstance(value, Mapping):
             value = {field: kind or {} for field, kind in value.items()}
-        table[name] = _plain_data(name, value, factory)
+        table[name] = _toml_value(name, value, factory)
     return table
 
 
@@ -49,7 +42,7 @@ def _spec(kind: str, spec: Spec, factory: ComponentFactory) -> Spec:
         if component.provider is None:
             raise _no_objects(name)
         name, options = component.name, component.options | options
-    options = {key: value for key, value in options.items() if key not in _NOT_OF_THE_MODEL}
+    options = {key: value for key, value in options.items() if key not in RUNTIME_SETTINGS}
     kept = {key: value for key, value in options.items() if value is not None}
     if name and kept != options:
         # TOML has no None, so it can be left out only where it is the default.
@@ -60,7 +53,7 @@ def _spec(kind: str, spec: Spec, factory: ComponentFactory) -> Spec:
     return {"name": name} | kept if kept else name
 
 
-def _plain_data(name: object, value: Any, factory: ComponentFactory) -> Any:
+def _toml_value(name: object, value: Any, factory: ComponentFactory) -> Any:
     match as_builtin(value):
         case None:
             raise SettingsError(f"TOML has no way to say that {name} is None. Give it a value.")
@@ -71,12 +64,12 @@ def _plain_data(name: object, value: Any, factory: ComponentFactory) -> Any:
         case TextClassifier():
             return _settings(value, factory)
         case Mapping():
-            return {str(key): _plain_data(key, item, factory) for key, item in value.items()}
+            return {str(key): _toml_value(key, item, factory) for key, item in value.items()}
         case list() | tuple():
-            return [_plain_data(name, item, factory) for item in value]
+            return [_toml_value(name, item, factory) for item in value]
     for kind in HOOKS:
         if factory.identify(kind, value).provider:
-            return _plain_data(name, _spec(kind, value, factory), factory)
+            return _toml_value(name, _spec(kind, value, factory), factory)
     raise _no_objects(value)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.experiments.comparison import METRICS
-from shiwake.experiments.scoring import Scorer, Tally
+from shiwake.experiments.scoring import RowCounts, Scorer
 
 SWAPS = 10_000
 RESAMPLES = 500
@@ -24,7 +24,9 @@ def p_by_folds(first: Array, second: Array) -> float:
     return float(2 * stdtr(folds - 1, -abs(gaps.mean()) / max(error, ROUNDING)))
 
 
-def p_by_rows(first: Tally, second: Tally, scorer: Scorer, metric: str, seed: int | None) -> float:
+def p_by_rows(
+    first: RowCounts, second: RowCounts, scorer: Scorer, metric: str, seed: int | None
+) -> float:
     """The chance of so wide a gap, if each row's two answers were as likely to be swapped."""
     from scipy.special import bdtr
 
@@ -44,9 +46,9 @@ def p_by_rows(first: Tally, second: Tally, scorer: Scorer, metric: str, seed: in
     return float((as_wide + 1) / (SWAPS + 1))
 
 
-def standard_errors(tally: Tally, scorer: Scorer, seed: int | None) -> dict[str, float]:
+def standard_errors(row_counts: RowCounts, scorer: Scorer, seed: int | None) -> dict[str, float]:
     """How far each score would stray on another sample of as many rows, by the bootstrap."""
-    kinds, counts = _kinds_of_row(tally)
+    kinds, counts = _kinds_of_row(row_counts)
     draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
     scores = scorer.scores(draws @ kinds)
     return {metric: float(scores[metric].std(ddof=1)) for metric in METRICS}
@@ -58,8 +60,8 @@ def _halves(counts: Array, seed: int | None) -> Iterator[Array]:
         yield random.binomial(counts, 0.5, (DRAWS_AT_ONCE, len(counts)))
 
 
-def _kinds_of_row(tally: Tally) -> tuple[Tally, Array]:
+def _kinds_of_row(row_counts: RowCounts) -> tuple[RowCounts, Array]:
     """The distinct rows and their numbers, so that a draw costs no more for a larger test."""
-    fingerprints = tally @ np.random.default_rng(0).random(tally.shape[1])
+    fingerprints = row_counts @ np.random.default_rng(0).random(row_counts.shape[1])
     _, firsts, counts = np.unique(fingerprints, return_index=True, return_counts=True)
-    return tally[firsts], counts
+    return row_counts[firsts], counts

@@ -9,9 +9,9 @@ from shiwake._util.arrays import Array
 from shiwake._util.wording import counted, listed
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import is_right
-from shiwake.experiments.answers import Answers
 from shiwake.experiments.candidates import CandidateData
 from shiwake.experiments.changes import Change, Changes
+from shiwake.experiments.pooling import PooledResults
 from shiwake.model import TextClassifier
 
 
@@ -39,7 +39,7 @@ def unseen_rows(
 
 
 def changes_of(
-    answers: Mapping[str, Answers], test: CandidateData, positions: Array
+    answers: Mapping[str, PooledResults], test: CandidateData, positions: Array
 ) -> list[Changes]:
     """Each model against the first. `positions` are those of the test's rows in the caller's."""
     if len(answers) < 2:
@@ -65,7 +65,7 @@ def changes_of(
     return list(map(changes, later))
 
 
-def _labels(answers: Answers, code: Array) -> Any:
+def _labels(answers: PooledResults, code: Array) -> Any:
     return (
         [answers.labels[at] for at in np.flatnonzero(code)] if code.ndim else answers.labels[code]
     )

@@ -2,11 +2,12 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pickle import PicklingError
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,20 +15,19 @@ from shiwake._util.arrays import Array
 from shiwake._util.cluster import current_cluster
 from shiwake._util.parallel import count_workers, in_processes
 from shiwake._util.progress import watch_progress
-from shiwake.config.components import Component
-from shiwake.data.batch import Batch
-from shiwake.data.features import Block
-from shiwake.data.labels import Targets, in_form
+from shiwake.config.pipeline_config import PipelineConfig
+from shiwake.config.settings import Settings
+from shiwake.data.labels import Targets
 from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.training_set import TrainingSet
 from shiwake.errors import ModelFileError, SettingsError
-from shiwake.experiments.candidates import blaming, unfitted
-from shiwake.experiments.evaluating import align_labels
+from shiwake.experiments.candidates import naming_candidate, unfitted
 from shiwake.model import TextClassifier
 from shiwake.pipeline.calibration import Calibration
-from shiwake.pipeline.learner import Learner, Scored
-from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.pipeline import Pipeline, Scored
+from shiwake.storage import file_size
+from shiwake.training.cache import StageCache
 from shiwake.training.trainer import train
-from shiwake.training.validation import can_change_labels
 
 SECONDS_WORTH_WORKERS = 8
 """Each worker takes a few seconds to start and to import what the models need."""
@@ -35,32 +35,31 @@ SECONDS_WORTH_WORKERS = 8
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The positions of the rows to learn from and of those to score, with the labels of each.
+    """The positions of the training rows and of the test rows, with the labels of each.
 
     Attributes:
         calibrates: Whether models validate even where that only calibrates their confidence.
-        weighs: Whether the size of each model's file is measured.
+        measure_size: Whether the size of each model's file is measured.
     """
 
     number: int
-    training: Array
-    scored: Array
-    taught: Targets
-    expected: Targets
+    train: Array
+    test: Array
+    train_targets: Targets
+    test_targets: Targets
     calibrates: bool = False
-    weighs: bool = False
+    measure_size: bool = False
 
     @classmethod
-    def end_to_end(cls, taught: Targets, expected: Targets, *, weighs: bool) -> "Split":
+    def end_to_end(cls, train: Targets, test: Targets, *, measure_size: bool) -> "Split":
         """Test rows that follow the training rows. Their labels may not calibrate anything."""
-        first, end = len(taught.truth), len(taught.truth) + len(expected.truth)
-        training, scored = np.arange(first), np.arange(first, end)
-        return cls(0, training, scored, taught, expected, calibrates=True, weighs=weighs)
+        positions = np.split(np.arange(len(train.truth) + len(test.truth)), [len(train.truth)])
+        return cls(0, positions[0], positions[1], train, test, True, measure_size)
 
 
 @dataclass
 class FoldResult:
-    """What a model made of the scored rows of a split.
+    """A model's scores for the test rows of a split.
 
     Attributes:
         labels: Its classes, then any that it never learned. `truth` is in their terms.
@@ -79,105 +78,59 @@ class FoldResult:
     warnings: list[str] = field(default_factory=list)
 
 
-class Features(NamedTuple):
-    vectorizers: list[Component]
-    training: list[Block]
-    scored: list[Block]
-    seconds: float
-
-
-@dataclass
-class Prepared(Learner):
-    """A learner whose vectorizers have already given their features for the training rows."""
-
-    training: list[Block] = field(default_factory=list)
-
-    def learn_blocks(self, batch: Batch, targets: Targets, method: str = "fit") -> list[Block]:
-        self.adopt(self.training)
-        return self.training
-
-
 @dataclass
 class Trial:
-    """The unit of work: only one trial's features are in a process's memory at a time."""
+    """The unit of work: only one trial's features are in a process's memory at a time.
+
+    Attributes:
+        cache: It holds the tokens already.
+        tuned_by_validation: The candidates whose classifier uses held-out rows to tune itself.
+    """
 
     split: Split
     schema: InputSchema
-    batch: Batch
-    analysis_seconds: float
+    training: TrainingSet
+    test: Rows
+    cache: StageCache
     models: dict[str, TextClassifier] = field(default_factory=dict)
+    tuned_by_validation: set[str] = field(default_factory=set)
     costly: bool = False
 
     def run(self, n_jobs: int | None = None) -> list[FoldResult]:
-        bench = Bench(
-            self, self.batch.take(self.split.training), self.batch.take(self.split.scored)
-        )
-        outcomes = []
+        cache, results = self.cache.copy(), []
         for name, model in self.models.items():
             # A worker's warnings would otherwise go astray, and say nothing of their candidate.
             with (
-                blaming(name),
+                naming_candidate(name),
                 watch_progress(None),  # That of one fit would hide that of the whole experiment.
-                warnings.catch_warnings(record=True) as said,
+                warnings.catch_warnings(record=True) as caught,
             ):
-                outcomes.append(bench.try_out(name, unfitted(model, n_jobs)))
-            outcomes[-1].warnings = [str(each.message) for each in said]
-        return outcomes
+                results.append(self._fit_and_score(name, unfitted(model, n_jobs).settings, cache))
+            results[-1].warnings = [str(each.message) for each in caught]
+        return results
 
-
-@dataclass
-class Bench:
-    """A trial under way. Its first candidate makes the features, and the rest use them."""
-
-    trial: Trial
-    training: Batch
-    scored: Batch
-    features: Features | None = None
-
-    def try_out(self, name: str, model: TextClassifier) -> FoldResult:
-        split = self.trial.split
-        if model.max_size is not None:  # It chooses its own features, by training again.
-            return self._fit_alone(name, model)
-        weights = split.taught.weigh(model.class_weight, None)
-        config = model._blueprint(self.training.raw_texts, len(split.taught.classes))
-        pipeline = model._pipeline = Pipeline.untrained(
-            config, self.trial.schema, split.taught, weighted=weights is not None
-        )
-        own = pipeline.learner
-        features = self.features = self.features or self._make_features(own)
-        learner = pipeline.learner = Prepared(
-            features.vectorizers, own.selector, own.predictor, training=features.training
-        )
-        validates = split.calibrates or can_change_labels(learner, split.taught)
+    def _fit_and_score(self, name: str, settings: Settings, cache: StageCache) -> FoldResult:
+        split, training = self.split, self.training
+        # Where validation would only calibrate, the pooled test rows of the folds do that.
+        changes_labels = name in self.tuned_by_validation or training.targets.multilabel
+        skips_validation = bool(settings.validate) and not (split.calibrates or changes_labels)
+        if skips_validation:
+            settings = replace(settings, validate=False, precision=None)
+        cache.seconds_saved.clear()
         start = perf_counter()
-        validate = validates and model.validate
-        train(pipeline, config, self.training, split.taught, weights, validate, model.precision)
-        if split.weighs:
-            pipeline.remember(self.training)
-        scored = learner.score(self.scored, pipeline.classes, features.scored)
-        seconds = self.trial.analysis_seconds + features.seconds + perf_counter() - start
-        outcome = _outcome(name, model, split, scored, seconds)
-        outcome.awaits_calibration = bool(model.validate) and not validates
-        return outcome
-
-    def _make_features(self, learner: Learner) -> Features:
-        start = perf_counter()
-        training = learner.learn_blocks(self.training, self.trial.split.taught)
-        scored = learner.blocks(self.scored)
-        return Features(learner.vectorizers, training, scored, perf_counter() - start)
-
-    def _fit_alone(self, name: str, model: TextClassifier) -> FoldResult:
-        split, start = self.trial.split, perf_counter()
-        model.fit(_rows(self.training), labels_of(split.taught))
-        return score_as_it_is(name, model, _rows(self.scored), split, perf_counter() - start)
+        pipeline = train(settings, self.schema, training, cache=cache)
+        config = PipelineConfig(settings, training.rows, training.n_classes)
+        batch = cache.analyze(pipeline, config, self.test)
+        scored = pipeline.score_batch(batch, cache.transform(pipeline.features, batch))
+        seconds = perf_counter() - start + sum(cache.seconds_saved.values())
+        result = _result(name, settings, pipeline, split, scored, seconds)
+        return replace(result, awaits_calibration=skips_validation)
 
 
-def score_as_it_is(
-    name: str, model: TextClassifier, rows: Rows, split: Split, seconds_to_fit: float = 0
-) -> FoldResult:
+def score_fitted(name: str, model: TextClassifier, rows: Rows, split: Split) -> FoldResult:
     start = perf_counter()
     scored = model.pipeline_.score(rows, model.n_jobs)
-    return _outcome(name, model, split, scored, seconds_to_fit + perf_counter() - start)
+    return _result(name, model.settings, model.pipeline_, split, scored, perf_counter() - start)
 
 
 def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[FoldResult]]:
@@ -195,9 +148,9 @@ def run_all(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[FoldRe
             yield from _in_workers(trials[done:], n_jobs)
             return
         start = perf_counter()
-        outcomes = trials[done].run()
+        results = trials[done].run()
         done, seconds = done + 1, seconds + perf_counter() - start
-        yield outcomes
+        yield results
 
 
 def _in_workers(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[FoldResult]]:
@@ -209,25 +162,14 @@ def _in_workers(trials: Sequence[Trial], n_jobs: int | None) -> Iterator[list[Fo
         ) from error
 
 
-def labels_of(targets: Targets) -> Any:
-    return in_form(targets.truth, targets.classes, targets.form)
-
-
-def _outcome(
-    name: str, model: TextClassifier, split: Split, scored: Scored, seconds: float
+def _result(
+    name: str, settings: Settings, pipeline: Pipeline, split: Split, scored: Scored, seconds: float
 ) -> FoldResult:
-    labels, truth = align_labels(model, split.expected)
-    size = _size(model) if split.weighs else None
-    calibration = model.pipeline_.calibration
-    return FoldResult(name, split.number, scored, calibration, labels, truth, seconds, size)
-
-
-def _size(model: TextClassifier) -> int | None:
-    try:
-        return model._file_size(model.pipeline_)
-    except ModelFileError:  # It holds an object that no file can.
-        return None
-
-
-def _rows(batch: Batch) -> Rows:
-    return Rows.of(batch.raw_texts, batch.fields)
+    labels, truth = split.test_targets.aligned(pipeline.classes, pipeline.form)
+    size = None
+    if split.measure_size:
+        with suppress(ModelFileError):  # It holds an object that no file can.
+            size = file_size(settings, pipeline)
+    return FoldResult(
+        name, split.number, scored, pipeline.calibration, labels, truth, seconds, size
+    )

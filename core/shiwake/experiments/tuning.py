@@ -35,8 +35,8 @@ class Tuning:
     def to_dict(self) -> dict[str, Any]:
         """The settings and all the scores."""
         names = "settings", "test", "test_scores", "test_baseline"
-        plain = {name: getattr(self, name) for name in names}
-        return plain | {"comparison": self.comparison.to_dict()}
+        scores = {name: getattr(self, name) for name in names}
+        return scores | {"comparison": self.comparison.to_dict()}
 
     def save_settings(self, path: StrPath) -> None:
         """Write all the model's settings as TOML, for `from_toml` and `--config`."""

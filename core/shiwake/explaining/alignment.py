@@ -1,4 +1,4 @@
-"""Tracing the characters of a normalized text back to the original."""
+"""Tracing tokens back to a normalized text, and its characters back to the original."""
 
 import re
 import unicodedata
@@ -10,7 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from shiwake._util.arrays import Array, offsets_of
-from shiwake.config.components import Component
+from shiwake.config.component import NormalizerComponent
+from shiwake.data.tokens import Token
+from shiwake.pipeline.analysis import Analyzer
 
 LONGEST_CLOSE_LOOK = 2_000
 # Markup is one piece, so that a word is not mistaken for its twin inside a tag.
@@ -21,7 +23,28 @@ Origins = list[tuple[int, int]]
 """For each character of a text, the start and the end of what it came from."""
 
 
-def trace(text: str, normalizers: Sequence[Component]) -> Array:
+def locate_tokens(analyzer: Analyzer, text: str) -> list[tuple[int, int]]:
+    """The start and end of each token of a normalized text."""
+    if not analyzer.tokenizers:
+        return []
+    route, ranges, done = analyzer.routes[analyzer.router.route(text)], [], 0
+    for token in route.tokenizer.instance.tokenize(text):
+        if not isinstance(token, Token):
+            token = _find(token, text, done)
+        done = token.end
+        if route.normalize(token.text):
+            ranges.append((token.start, token.end))
+    return ranges
+
+
+def _find(token: str, text: str, done: int) -> Token:
+    """A token's next span: after the last token, or overlapping it. Empty if it is not found."""
+    pattern = re.compile(re.escape(token), re.IGNORECASE)
+    match = pattern.search(text, done) or pattern.search(text, max(done - len(token), 0))
+    return Token(token, *(match.span() if match else (done, done)))
+
+
+def trace(text: str, normalizers: Sequence[NormalizerComponent]) -> Array:
     """The origins in `text` of each character of its normalized form."""
     origins = np.arange(len(text))[:, None] + (0, 1)
     for normalizer in normalizers:

@@ -1,4 +1,4 @@
-"""Sharing a label's score out among the parts of a text."""
+"""Attributing a score to the parts of a text: exactly if it is linear, and else by occlusion."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,16 +10,18 @@ import numpy as np
 from shiwake._util.arrays import Array, offsets_of
 from shiwake.data.batch import Batch
 from shiwake.data.features import Block
+from shiwake.data.labels import LabelIndex
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError
-from shiwake.explaining.alignment import trace
+from shiwake.explaining.alignment import locate_tokens, trace
 from shiwake.explaining.explanation import Explanation, FieldWeight, Span
+from shiwake.explaining.linear import linear_weights
 from shiwake.pipeline.classifier import as_columns
-from shiwake.pipeline.learner import Learner
+from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import did_you_mean
 
-MOST_OMISSIONS = 200
+MOST_OCCLUSIONS = 200
 """A model that is not linear is rerun for each span, so a long text's spans are made wider."""
 
 # Where tokens do not say: a word, a short run of one Japanese script, or any other character.
@@ -33,8 +35,8 @@ Losses = Callable[[Rows], Array]
 
 def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Explanation:
     [text], batch = row, pipeline.analyzer.analyze(row)
-    blocks = pipeline.learner.blocks(batch)
-    output, familiarity = pipeline.learner.score(batch, pipeline.classes, blocks)
+    blocks = pipeline.features.transform(batch)
+    output, familiarity = pipeline.score_batch(batch, blocks)
     [scores] = as_columns(output)
     assessment = pipeline.calibration.assess(scores[None], familiarity)
     if label is None and not assessment.confidence[0]:
@@ -52,10 +54,10 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
         lost: Array = lead(scores) - lead(as_columns(pipeline.score(others, n_jobs).output))
         return lost
 
-    terms = _terms(pipeline.learner, blocks, column, rival)
+    terms = _terms(pipeline, blocks, column, rival)
     exact = terms is not None
     spans = _spans(pipeline, batch, terms)
-    spans = [span for span in (spans if exact else _omit(spans, row, losses)) if span.weight]
+    spans = [span for span in (spans if exact else _occlude(spans, row, losses)) if span.weight]
     fields = _field_weights(row, losses)
     confidence = assessment.confidence[0]
     if column != assessment.best[0]:
@@ -74,23 +76,23 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
 
 
 def _column_of(label: Any, classes: Array) -> int:
-    names = list(map(str, classes.tolist()))
-    if str(label) not in names:
-        raise DataError(f"The model has no label {label!r}. {did_you_mean(str(label), names)}")
-    return names.index(str(label))
+    if (column := LabelIndex(classes.tolist()).find(label)) is None:
+        hint = did_you_mean(str(label), map(str, classes.tolist()))
+        raise DataError(f"The model has no label {label!r}. {hint}")
+    return column
 
 
-def _terms(learner: Learner, blocks: list[Block], column: int, rival: int | None) -> Terms | None:
+def _terms(pipeline: Pipeline, blocks: list[Block], column: int, rival: int | None) -> Terms | None:
     """None unless the score is linear, in features that can all be found in the row."""
     traceable = (
-        hasattr(each.instance, "locate") or each.trait("field_names", ())
-        for each in learner.vectorizers
+        each.capabilities.locate or each.capabilities.field_names
+        for each in pipeline.features.vectorizers
     )
     if not (blocks and all(traceable)):
         return None
-    starts = offsets_of(learner.widths)
+    starts = offsets_of(pipeline.features.widths)
     features = [first + block.columns for first, block in zip(starts, blocks, strict=False)]
-    if (weights := learner.linear_weights(column, rival, np.concatenate(features))) is None:
+    if (weights := linear_weights(pipeline, column, rival, np.concatenate(features))) is None:
         return None
     parts = np.split(weights, np.cumsum(list(map(len, features)))[:-1])
     return [
@@ -102,18 +104,18 @@ def _terms(learner: Learner, blocks: list[Block], column: int, rival: int | None
 def _spans(pipeline: Pipeline, batch: Batch, terms: Terms | None) -> list[Span]:
     """The spans of a batch's one text, with their shares of a linear score if there is one."""
     [text], [original] = batch.texts, batch.raw_texts
-    tokens = pipeline.analyzer.locate_tokens(text)
+    tokens = locate_tokens(pipeline.analyzer, text)
     shares = np.zeros(len(text))
     if terms is not None:
-        shares = _character_shares(pipeline.learner, batch, tokens, terms)
+        shares = _character_shares(pipeline.features, batch, tokens, terms)
     parts = _parts(text, tokens)
     origins = trace(original, pipeline.analyzer.text_normalizers)
     return _in_original(parts, [shares[start:end].sum() for start, end in parts], origins)
 
 
-def _omit(spans: list[Span], row: Rows, losses: Losses) -> list[Span]:
+def _occlude(spans: list[Span], row: Rows, losses: Losses) -> list[Span]:
     """Weigh spans by leaving each out in turn, joining neighbours if there are too many."""
-    size = max(1, -(-len(spans) // MOST_OMISSIONS))
+    size = max(1, -(-len(spans) // MOST_OCCLUSIONS))
     groups = (spans[first : first + size] for first in range(0, len(spans), size))
     ranges = [(group[0].start, group[-1].end) for group in groups]
     [text], others = row, row.take([0] * len(ranges))
@@ -145,13 +147,15 @@ def _parts(text: str, tokens: list[Range]) -> list[Range]:
     return [(start, end) for start, end in pairwise(cuts) if covered[start] or rest[start].strip()]
 
 
-def _character_shares(learner: Learner, batch: Batch, tokens: list[Range], terms: Terms) -> Array:
+def _character_shares(
+    features: FeatureUnion, batch: Batch, tokens: list[Range], terms: Terms
+) -> Array:
     """Each feature's term of the score, spread evenly over the places where it occurs."""
     by_token, by_character = np.zeros(len(tokens)), np.zeros(len(batch.texts[0]))
-    for vectorizer, its_terms in zip(learner.vectorizers, terms, strict=True):
-        if not hasattr(vectorizer.instance, "locate"):  # Fields are no part of the text.
+    for vectorizer, its_terms in zip(features.vectorizers, terms, strict=True):
+        if not (locate := vectorizer.capabilities.locate):  # Fields are no part of the text.
             continue
-        columns, places, in_tokens = vectorizer.instance.locate(batch)
+        columns, places, in_tokens = locate(batch)
         distinct, which, counts = np.unique(columns, return_inverse=True, return_counts=True)
         shares = (np.array([its_terms.get(each, 0) for each in distinct.tolist()]) / counts)[which]
         np.add.at(by_token if in_tokens else by_character, places, shares)

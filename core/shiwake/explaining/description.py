@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from shiwake._util.wording import listed
-from shiwake.config.components import Component, options_of
+from shiwake.config.component import Component
+from shiwake.config.factory import options_of
 from shiwake.evaluation.metrics import Evaluation
-from shiwake.explaining import strongest_words
+from shiwake.explaining.strongest import strongest_words
 from shiwake.pipeline.classifier import ClassifierAdapter
 from shiwake.pipeline.pipeline import Pipeline
 
 
 def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
-    analyzer, learner, labels = pipeline.analyzer, pipeline.learner, pipeline.classes.tolist()
+    analyzer, features, labels = pipeline.analyzer, pipeline.features, pipeline.classes.tolist()
     return {
         "preset": pipeline.preset,
         "rows": pipeline.rows,
@@ -26,21 +27,21 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
         "normalizers": [_summary(each) for each in analyzer.normalizers],
         "vectorizers": [
             _summary(each) | {"features": width}
-            for each, width in zip(learner.vectorizers, learner.widths, strict=True)
+            for each, width in zip(features.vectorizers, features.widths, strict=True)
         ],
         "fields": list(pipeline.schema.field_names),
-        "selector": learner.selector
-        and learner.selection
-        and _summary(learner.selector) | {"features": len(learner.selection.columns)},
-        "classifier": _summary(learner.classifier),
+        "selector": features.selector
+        and features.selection
+        and _summary(features.selector) | {"features": len(features.selection.columns)},
+        "classifier": _summary(pipeline.classifier.component),
         "calibrated": pipeline.calibrated,
         "validation": pipeline.validation,
         "promise": pipeline.promise,
         "fingerprints": None if pipeline.fingerprints is None else len(pipeline.fingerprints),
         "notes": [
             *pipeline.notes,
-            *(note for each in learner.vectorizers for note in each.trait("notes", ())),
-            *_classifier_notes(learner.predictor, labels),
+            *(note for each in features.vectorizers for note in each.notes),
+            *_classifier_notes(pipeline.classifier, labels),
             *_validation_notes(pipeline.validation, labels),
         ],
         "strongest": [
@@ -50,14 +51,14 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
     }
 
 
-def _classifier_notes(predictor: ClassifierAdapter, labels: list[Any]) -> list[str]:
-    if not predictor.per_label:
-        return list(predictor.classifier.trait("notes", ()))
+def _classifier_notes(classifier: ClassifierAdapter, labels: list[Any]) -> list[str]:
+    if not classifier.per_label:
+        return list(classifier.component.notes)
     return [
         f"{label}: {note}"
-        for label, copy in zip(labels, predictor.per_label, strict=True)
+        for label, copy in zip(labels, classifier.per_label, strict=True)
         if isinstance(copy, Component)
-        for note in copy.trait("notes", ())
+        for note in copy.notes
     ]
 
 
@@ -75,7 +76,7 @@ def _validation_notes(validation: Evaluation | None, labels: list[Any]) -> Itera
         )
 
 
-def _summary(component: Component) -> dict[str, Any]:
+def _summary(component: Component[Any]) -> dict[str, Any]:
     options = component.options if component.provider else options_of(component.instance) or {}
     options = json.loads(json.dumps(options, default=str, skipkeys=True))
     return {

@@ -5,31 +5,30 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import offsets_of
+from shiwake.explaining.linear import linear_weights
 from shiwake.pipeline.pipeline import Pipeline
 
 
 def strongest_words(pipeline: Pipeline, count: int) -> dict[Any, list[str]]:
     """By label. It is empty unless the model is linear and a vectorizer can name its features."""
-    learner, labels = pipeline.learner, pipeline.classes.tolist()
-    starts = offsets_of(learner.widths)
+    features, labels = pipeline.features, pipeline.classes.tolist()
+    starts = offsets_of(features.widths)
     readable = [
-        (vectorizer.instance, slice(starts[place], starts[place + 1]))
-        for place, vectorizer in enumerate(learner.vectorizers)
-        if hasattr(vectorizer.instance, "strongest")
+        (strongest_of, slice(starts[index], starts[index + 1]))
+        for index, vectorizer in enumerate(features.vectorizers)
+        if (strongest_of := vectorizer.capabilities.strongest)
     ]
-    if not (count and readable) or learner.linear_weights(0) is None:
+    if not (count and readable) or linear_weights(pipeline, 0) is None:
         return {}
     # What every label gains from a word is no reason for any of them.
     shared = np.zeros(starts[-1])
     for column in range(len(labels) if pipeline.form == "single" else 0):
-        shared += learner.linear_weights(column)
+        shared += linear_weights(pipeline, column)
     shared /= len(labels)
     strongest = {}
     for column, label in enumerate(labels):
-        weights = learner.linear_weights(column) - shared
-        found = [
-            pair for each, block in readable for pair in each.strongest(weights[block], 10 * count)
-        ]
+        weights = linear_weights(pipeline, column) - shared
+        found = [pair for each, block in readable for pair in each(weights[block], 10 * count)]
         strongest[label] = _without_repeats(found)[:count]
     return strongest
 

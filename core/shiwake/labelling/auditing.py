@@ -1,4 +1,4 @@
-"""From held-out opinions to a list of suspects."""
+"""From out-of-fold predictions to a list of suspects."""
 
 from difflib import get_close_matches
 from typing import Any
@@ -12,7 +12,7 @@ from shiwake.errors import DataError
 from shiwake.experiments.candidates import as_model
 from shiwake.labelling.copies import conflicts
 from shiwake.labelling.findings import Audit, Reason, Suspect
-from shiwake.labelling.opinions import Opinions
+from shiwake.labelling.out_of_fold import OutOfFold
 
 SPELLED_ALIKE = 0.8
 SPELLED_HALF_ALIKE = 0.5
@@ -28,11 +28,11 @@ def audit(texts: Any, labels: Any, model: Any) -> Audit:
     targets = Targets.of(labels, len(rows))
     if len(targets.classes) < 2:
         raise DataError(f"An audit needs two labels or more, and found {len(targets.classes)}.")
-    opinions = Opinions.of(settings, rows, targets)
+    predictions = OutOfFold.of(settings, rows, targets)
     # Without text, rows that are alike are no copies: they only share their values.
     groups = conflicts(rows, targets.truth) if any(rows) else []
     for copies in [] if targets.multilabel else groups:
-        opinions.hear_copies(copies, targets.truth)
+        predictions.add_votes_of_copies(copies, targets.truth)
     disputed = {position for copies in groups for position in copies}
     given = targets.indicator()
 
@@ -42,31 +42,34 @@ def audit(texts: Any, labels: Any, model: Any) -> Audit:
 
     def suspect(row: int) -> Suspect:
         reason: Reason = "copies disagree" if row in disputed else "unlikely label"
-        suggested, chances = opinions.chosen[row], opinions.probabilities[row]
-        if (given[row] & opinions.rare).any():
-            reason, (suggested, doubt) = "rare label", _judge_rare(row, given, opinions, targets)
+        suggested, probabilities = predictions.chosen[row], predictions.probabilities[row]
+        if (given[row] & predictions.rare).any():
+            reason, (suggested, doubt) = (
+                "rare label",
+                _suggest_for_rare(row, given, predictions, targets),
+            )
         elif targets.multilabel:
-            doubt = np.abs(given[row] - chances)[given[row] != suggested].max()
+            doubt = np.abs(given[row] - probabilities)[given[row] != suggested].max()
         else:
-            doubt = 1 - chances[targets.truth[row]]
+            doubt = 1 - probabilities[targets.truth[row]]
         return Suspect(row, names(given[row]), names(suggested), float(doubt), reason, rows[row])
 
-    suspects = map(suspect, np.flatnonzero((given != opinions.chosen).any(axis=1)).tolist())
+    suspects = map(suspect, np.flatnonzero((given != predictions.chosen).any(axis=1)).tolist())
     return Audit(sorted(suspects, key=lambda each: -each.doubt), groups)
 
 
-def _judge_rare(
-    row: int, given: Array, opinions: Opinions, targets: Targets
+def _suggest_for_rare(
+    row: int, given: Array, predictions: OutOfFold, targets: Targets
 ) -> tuple[Array, float]:
     """The labels to suggest, and the doubt. No model knows a rare label, so its spelling counts."""
-    chosen, rare = opinions.chosen[row], opinions.rare
+    chosen, rare = predictions.chosen[row], predictions.rare
     misspelt = np.flatnonzero(given[row] & rare)
     matches = (_spelled_like(label, targets.classes, ~rare, chosen) for label in misspelt.tolist())
     if meant := [label for label in matches if label is not None]:
         respelled = given[row] & ~rare
         respelled[meant] = True
         return respelled, 1.0
-    return chosen, 1.0 if rare.sum() <= FEW_RARE else opinions.probabilities[row].max()
+    return chosen, 1.0 if rare.sum() <= FEW_RARE else predictions.probabilities[row].max()
 
 
 def _spelled_like(label: int, classes: Array, known: Array, chosen: Array) -> int | None:

@@ -1,4 +1,4 @@
-"""Which unlabelled rows to label next."""
+"""Active learning: margin sampling, then a varied subset of the closest calls."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -31,13 +31,13 @@ def suggest(model: Any, texts: Any, count: int, skip: Iterable[int]) -> list[int
     if fitted:
         margins = _margins(model, rows, candidates)
         shortlist = candidates[np.argsort(margins, kind="stable")[: SHORTLIST * count]]
-        worth = np.linspace(1, 0, len(shortlist), endpoint=False)
+        weights = np.linspace(1, 0, len(shortlist), endpoint=False)
     else:
         shuffled = np.random.default_rng(model.random_state).permutation(candidates)
         shortlist = shuffled[: max(SHORTLIST * count, COMPARED_AT_ONCE)]
-        worth = np.ones(len(shortlist))
-    chosen = representatives(model, rows.take(shortlist), worth, min(count, len(shortlist)))
-    return [int(shortlist[place]) for place in chosen]
+        weights = np.ones(len(shortlist))
+    chosen = representatives(model, rows.take(shortlist), weights, min(count, len(shortlist)))
+    return [int(shortlist[index]) for index in chosen]
 
 
 def _flags(positions: Iterable[int], rows: int) -> Array:
@@ -62,9 +62,11 @@ def _margins(model: TextClassifier, rows: Rows, positions: Array) -> Array:
     """The lead of each row's best label or, for multi-label data, its least sure yes or no."""
     margins = []
     for start in range(0, len(positions), SCORED_AT_ONCE):
-        chances, _, chosen, _ = model.assess(rows.take(positions[start : start + SCORED_AT_ONCE]))
+        probabilities, _, chosen, _ = model.assess(
+            rows.take(positions[start : start + SCORED_AT_ONCE])
+        )
         if model.multilabel_:
-            margins.append(np.where(chosen, chances, 1 - chances).min(axis=1))
+            margins.append(np.where(chosen, probabilities, 1 - probabilities).min(axis=1))
         else:
-            margins.append(np.ptp(np.sort(chances, axis=1)[:, -2:], axis=1))
+            margins.append(np.ptp(np.sort(probabilities, axis=1)[:, -2:], axis=1))
     return np.concatenate(margins)

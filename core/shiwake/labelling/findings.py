@@ -13,7 +13,7 @@ class Suspect(NamedTuple):
     """A row whose label is in doubt.
 
     Attributes:
-        position: Its place among the texts, from 0.
+        position: Its index among the texts, from 0.
         label: The label that it was given or, for multi-label data, a list. So is `suggested`.
         doubt: From 0 to 1. It ranks the rows, and overstates the chance that the label is wrong.
         reason: "rare label" if too few texts have the label to learn it from, as with a typo;

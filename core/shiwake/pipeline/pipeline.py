@@ -1,9 +1,9 @@
-"""The one way through: everything that a fitted model knows, and how it is used."""
+"""The one way through: everything that a fitted model knows, and how it scores rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,23 +11,33 @@ from shiwake._util.arrays import Array
 from shiwake._util.cluster import current_cluster
 from shiwake._util.parallel import in_processes, in_threads, split_texts
 from shiwake._util.progress import track
+from shiwake.config.component import Learners
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.data.batch import Batch
-from shiwake.data.features import DENSE_LIMIT
+from shiwake.data.features import DENSE_LIMIT, Block
 from shiwake.data.fingerprints import among, fingerprints_of, merged
 from shiwake.data.labels import Form, Targets
+from shiwake.data.predictions import Assessment
 from shiwake.data.rows import InputSchema, Rows
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.thresholds import PrecisionThreshold
-from shiwake.pipeline.analysis import SLICE_CHARACTERS, Analyzer
-from shiwake.pipeline.calibration import Assessment, Calibration, uncalibrated
-from shiwake.pipeline.classifier import as_columns
-from shiwake.pipeline.learner import Learner, Scored
+from shiwake.pipeline.analysis import Analyzer
+from shiwake.pipeline.calibration import Calibration, SingleLabelCalibration, uncalibrated
+from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
+from shiwake.pipeline.features import FeatureUnion
+from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
+
+
+class Scored(NamedTuple):
+    """The classifier's scores for some rows, and how familiar each row is (0 to 1)."""
+
+    output: Array
+    familiarity: Array
 
 
 class HeldOut(NamedTuple):
-    """The positions of training rows, and what models that had not seen them made of them."""
+    """The positions of training rows, and their out-of-fold predictions."""
 
     rows: Array
     assessment: Assessment
@@ -38,8 +48,8 @@ class Pipeline:
     """The stages of a model, with its labels and what validation showed.
 
     Attributes:
-        counts: The number of training rows in each class.
         notes: What the preset said of its choices.
+        counts: The number of training rows in each class.
         fingerprints: Those of the training rows, sorted; or None if they were not kept.
     """
 
@@ -47,12 +57,13 @@ class Pipeline:
     notes: list[str]
     schema: InputSchema
     analyzer: Analyzer
-    learner: Learner
-    form: Form
-    classes: Array
-    counts: Array
-    rows: int
-    calibration: Calibration
+    features: FeatureUnion
+    classifier: ClassifierAdapter
+    form: Form = "single"
+    classes: Array = field(default_factory=lambda: np.empty(0))
+    counts: Array = field(default_factory=lambda: np.empty(0, np.int64))
+    rows: int = 0
+    calibration: Calibration = field(default_factory=lambda: SingleLabelCalibration.unfitted(1, 0))
     calibrated: bool = False
     validation: Evaluation | None = None
     promise: PrecisionThreshold | None = None
@@ -60,22 +71,23 @@ class Pipeline:
     held_out: HeldOut | None = None
 
     @classmethod
-    def untrained(
-        cls, config: PipelineConfig, schema: InputSchema, targets: Targets, *, weighted: bool
-    ) -> "Pipeline":
-        learner = config.learner()
-        learner.check(weighted=weighted)
-        return cls(
-            config.preset_name,
-            list(config.preset.notes),
-            schema,
-            config.analyzer(learner),
-            learner,
-            targets.form,
-            targets.classes,
-            np.zeros(len(targets.classes), np.int64),
-            0,
-            _uncalibrated(learner, targets, len(targets.truth)),
+    def unfitted(cls, config: PipelineConfig, schema: InputSchema) -> Self:
+        learners = config.learners()
+        features = FeatureUnion(learners.vectorizers, learners.selector)
+        classifier = ClassifierAdapter(learners.classifier)
+        analyzer = Analyzer.from_config(config, learners.classifier)
+        notes = list(config.preset.notes)
+        return cls(config.preset_name, notes, schema, analyzer, features, classifier)
+
+    def with_learners(self, learners: Learners) -> Self:
+        """A copy that shares the analyzer, as a fold of cross-validation does."""
+        features = FeatureUnion(learners.vectorizers, learners.selector)
+        return replace(self, features=features, classifier=ClassifierAdapter(learners.classifier))
+
+    @property
+    def learners(self) -> Learners:
+        return Learners(
+            self.features.vectorizers, self.features.selector, self.classifier.component
         )
 
     def remember(self, batch: Batch) -> None:
@@ -91,30 +103,33 @@ class Pipeline:
             return np.zeros(len(fingerprints), bool)
         return among(fingerprints, self.fingerprints)
 
-    def forget_validation(self) -> None:
-        """What it showed was true of the model before it learned more."""
-        self.validation = self.promise = self.held_out = None
-
-    def forget_calibration(self, targets: Targets) -> None:
-        self.calibration, self.calibrated = _uncalibrated(self.learner, targets, self.rows), False
+    def reset_calibration(self, targets: Targets) -> None:
+        scale = float(self.classifier.component.capabilities.logit_scale)
+        self.calibration, self.calibrated = uncalibrated(scale, targets, self.rows), False
 
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
-        return Scored(*self._by_slices(self._score, rows, n_jobs))
+        return Scored(*self._by_slices(self.score_batch, rows, n_jobs))
 
     def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
-        output, familiarity = self._by_slices(self._score, rows, n_jobs)
+        output, familiarity = self._by_slices(self.score_batch, rows, n_jobs)
         return self.calibration.assess(as_columns(output), familiarity)
 
-    def examine(self, rows: Rows, n_jobs: int | None) -> tuple[Assessment, Array]:
+    def assess_and_recognize(self, rows: Rows, n_jobs: int | None) -> tuple[Assessment, Array]:
         """What `assess` and `has_seen` give, from one analysis of the rows."""
-        output, familiarity, seen = self._by_slices(self._score_and_recall, rows, n_jobs)
+        output, familiarity, seen = self._by_slices(self._score_and_recognize, rows, n_jobs)
         return self.calibration.assess(as_columns(output), familiarity), seen
 
-    def _score(self, batch: Batch) -> Sequence[Array]:
-        return self.learner.score(batch, self.classes)
+    def score_batch(self, batch: Batch, blocks: list[Block] | None = None) -> Scored:
+        blocks = blocks or self.features.transform(batch)
+        inputs = self.features.inputs(batch, blocks)
+        if isinstance(inputs, Rows):
+            familiarity = batch.not_blank() * self.classifier.familiarity(inputs)
+        else:
+            familiarity = reduce(np.add, [block.familiarity for block in blocks]) / len(blocks)
+        return Scored(self.classifier.scores(inputs, len(batch.texts), self.classes), familiarity)
 
-    def _score_and_recall(self, batch: Batch) -> Sequence[Array]:
-        return *self._score(batch), self.has_seen(batch.fingerprints)
+    def _score_and_recognize(self, batch: Batch) -> Sequence[Array]:
+        return *self.score_batch(batch), self.has_seen(batch.fingerprints)
 
     def _by_slices(
         self, work: Callable[[Batch], Sequence[Array]], rows: Rows, n_jobs: int | None
@@ -138,7 +153,3 @@ class Pipeline:
             parts = in_threads(work, batches, len(slices), n_jobs)
         parts = track(parts, "Classifying", len(slices))
         return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
-
-
-def _uncalibrated(learner: Learner, targets: Targets, rows: int) -> Calibration:
-    return uncalibrated(float(learner.classifier.trait("logit_scale", 1)), targets, rows)

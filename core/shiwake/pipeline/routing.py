@@ -1,38 +1,38 @@
-"""Deciding the language of each document."""
+"""Deciding the language of each text."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from shiwake.config.components import Component
+from shiwake.config.component import Component
+from shiwake.config.pipeline_config import UNDETERMINED
 from shiwake.contracts.protocols import Verdict
 from shiwake.data.inputs import sample
 
-UNDETERMINED = "und"
 SAMPLE_SIZE = 2_000
 
 
-@dataclass
+@dataclass(frozen=True)
 class Router:
-    """Asks the languages about a text. The first that is sure has it, else the first that may.
+    """Asks each language in turn. The first to say YES has the text, else the first to say MAYBE.
 
     Attributes:
-        languages: Those worth asking, by code, in the order of asking.
         fallback: The language of a text that none of them claims.
-        doubted: Those whose script, in training, was mostly used by some other language.
+        doubted: Those whose MAYBE is ignored: in training, their script was mostly a lookalike's.
     """
 
-    languages: dict[str, Component]
+    languages: dict[str, Component[Any]]
     fallback: str = UNDETERMINED
     doubted: list[str] = field(default_factory=list)
 
-    def fit(self, texts: list[str]) -> None:
-        some = sample(texts, SAMPLE_SIZE)
-        self.doubted = []
+    def fitted(self, texts: list[str]) -> "Router":
+        some, doubted = sample(texts, SAMPLE_SIZE), []
         for code, language in self.languages.items():
             verdicts = Counter(map(language.instance.recognize, some))
             # A stray lookalike among many texts that could be either proves nothing.
             if verdicts[Verdict.LOOKALIKE] > verdicts[Verdict.YES] + verdicts[Verdict.MAYBE] / 10:
-                self.doubted.append(code)
+                doubted.append(code)
+        return replace(self, doubted=doubted)
 
     def route(self, text: str) -> str:
         likely = None

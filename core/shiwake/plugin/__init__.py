@@ -20,11 +20,10 @@ from shiwake._util.kernels import kernel
 from shiwake._util.parallel import count_workers, in_threads, split_runs
 from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import FirstFew, counted, listed, option
+from shiwake.contracts.protocols import NumberedRow, TrialClassifier
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.source import NotTextError
-from shiwake.pipeline.selection import TrialClassifier
 from shiwake.plugin.morphology import IpadicTokenizer, Morpheme, UserWord
-from shiwake.reading.formats import NumberedRow
 
 __all__ = [
     "Array",

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from shiwake.errors import SettingsError
 
-NumberedRow = TypeVar("NumberedRow", bound=tuple[int, Mapping[str, Any]])
+AnyRow = TypeVar("AnyRow", bound=tuple[int, Mapping[str, Any]])
 
 BATCH_ROWS = 50_000
 BATCH_CHARACTERS = 8_000_000
@@ -27,7 +27,7 @@ class Bounds:
             if bound is not None and not (isinstance(bound, int) and bound > 0):
                 raise SettingsError(f"batch_{name} must be a whole number over 0, not {bound!r}.")
 
-    def divide(self, rows: Iterable[NumberedRow]) -> Iterator[tuple[list[NumberedRow], int]]:
+    def divide(self, rows: Iterable[AnyRow]) -> Iterator[tuple[list[AnyRow], int]]:
         """Each batch, with its size in characters if those are bounded."""
         most_rows, most_characters = self.rows or math.inf, self.characters or math.inf
         batch, size = [], 0

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shiwake._util.wording import FirstFew, counted, listed
+from shiwake.contracts.protocols import NumberedRow
 from shiwake.data.cells import LabelCensus, UnusableValueError, label_of, text_of
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
-from shiwake.reading.formats import NumberedRow
 
 FIELDS_IN_A_NOTE = 8
 

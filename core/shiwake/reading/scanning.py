@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from itertools import chain
 
 from shiwake._util.wording import counted, option
+from shiwake.contracts.protocols import NumberedRow
 from shiwake.data.column_names import AUDIT_SHEET
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import DataError
 from shiwake.reading.batching import Bounds
 from shiwake.reading.extraction import RowExtractor
-from shiwake.reading.formats import NumberedRow, Reader
+from shiwake.reading.formats import ReaderComponent
 
 
 class ScannedInput:
@@ -31,13 +32,13 @@ class ScannedInput:
     def __init__(
         self,
         source: Source,
-        named_reader: tuple[str, Reader],
+        reader: ReaderComponent,
         separator: str | None,
         bounds: Bounds,
         room: int,
     ) -> None:
         self._source, self._separator, self._bounds, self._room = source, separator, bounds, room
-        self._reader_name, self._reader = named_reader
+        self._reader = reader
         self.columns: list[str] = []
         self.size = 0
         self._held: deque[Dataset] | None = deque()
@@ -85,7 +86,7 @@ class ScannedInput:
         return sieve
 
     def _read(self) -> Iterator[tuple[list[NumberedRow], int]]:
-        return self._bounds.divide(self._reader.read(self._source))
+        return self._bounds.divide(self._reader.instance.read(self._source))
 
     def _hold(self, batch: Dataset, size: int) -> None:
         if self._held is not None:
@@ -96,9 +97,7 @@ class ScannedInput:
 
     def _choose(self) -> RowExtractor:
         source = self._source
-        sieve = RowExtractor(
-            source, self._separator, getattr(self._reader, "labels_as_text", False)
-        )
+        sieve = RowExtractor(source, self._separator, self._reader.capabilities.labels_as_text)
         if not self._is_empty:
             sieve.texts, sieve.label = source.columns.choose(self.columns, source.name)
             sieve.fields = source.columns.find_fields(self.columns, source.name)
@@ -119,7 +118,7 @@ class ScannedInput:
             problem = "it has no rows." if self._is_empty else f"no row has {wanted}{used}."
             raise source.error(" ".join([problem, *remarks]))
         rows = counted(sieve.kept, "row")
-        return [f"Read {rows} from {source.name} ({self._reader_name}){used}.", *remarks]
+        return [f"Read {rows} from {source.name} ({self._reader.name}){used}.", *remarks]
 
     def _encoding_notes(self) -> list[str]:
         source = self._source

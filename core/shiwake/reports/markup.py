@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from shiwake.config.components import ComponentFactory
+from shiwake.config.factory import ComponentFactory
 from shiwake.pipeline.routing import Router
 from shiwake.registry import Registry
 from shiwake.writing import escape_controls
@@ -63,8 +63,7 @@ class Quoter:
     @classmethod
     def of(cls, registry: Registry, texts: list[str]) -> "Quoter":
         router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE)
-        router.fit(texts)
-        return cls(router)
+        return cls(router.fitted(texts))
 
     def __call__(self, name: object) -> Html:
         text = shortened(str(name))

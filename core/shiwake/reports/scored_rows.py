@@ -6,12 +6,12 @@ from typing import Any
 from shiwake._util.arrays import Array
 from shiwake.data.dataset import Dataset
 from shiwake.data.labels import Targets
+from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import widen
-from shiwake.experiments.evaluating import EvaluationOnTest, align_labels, judge
+from shiwake.experiments.evaluating import EvaluationOnTest, evaluate_assessment
 from shiwake.model import TextClassifier
-from shiwake.pipeline.calibration import Assessment
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class ScoredRows:
         if labels is None:
             raise DataError("A report needs the labels of its texts.")
         rows = model.schema.rows(texts)
-        known, truth = align_labels(model, Targets.of(labels, len(rows)))
-        assessment, seen = model.pipeline_.examine(rows, model.n_jobs)
-        scores = judge(model, assessment, seen, known, truth)
+        known, truth = Targets.of(labels, len(rows)).aligned(model.classes_, model.pipeline_.form)
+        assessment, seen = model.pipeline_.assess_and_recognize(rows, model.n_jobs)
+        scores = evaluate_assessment(model, assessment, seen, known, truth)
         return cls(model, rows, known, truth, assessment, scores, numbers)
 
     @property

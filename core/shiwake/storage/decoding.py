@@ -8,23 +8,22 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import checked_array
-from shiwake.config.components import Component, ComponentFactory
+from shiwake.config.component import Component, Learners
+from shiwake.config.factory import LEARNING_KINDS, ComponentFactory
 from shiwake.contracts.protocols import Stateful
 from shiwake.data.labels import sorted_classes
 from shiwake.data.rows import InputSchema
 from shiwake.errors import MissingDependencyError
 from shiwake.evaluation.metrics import checked_evaluation
 from shiwake.evaluation.thresholds import checked_threshold
-from shiwake.model import TextClassifier
 from shiwake.pipeline.analysis import Analyzer
 from shiwake.pipeline.calibration import restore_calibration
 from shiwake.pipeline.classifier import ClassifierAdapter
-from shiwake.pipeline.learner import Learner
+from shiwake.pipeline.features import FeatureUnion, Selection
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.pipeline.routing import Router
-from shiwake.pipeline.selection import Selection
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
-from shiwake.storage.encoding import DEFAULTS, LEARNERS, goes_through_skops
+from shiwake.storage.encoding import DEFAULTS, goes_through_skops
 from shiwake.storage.matrices import read_array, sparse_rows
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
@@ -40,9 +39,14 @@ class Decoder:
     """Each member is given up as it is read, so that no manifest can multiply one."""
 
     def __init__(
-        self, members: dict[str, bytes], registry: Registry | None, trusted: Set[str]
+        self,
+        members: dict[str, bytes],
+        make_model: Callable[[dict[str, Any], Pipeline | None], Any],
+        registry: Registry | None,
+        trusted: Set[str],
     ) -> None:
         self.members = members
+        self.make_model = make_model
         self.registry = registry
         self.trusted = trusted
         self.factory = ComponentFactory(registry or default_registry())
@@ -73,7 +77,9 @@ class Decoder:
             case "estimator":
                 return self._estimator(tree)
             case "component":
-                return self._component(tree["kind"], tree, tree["kind"] not in LEARNERS).instance
+                return self._component(
+                    tree["kind"], tree, tree["kind"] not in LEARNING_KINDS
+                ).instance
             case "model":
                 return self._model(tree)
         raise ValueError(f"unknown kind of value {tree['$']!r}")
@@ -83,11 +89,10 @@ class Decoder:
 
         return load_estimator(self.members.pop(tree["file"]), {*self.trusted, *vouched_for})
 
-    def _model(self, tree: dict[str, Any]) -> TextClassifier:
+    def _model(self, tree: dict[str, Any]) -> Any:
         pipeline = None if tree["pipeline"] is None else self._pipeline(tree["pipeline"])
-        model = TextClassifier(**self.decode(tree["settings"]), registry=self.registry, n_jobs=None)
-        model._pipeline = pipeline
-        return model
+        settings = dict(**self.decode(tree["settings"]), registry=self.registry, n_jobs=None)
+        return self.make_model(settings, pipeline)
 
     def _pipeline(self, tree: dict[str, Any]) -> Pipeline:
         classes = sorted_classes(tree["labels"])
@@ -95,17 +100,27 @@ class Decoder:
             raise ValueError("the labels are not in order, or not all are counted")
         if tree["form"] not in ("single", "lists", "indicator"):
             raise ValueError("the labels have an unknown form")
-        learner, columns = self._learner(tree), tree["text_columns"]
-        if len(learner.predictor.per_label) not in (0, len(classes)):
+        features, classifier, columns = (
+            self._features(tree),
+            self._classifier(tree),
+            tree["text_columns"],
+        )
+        learners = Learners(features.vectorizers, features.selector, classifier.component)
+        if bool(features.vectorizers) == (classifier.component.capabilities.takes == "rows"):
+            raise ValueError("the vectorizers do not suit the classifier")
+        if len(classifier.per_label) not in (0, len(classes)):
             raise ValueError("not every label has a classifier")
         calibration = self.decode(tree["calibration"])
         promise, seen = tree.get("promise"), self.decode(tree.get("fingerprints"))
         return Pipeline(
             str(tree["preset"]),
             list(map(str, tree["notes"])),
-            InputSchema(learner.field_names, None if columns is None else tuple(map(str, columns))),
+            InputSchema(
+                learners.field_names, None if columns is None else tuple(map(str, columns))
+            ),
             self._analyzer(tree),
-            learner,
+            features,
+            classifier,
             tree["form"],
             classes,
             np.array(list(map(int, tree["counts"])), np.int64),
@@ -117,38 +132,37 @@ class Decoder:
             None if seen is None else np.sort(checked_array(seen, np.int64, (None,))),
         )
 
-    def _learner(self, tree: dict[str, Any]) -> Learner:
+    def _features(self, tree: dict[str, Any]) -> FeatureUnion:
         vectorizers = [self._component("vectorizer", each) for each in tree["vectorizers"]]
+        widths = [int(width) for width in tree["widths"]]
+        if not tree["selector"]:
+            return FeatureUnion(vectorizers, None, widths)
+        columns = checked_array(self.decode(tree["selected"]), np.int64, (None,), sum(widths))
+        selector = self._component("selector", tree["selector"], fitted=False)
+        return FeatureUnion(vectorizers, selector, widths, Selection(np.unique(columns), widths))
+
+    def _classifier(self, tree: dict[str, Any]) -> ClassifierAdapter:
         copies = [
             each if type(each) is bool else self._component("classifier", each)
             for each in tree["per_label"]
         ]
-        predictor = ClassifierAdapter(
+        return ClassifierAdapter(
             self._component("classifier", tree["classifier"], not copies), copies
         )
-        if bool(vectorizers) == (predictor.takes == "rows"):
-            raise ValueError("the vectorizers do not suit the classifier")
-        widths = [int(width) for width in tree["widths"]]
-        if not tree["selector"]:
-            return Learner(vectorizers, None, predictor, widths)
-        columns = checked_array(self.decode(tree["selected"]), np.int64, (None,), sum(widths))
-        selection = Selection(np.unique(columns), widths)
-        selector = self._component("selector", tree["selector"], fitted=False)
-        return Learner(vectorizers, selector, predictor, widths, selection)
 
     def _analyzer(self, tree: dict[str, Any]) -> Analyzer:
         languages = {
             code: self._component("language", each) for code, each in tree["languages"].items()
         }
         tokenizers = [self._component("tokenizer", each) for each in tree["tokenizers"]]
-        routes = {code: tokenizers[place] for code, place in tree["routes"].items()}
+        routes = {code: tokenizers[index] for code, index in tree["routes"].items()}
         if routes and not routes.keys() >= {*languages, tree["fallback"]}:
             raise ValueError("a language has no tokenizer")
         router = Router(languages, tree["fallback"], list(tree["doubted"]))
         normalizers = [self._component("normalizer", each) for each in tree["normalizers"]]
         return Analyzer(normalizers, routes, router)
 
-    def _component(self, kind: str, record: dict[str, Any], fitted: bool = True) -> Component:
+    def _component(self, kind: str, record: dict[str, Any], fitted: bool = True) -> Component[Any]:
         """The component's class says how it is restored, so that no file can skip its checks."""
         if record["kind"] != kind:
             raise ValueError(f"a {kind} is recorded as a {record['kind']}")

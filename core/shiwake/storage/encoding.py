@@ -6,21 +6,28 @@ What JSON lacks is written as an object with a "$" key that names its kind.
 import io
 import os
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from shiwake.config.components import Component, ComponentFactory
+from shiwake.config.component import FUNCTION_ADAPTERS, Component
+from shiwake.config.factory import LEARNING_KINDS, ComponentFactory
+from shiwake.config.scikit_learn import is_estimator
+from shiwake.config.settings import RUNTIME_SETTINGS
 from shiwake.contracts.protocols import Stateful
 from shiwake.errors import ModelFileError
-from shiwake.model import TextClassifier
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import HOOKS
 
-LEARNERS = ("vectorizer", "selector", "classifier")
-"""Given as objects, these kinds are only patterns for copies, and have no state to save."""
 DEFAULTS = {kind.__name__: kind for kind in (int, float, list, set, dict, Counter)}
 """What a saved defaultdict may give for a new key."""
+
+
+@runtime_checkable
+class NestedModel(Protocol):
+    """A `TextClassifier` in a component's options or state, as in an ensemble."""
+
+    def to_parts(self) -> tuple[dict[str, Any], Pipeline | None]: ...
 
 
 class UnsavableError(ModelFileError):
@@ -45,8 +52,8 @@ class Encoder:
             return {"$": "bytes", "file": self._set_aside(value, "bin")}
         if isinstance(value, os.PathLike):
             return os.fspath(value)
-        if isinstance(value, TextClassifier):
-            return self.model(value, value._pipeline)
+        if isinstance(value, NestedModel):
+            return self.model(*value.to_parts())
         if hasattr(value, "tocsr"):
             rows = value.tocsr()
             parts = self.encode([rows.data, rows.indices, rows.indptr])
@@ -83,16 +90,14 @@ class Encoder:
         self.members[name] = data
         return name
 
-    def model(self, model: TextClassifier, pipeline: Pipeline | None) -> Any:
-        settings = model.get_params(deep=False)
-        # These two describe the process and the machine, not the model.
-        del settings["registry"], settings["n_jobs"]
+    def model(self, params: dict[str, Any], pipeline: Pipeline | None) -> Any:
+        settings = {name: value for name, value in params.items() if name not in RUNTIME_SETTINGS}
         learned = pipeline and self._pipeline(pipeline)
         return {"$": "model", "pipeline": learned, "settings": self.encode(settings)}
 
     def _pipeline(self, pipeline: Pipeline) -> Any:
-        analyzer, learner, router = pipeline.analyzer, pipeline.learner, pipeline.analyzer.router
-        per_label = learner.predictor.per_label
+        analyzer, features, router = pipeline.analyzer, pipeline.features, pipeline.analyzer.router
+        per_label = pipeline.classifier.per_label
         tokenizers = list(dict.fromkeys(analyzer.tokenizers.values()))
         return {
             "preset": pipeline.preset,
@@ -108,11 +113,11 @@ class Encoder:
             "doubted": router.doubted,
             "tokenizers": [self._component(each) for each in tokenizers],
             "routes": {code: tokenizers.index(each) for code, each in analyzer.tokenizers.items()},
-            "vectorizers": [self._component(each) for each in learner.vectorizers],
-            "widths": self.encode(learner.widths),
-            "selector": learner.selector and self._component(learner.selector, fitted=False),
-            "selected": learner.selection and self.encode(learner.selection.columns),
-            "classifier": self._component(learner.classifier, fitted=not per_label),
+            "vectorizers": [self._component(each) for each in features.vectorizers],
+            "widths": self.encode(features.widths),
+            "selector": features.selector and self._component(features.selector, fitted=False),
+            "selected": features.selection and self.encode(features.selection.columns),
+            "classifier": self._component(pipeline.classifier.component, fitted=not per_label),
             "per_label": [
                 each if isinstance(each, bool) else self._component(each) for each in per_label
             ],
@@ -123,7 +128,7 @@ class Encoder:
             "fingerprints": self.encode(pipeline.fingerprints),
         }
 
-    def _component(self, component: Component, *, fitted: bool = True) -> Any:
+    def _component(self, component: Component[Any], *, fitted: bool = True) -> Any:
         instance = component.instance
         record = {
             "kind": component.kind,
@@ -135,10 +140,7 @@ class Encoder:
         if goes_through_skops(instance):
             return record | {"estimator": self._estimator(instance)}
         if component.provider is None:
-            raise UnsavableError(
-                f"The {component} was given as an object, so a file cannot say how to make it "
-                "again. Offer it from a plugin (see shiwake.register), and give it by name."
-            )
+            raise _not_a_plugin(component)
         if not fitted:
             return record
         if isinstance(instance, Stateful):
@@ -147,7 +149,7 @@ class Encoder:
             return record | {"attributes": self._attributes(component)}
         return record
 
-    def _attributes(self, component: Component) -> Any:
+    def _attributes(self, component: Component[Any]) -> Any:
         """The state of a component that learns, but does not say what it learned."""
         if not hasattr(component.instance, "__dict__"):
             raise ModelFileError(f"The {component} has slots, so needs get_state and set_state.")
@@ -170,8 +172,10 @@ class Encoder:
     def _object(self, value: Any) -> Any:
         for kind in HOOKS:
             if (component := self.factory.identify(kind, value)).provider:
-                return {"$": "component", **self._component(component, fitted=kind not in LEARNERS)}
-        if _is_scikit_learn(value):
+                # An object that learns is only a pattern for copies, and has no state to save.
+                fitted = kind not in LEARNING_KINDS
+                return {"$": "component", **self._component(component, fitted=fitted)}
+        if is_estimator(value):
             return self._estimator(value)
         raise UnsavableError(f"A model file cannot hold an object of type {type(value).__name__}.")
 
@@ -182,15 +186,22 @@ class Encoder:
 
 
 def goes_through_skops(instance: Any) -> bool:
-    return _is_scikit_learn(instance) and not isinstance(instance, Stateful)
+    return is_estimator(instance) and not isinstance(instance, Stateful)
 
 
 def _has_plain_default(value: Any) -> bool:
     return type(value) is defaultdict and value.default_factory in DEFAULTS.values()
 
 
-def _is_scikit_learn(value: Any) -> bool:
-    return hasattr(value, "__sklearn_clone__") and not isinstance(value, type)
+def _not_a_plugin(component: Component[Any]) -> UnsavableError:
+    kind, is_function = component.kind, type(component.instance) in FUNCTION_ADAPTERS.values()
+    factory = "lambda: the_function" if is_function else component.name
+    return UnsavableError(
+        f"The {component} was given as {'a function' if is_function else 'an object'}, so a file "
+        f"cannot say how to make it again. Make it a plugin: return {{'NAME': {factory}}} from a "
+        f"function shiwake_{kind}s under @shiwake.hookimpl, pass its module to shiwake.register, "
+        "and give it by name."
+    )
 
 
 def _same(first: Any, second: Any) -> bool:

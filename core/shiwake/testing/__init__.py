@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shiwake.config.components import Spec
+from shiwake.contracts.presets import Spec
 from shiwake.errors import DataError, FileError, MissingDependencyError, SettingsError
 from shiwake.registry import Registry, default_registry
 from shiwake.testing.finding import kind_of

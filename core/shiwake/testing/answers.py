@@ -32,8 +32,8 @@ def normal_forms(pipeline: Pipeline, rows: Rows) -> list[Any]:
 
 def features(pipeline: Pipeline, rows: Rows) -> list[Any]:
     batch = pipeline.analyzer.analyze(rows)
-    blocks = pipeline.learner.blocks(batch)
-    pipeline.learner.score(batch, pipeline.classes, blocks)  # This objects to a wrong shape.
+    blocks = pipeline.features.transform(batch)
+    pipeline.score_batch(batch, blocks)  # This objects to a wrong shape.
     return features_in(blocks[-1])
 
 

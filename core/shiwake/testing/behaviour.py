@@ -2,25 +2,45 @@
 
 import pickle
 from collections.abc import Callable
+from dataclasses import fields
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from shiwake._util.parallel import in_processes
-from shiwake.config.components import options_of, split_spec
+from shiwake._util.signatures import parameters_of
+from shiwake.config.factory import options_of
+from shiwake.config.specs import split_spec
 from shiwake.data.rows import Rows
 from shiwake.errors import MissingDependencyError
-from shiwake.storage import load
+from shiwake.model import load
 from shiwake.storage.archive import read_archive
 from shiwake.testing.outcomes import Fault, Skip, checks, described
 from shiwake.testing.sample_data import ODD, with_texts
 from shiwake.testing.subjects import Stage, Subject
 
+NEAR_MISS = 0.85
+
 
 @checks("contract", "Mend this first: the other checks need it to work on ordinary text.")
 def contract(subject: Subject) -> None:
     subject.answer(subject.ready, subject.examples.questions)
+
+
+@checks("spelling", "Under another name, shiwake does not see it. Rename it, or make it private.")
+def spelling(subject: Subject) -> None:
+    component = subject.unfitted
+    known = [each.name for each in fields(component.capabilities)]
+    undeclared = [
+        name for name in [*known, "get_state", "set_state"] if name not in dir(component.instance)
+    ]
+    options = parameters_of(type(component.instance)).defaults
+    for name in dir(component.instance):
+        if name not in known and name not in options and name == name.strip("_"):
+            for meant in get_close_matches(name, undeclared, 1, NEAR_MISS):
+                raise Fault(f"It has {name!r}. Did you mean {meant!r}?")
 
 
 @checks(

@@ -37,9 +37,9 @@ def two_labels(subject: Stage) -> None:
 
 def _require_agreement(subject: Stage, model: TextClassifier) -> None:
     pipeline, rows = model.pipeline_, subject.examples.rows
-    learner, batch = pipeline.learner, pipeline.analyzer.analyze(rows)
-    features = learner.predictor._present(learner.inputs(batch, learner.blocks(batch)))
-    predicted = np.asarray(learner.classifier.instance.predict(features), object)
+    batch, adapter = pipeline.analyzer.analyze(rows), pipeline.classifier
+    features = adapter.convert(pipeline.features.inputs(batch, pipeline.features.transform(batch)))
+    predicted = np.asarray(adapter.component.instance.predict(features), object)
     require(predicted.shape == (len(rows),), f"predict gave the shape {predicted.shape}")
     scores = as_columns(model.decision_function(rows))
     best = scores >= scores.max(axis=1, keepdims=True) - TOLERANCE
@@ -86,10 +86,10 @@ def incremental(subject: Stage) -> None:
     when=lambda subject: subject.has("linear_weights") and takes_features(subject),
 )
 def linear_weights(subject: Stage) -> None:
-    learner, rows = subject.model.pipeline_.learner, subject.examples.questions
-    features = join(learner.blocks(subject.model.pipeline_.analyzer.analyze(rows)))
+    pipeline, rows = subject.model.pipeline_, subject.examples.questions
+    features = join(pipeline.features.transform(pipeline.analyzer.analyze(rows)))
     scores = as_columns(subject.model.decision_function(rows))
-    lines = map(learner.classifier.instance.linear_weights, range(scores.shape[1]))
+    lines = map(pipeline.classifier.component.instance.linear_weights, range(scores.shape[1]))
     # Only the lead of one label over another counts, so log probabilities will do as well.
     gaps = scores - np.column_stack([features @ weights + bias for weights, bias in lines])
     error = np.ptp(gaps, axis=1).max()

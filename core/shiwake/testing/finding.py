@@ -2,24 +2,15 @@
 
 import inspect
 from importlib.metadata import entry_points
-from typing import Any
 
+from shiwake._util.signatures import parameters_of
 from shiwake._util.wording import listed, option
-from shiwake.config.components import SUPPLIED, Spec, split_spec
-from shiwake.contracts import protocols
+from shiwake.config.factory import SUPPLIED
+from shiwake.config.specs import split_spec
+from shiwake.contracts.presets import Spec
+from shiwake.contracts.protocols import PROTOCOLS
 from shiwake.errors import SettingsError
-from shiwake.reading.formats import Reader
 from shiwake.registry import HOOKS, Entry, Registry, did_you_mean
-
-_PROTOCOLS: dict[str, Any] = {
-    "tokenizer": protocols.Tokenizer,
-    "normalizer": protocols.Normalizer,
-    "vectorizer": protocols.Vectorizer,
-    "selector": protocols.Selector,
-    "classifier": protocols.Classifier,
-    "language": protocols.Language,
-    "reader": Reader,
-}
 
 
 def kinds_called(name: str, registry: Registry) -> list[str]:
@@ -42,7 +33,7 @@ def kind_of(component: Spec, kind: str | None, registry: Registry) -> str:
     elif inspect.isfunction(given):
         kinds = ["preset"]
     else:
-        kinds = [kind for kind, protocol in _PROTOCOLS.items() if isinstance(given, protocol)]
+        kinds = [kind for kind, (protocol, _) in PROTOCOLS.items() if isinstance(given, protocol)]
         kinds = ["reader"] if "reader" in kinds else kinds  # It may have a `recognize` too.
     if len(kinds) != 1:
         fits = f"could be of the kinds {listed(kinds)}" if kinds else "has the methods of no kind"
@@ -63,25 +54,16 @@ def offered_by(name: str, registry: Registry) -> tuple[list[tuple[str, Entry]], 
     own = Registry(discover=False)
     for point in points:
         if point.dist and name in (point.name, point.module):
-            own._load(point.load, point.dist.name, installed=True)
+            own.load(point.load, point.dist.name, installed=True)
     names = {(e.kind, e.name, e.provider) for kind in HOOKS for e in own.entries(kind).values()}
     return [(key, e) for key, e in offers if (e.kind, e.name, e.provider) in names], own.problems
 
 
 def needed_options(entry: Entry) -> list[str]:
     """The options that have no default."""
-    try:
-        parameters = inspect.signature(entry.factory).parameters.values()
-    except (TypeError, ValueError):  # The checks say what is wrong with such a factory.
-        return []
-    return [
-        each.name
-        for each in parameters
-        if each.default is each.empty
-        and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-        and each.name not in SUPPLIED
-        and entry.kind != "preset"
-    ]
+    defaults = parameters_of(entry.factory).defaults if entry.kind != "preset" else {}
+    empty = inspect.Parameter.empty
+    return [name for name, default in defaults.items() if default is empty and name not in SUPPLIED]
 
 
 def _folded(package: str) -> str:

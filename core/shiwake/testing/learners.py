@@ -10,7 +10,7 @@ from shiwake.testing.subjects import Stage
 
 
 def takes_features(subject: Stage) -> bool:
-    return bool(subject.unfitted.trait("takes", None) != "rows")
+    return subject.kind != "classifier" or subject.unfitted.capabilities.takes != "rows"
 
 
 def _gets_tables_of_labels(subject: Stage) -> bool:
@@ -54,9 +54,9 @@ def dense_features(subject: Stage) -> None:
     when=lambda subject: subject.kind == "vectorizer" or takes_features(subject),
 )
 def explaining(subject: Stage) -> None:
-    learner = subject.model.pipeline_.learner
-    for component in [*learner.vectorizers, learner.classifier]:
-        require(not isinstance(component.trait("notes", ()), str), "Its notes are one string")
+    learners = subject.model.pipeline_.learners
+    for component in (*learners.vectorizers, learners.classifier):
+        require(not isinstance(component.notes, str), "Its notes are one string")
     subject.model.describe()
     subject.model.explain(subject.examples.questions.take([0]))
 

@@ -80,7 +80,7 @@ def described(error: Exception) -> str:
     """An error as a sentence. One that nobody meant to raise comes with its place."""
     sentence = " ".join(str(error).split()).rstrip(".")
     if isinstance(error, Fault | ShiwakeError):
-        return f"{sentence}."
+        return sentence if sentence.endswith("?") else f"{sentence}."
     frames = traceback.extract_tb(error.__traceback__)
     outside = [frame for frame in frames if not frame.filename.startswith(OUR_FILES)]
     # The first file beyond the core is the plugin's. Later ones are the libraries that it calls.

@@ -5,10 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from shiwake.config.components import Component, split_spec
+from shiwake.config.component import Component
+from shiwake.config.specs import split_spec
+from shiwake.contracts.protocols import Reader
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import MissingDependencyError, SettingsError, ShiwakeError
-from shiwake.reading.formats import Reader
 from shiwake.testing.outcomes import Fault, Skip, checks, described, require
 from shiwake.testing.subjects import Subject
 
@@ -22,7 +23,7 @@ ODD_FILES = {
 
 
 class ReaderSubject(Subject):
-    def make(self) -> Component:
+    def make(self) -> Component[Any]:
         given, options = split_spec(self.spec)
         if isinstance(given, str):
             return self.factory.build(self.registry.find(self.kind, given), options)
@@ -47,7 +48,7 @@ class ReaderSubject(Subject):
 @checks("contract", 'A reader has read(source), and may have suffixes such as (".csv",).')
 def contract(subject: ReaderSubject) -> None:
     require(isinstance(subject.ready, Reader), "It has no method read")
-    suffixes = subject.unfitted.trait("suffixes", ())
+    suffixes = subject.unfitted.capabilities.suffixes
     require(
         not isinstance(suffixes, str)
         and all(each == FOLDER or each == Path(f"a{each}").suffix.lower() for each in suffixes),
@@ -57,7 +58,7 @@ def contract(subject: ReaderSubject) -> None:
 
 @checks("odd files", "For a file that it cannot read, raise source.error(cause, number).")
 def odd_files(subject: ReaderSubject) -> None:
-    suffix = next(iter(subject.unfitted.trait("suffixes", ())), "")
+    suffix = next(iter(subject.unfitted.capabilities.suffixes), "")
     for description, content in ODD_FILES.items():
         with TemporaryDirectory() as folder:
             path = Path(folder, "odd.txt" if suffix == FOLDER else f"odd{suffix}")

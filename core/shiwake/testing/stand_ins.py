@@ -51,9 +51,9 @@ class Counts:
         return counts if self.dense else sparse.csr_matrix(counts)
 
     def locate(self, batch: Batch) -> tuple[Array, Array, bool]:
-        places = [place for place, token in enumerate(batch[0]) if token in self.columns]
-        columns = [self.columns[batch[0][place]] for place in places]
-        return np.array(columns, np.int64), np.array(places, np.int64), True
+        positions = [at for at, token in enumerate(batch[0]) if token in self.columns]
+        columns = [self.columns[batch[0][at]] for at in positions]
+        return np.array(columns, np.int64), np.array(positions, np.int64), True
 
 
 class Means:
@@ -87,8 +87,7 @@ def with_stand_ins(registry: Registry) -> Registry:
     """A copy of a registry that offers these too."""
     copy = Registry(discover=False)
     copy.problems = list(registry.problems)
-    for kind in HOOKS:
-        copy.entries(kind).update(registry.entries(kind))
+    copy.add(*(entry for kind in HOOKS for entry in registry.entries(kind).values()))
     factories: dict[str, Any] = {
         "tokenizer": Words,
         "vectorizer": Counts,
@@ -103,33 +102,9 @@ def with_stand_ins(registry: Registry) -> Registry:
 def _matrix(blocks: list[Block]) -> Any:
     from scipy import sparse
 
-    for block in blocks:
-        _require_sound(block, len(blocks[0]))
+    for block in blocks:  # The pipeline checks the rest, but these would cost it too long.
+        rows = np.repeat(np.arange(len(block)), np.diff(block.offsets))
+        distinct = len(np.unique(rows * block.width + block.columns)) == len(rows)
+        require(distinct, "A Block's columns must be distinct within each row")
+        require(np.isfinite(block.familiarity).all(), "A Block's familiarity must be finite")
     return sparse.csr_matrix(join(blocks))
-
-
-def _require_sound(block: Block, rows: int) -> None:
-    """The pipeline takes a `Block` on trust, and compiled code would read past a wrong one."""
-    arrays = block.values, block.columns, block.offsets
-    require(
-        [getattr(each, "dtype", None) for each in arrays] == [np.float32, np.int32, np.int64],
-        "A Block's values, columns and offsets must be arrays of float32, int32 and int64",
-    )
-    lengths = np.diff(block.offsets)
-    require(
-        len(lengths) == len(block.familiarity) == rows
-        and lengths.min() >= 0
-        and block.offsets[0] == 0
-        and block.offsets[-1] == len(block.values) == len(block.columns),
-        "A Block must have a row for each text, and offsets from 0 to the number of its values",
-    )
-    cells = np.repeat(np.arange(rows), lengths) * block.width + block.columns
-    require(
-        ((block.columns >= 0) & (block.columns < block.width)).all()
-        and len(np.unique(cells)) == len(cells),
-        "A Block's columns must be from 0 to below its width, and distinct within each row",
-    )
-    require(
-        np.isfinite(block.values).all() and np.isfinite(block.familiarity).all(),
-        "A Block's values and familiarity must be finite",
-    )

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from shiwake.config.components import Component, ComponentFactory, Spec, split_spec
-from shiwake.contracts.presets import Preset, Survey
+from shiwake.config.component import Component
+from shiwake.config.factory import ComponentFactory
+from shiwake.config.pipeline_config import UNDETERMINED
+from shiwake.config.specs import split_spec
+from shiwake.contracts.presets import Preset, Spec, Survey
 from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
 from shiwake.model import TextClassifier
-from shiwake.pipeline.routing import UNDETERMINED
 from shiwake.registry import Entry, Registry
 from shiwake.storage.encoding import goes_through_skops
 from shiwake.testing import answers
@@ -42,21 +45,21 @@ class Subject:
         registered = any(entry.factory is factory for entry in entries.values())
         if not registered and not goes_through_skops(given):
             entry = Entry(self.kind, factory.__name__, factory, factory.__module__, installed=False)
-            entries[f"{entry.provider}:{entry.name}"] = entry
+            self.registry.add(replace(entry, priority=1))
 
-    def make(self) -> Component:
+    def make(self) -> Component[Any]:
         return self.factory.make(self.kind, self.spec)
 
     @cached_property
-    def unfitted(self) -> Component:
+    def unfitted(self) -> Component[Any]:
         return self.make()
 
-    def has(self, trait: str) -> bool:
-        return bool(self.unfitted.trait(trait, None))
+    def has(self, capability: str) -> bool:
+        return bool(vars(self.unfitted.capabilities).get(capability))
 
     @property
     def field_names(self) -> tuple[str, ...]:
-        return tuple(self.unfitted.trait("field_names", ()))
+        return tuple(vars(self.unfitted.capabilities).get("field_names", ()))
 
     @cached_property
     def examples(self) -> SampleData:
@@ -153,10 +156,10 @@ class TokenizerStage(Stage):
     def language(self) -> str:
         """One that it serves. Every text is said to be in that, so that all of them reach it."""
         codes = [UNDETERMINED, *self.registry.entries("language")]
-        served = list(filter(self.unfitted.serves, codes))
+        served = [code for code in codes if self.unfitted.capabilities.serves(code)]
         require(
             served,
-            f"Its languages are {self.unfitted.trait('languages', None)!r}, but only "
+            f"Its languages are {self.unfitted.capabilities.languages!r}, but only "
             f"{', '.join(codes)} are installed, so no text would reach it. Correct the codes, or "
             "offer the language from the hook shiwake_languages",
         )
@@ -174,12 +177,12 @@ class WholePreset(Stage):
     def offer(self, given: Any) -> None:
         self.spec = getattr(given, "__name__", type(given).__name__)
         entry = Entry(self.kind, self.spec, given, given.__module__, installed=False)
-        self.registry.entries(self.kind)[self.spec] = entry
+        self.registry.add(replace(entry, priority=-2))  # Ahead of any of that name.
 
     def settings(self) -> dict[str, Any]:
         return {"preset": self.unfitted.name}
 
-    def make(self) -> Component:
+    def make(self) -> Component[Any]:
         name, options = split_spec(self.spec)
         if options:
             raise SettingsError(f"The preset {name!r} takes no options.")

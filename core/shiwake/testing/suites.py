@@ -32,6 +32,7 @@ class Suite:
 
 
 _ANSWERING = [
+    behaviour.spelling,
     behaviour.odd_text,
     behaviour.determinism,
     behaviour.batch_against_single,
@@ -82,7 +83,7 @@ SUITES = {
     "reader": Suite(
         readers.ReaderSubject,
         readers.contract,
-        [readers.odd_files, readers.recognize, readers.reading],
+        [behaviour.spelling, readers.odd_files, readers.recognize, readers.reading],
     ),
     "preset": Suite(WholePreset, behaviour.contract, _LEARNING),
 }

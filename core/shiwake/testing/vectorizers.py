@@ -1,11 +1,10 @@
 """The checks that what a vectorizer declares is true."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from shiwake.data.labels import Targets
+from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.testing.answers import features_in, require_same
 from shiwake.testing.learners import in_two_steps
@@ -16,7 +15,7 @@ from shiwake.testing.subjects import Stage
 @checks(
     "uses_labels",
     "Remove uses_labels = False, or validation folds will share what it learned from their labels.",
-    when=lambda subject: not subject.unfitted.trait("uses_labels", True),
+    when=lambda subject: not subject.has("uses_labels"),
 )
 def uses_labels(subject: Stage) -> None:
     shuffled = np.random.default_rng(0).permutation(subject.examples.labels)
@@ -46,17 +45,18 @@ def signed(subject: Stage) -> None:
 def incremental(subject: Stage) -> None:
     pipeline: Pipeline = subject.ready
     rows, labels = subject.examples.rows, subject.examples.labels
-    batch, targets = pipeline.analyzer.analyze(rows), Targets.of(labels, len(rows))
+    batch = pipeline.analyzer.analyze(rows)
     first, second = in_two_steps(labels)
     order = np.append(first, second)
-    whole, stepwise = (replace(pipeline.learner, vectorizers=[subject.make()]) for _ in range(2))
-    whole.learn_blocks(batch.take(order), targets.take(order), "fit")
-    [before] = stepwise.learn_blocks(batch.take(first), targets.take(first), "partial_fit")
-    stepwise.learn_blocks(batch.take(second), targets.take(second), "partial_fit")
+    whole, stepwise = (FeatureUnion([subject.make()], None) for _ in range(2))
+    whole.fit(batch.take(order), labels[order])
+    stepwise.fit(batch.take(first), labels[first], "partial_fit")
+    [before] = stepwise.transform(batch.take(first))
+    stepwise.fit(batch.take(second), labels[second], "partial_fit")
 
-    [expected], [actual] = whole.blocks(batch), stepwise.blocks(batch)
+    [expected], [actual] = whole.transform(batch), stepwise.transform(batch)
     require_same(rows, features_in(expected), features_in(actual), "after partial_fit")
-    [after] = stepwise.blocks(batch.take(first))
+    [after] = stepwise.transform(batch.take(first))
     require(
         after.width == before.width or not subject.has("fixed_width"),
         f"It grew from {before.width} columns to {after.width}",

@@ -1,11 +1,14 @@
-"""Dealing rows into folds."""
+"""Stratified group k-fold: which rows are held out."""
 
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.config.settings import Settings
+from shiwake.data.batch import Batch
 from shiwake.data.labels import Targets
+from shiwake.pipeline.pipeline import Pipeline
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 2_000
@@ -40,13 +43,22 @@ def assign_folds(
     return folds.take(leaders)
 
 
-def assign_enough_folds(
-    rows: Sequence[Hashable], targets: Targets, random_state: int | None, enough: int
+def choose_folds(
+    pipeline: Pipeline, settings: Settings, batch: Batch, targets: Targets, weights: Array | None
 ) -> Array:
-    """Only as many folds as it takes to hold out enough rows, and none needlessly large."""
-    count = max(FOLDS, len(rows) // LARGEST_FOLD)
-    folds = assign_folds(rows, targets, random_state, count)
-    return np.where(folds * len(rows) < enough * count, folds, NEVER)
+    """Each row's fold, from 0, or `NEVER`. By default only enough rows are held out."""
+    if not settings.validate:
+        return np.full(len(batch), NEVER)
+    count, enough = FOLDS, len(batch)
+    if settings.validate != "all":
+        count = max(FOLDS, len(batch) // LARGEST_FOLD)
+        enough = ENOUGH_FOR_A_PROMISE if settings.precision else ENOUGH_HELD_OUT
+        enough = 1 if pipeline.classifier.component.capabilities.costly else enough
+    folds = assign_folds(batch.fingerprints.tolist(), targets, settings.random_state, count)
+    folds[folds * len(batch) >= enough * count] = NEVER
+    if weights is not None:
+        folds[weights == 0] = NEVER
+    return np.where(folds == NEVER, NEVER, np.searchsorted(np.unique(folds[folds != NEVER]), folds))
 
 
 def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:

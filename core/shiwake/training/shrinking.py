@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable
 
+from shiwake.config.settings import Settings
 from shiwake.errors import SettingsError
 from shiwake.pipeline.pipeline import Pipeline
+from shiwake.storage import file_size
 
 UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
 MOST_TRIES = 12
@@ -24,37 +26,38 @@ def parse_size(size: int | str) -> int:
 
 def shrink(
     pipeline: Pipeline,
+    settings: Settings,
     limit: int,
-    weigh: Callable[[], int],
-    retrain: Callable[[list[int | None]], None],
-) -> None:
-    """Lower the vectorizers' `max_features` until the model fits.
+    refit: Callable[[Pipeline, list[int | None]], Pipeline],
+) -> Pipeline:
+    """Refit with a lower `max_features` for each vectorizer, until the file is small enough.
 
     The choice of features never looks at labels, so validation stays honest.
-
-    Args:
-        weigh: Gives the size of the model's file as it stands.
-        retrain: Trains with a limit for each block, or None.
     """
-    learner, fingerprints, size = pipeline.learner, pipeline.fingerprints, weigh()
+    features, fingerprints, size = (
+        pipeline.features,
+        pipeline.fingerprints,
+        file_size(settings, pipeline),
+    )
     if size > limit and fingerprints is not None and fingerprints.nbytes > SPARE * limit:
         pipeline.fingerprints = None
         pipeline.notes.append("To save room, it does not remember which rows it was trained on.")
-        size = weigh()
+        size = file_size(settings, pipeline)
     widths = [
-        width if hasattr(vectorizer.instance, "max_features") else None
-        for vectorizer, width in zip(learner.vectorizers, learner.widths, strict=True)
+        width if vectorizer.capabilities.max_features else None
+        for vectorizer, width in zip(features.vectorizers, features.widths, strict=True)
     ]
     for tries in range(1, MOST_TRIES + 1):
         if size <= limit or not any(width and width > 1 for width in widths):
             break
-        # Common features cost more than rare ones, so each miss is answered more boldly.
+        # Common features cost more than rare ones, so each miss is answered with a larger cut.
         share = (AIM * limit / size) ** (1 + tries / 4)
         widths = [width and max(1, int(width * share)) for width in widths]
-        retrain(widths)
-        size = weigh()
+        pipeline = refit(pipeline, widths)
+        size = file_size(settings, pipeline)
     if size > limit:
         raise SettingsError(
             f"This model cannot be made as small as {limit:,} bytes: the smallest took {size:,}. "
             "Raise max_size, or use a linear classifier on vectorizers that have max_features."
         )
+    return pipeline

@@ -1,109 +1,128 @@
-"""Learning from more rows than memory holds."""
+"""Learning a chunk of rows at a time, from more rows than memory holds or on top of a model."""
 
-import json
 from collections.abc import Iterable
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Self
 
 import numpy as np
 
 from shiwake._util.progress import track, watch_progress
-from shiwake.data.dataset import Dataset
-from shiwake.data.inputs import as_list
-from shiwake.data.labels import Targets, check_enough, sorted_classes
-from shiwake.data.rows import InputSchema, Rows
-from shiwake.errors import DataError
-from shiwake.estimator import Estimator
+from shiwake._util.wording import option
+from shiwake.config.settings import Settings
+from shiwake.data.labels import LabelIndex, Targets, sorted_classes
+from shiwake.data.rows import Rows
+from shiwake.data.spool import Spool, in_chunks
+from shiwake.data.training_set import TrainingSet
+from shiwake.errors import DataError, SettingsError
 from shiwake.pipeline.calibration import SingleLabelCalibration
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
-from shiwake.training.spool import CHUNK_COST, Chunk, Spool, in_chunks
-from shiwake.training.trainer import calibrate, learn_more, set_threshold
-
-Batches = Iterable[Dataset | tuple[Any, Any]]
-"""Each is what `read_batches` gives, or `(texts, labels)`."""
-
-_NO_ROWS = np.empty(0, np.int64)
+from shiwake.training.cross_validation import HeldOutScores
+from shiwake.training.supervised import check_compatible, partial_fit_learners
 
 
-def spooled(batches: Batches, schema: InputSchema, known: list[Any]) -> tuple[Spool, set[Any]]:
-    """Every row, checked and set aside, so that a fault shows before anything is learned.
+@dataclass(frozen=True)
+class Stream:
+    """Chunks to learn from, once.
 
-    Also gives the distinct labels, with those that a model has already `known`.
+    Attributes:
+        rows: Those of the first chunk, which the preset adapts to.
+        held_out: Rows that are learned last, so that the model is first measured on them.
     """
-    spool, classes, forms = Spool(), set(known), set[str]()
-    for batch in batches:
-        if not isinstance(batch, Dataset | tuple):
-            raise DataError("Each batch must be a Dataset, or a pair: (texts, labels).")
-        texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
-        rows, labels = schema.rows(texts), as_list(labels, "labels")
-        if rows or labels:
-            targets = Targets.of(labels, len(rows))
-            if known and not targets.multilabel:
-                meant = [_of_the_kind(label, known[0]) for label in targets.classes.tolist()]
-                labels = [meant[code] for code in targets.truth.tolist()]
-            forms.add(targets.form)
-            classes.update(targets.classes.tolist() if targets.multilabel else labels)
-            spool.add(rows, labels)
-    if len(forms) != 1:
-        mixed = "Some rows have a list of labels and some have not."
-        raise DataError(mixed if forms else "There are no rows.")
-    sorted_classes(list(classes))  # They must go together as a whole, too.
-    return spool, classes
+
+    rows: Rows
+    n_classes: int
+    chunks: Iterable[TrainingSet]
+    n_chunks: int = 1
+    held_out: TrainingSet | None = None
+
+    @classmethod
+    def of_one(cls, chunk: TrainingSet) -> Self:
+        return cls(chunk.rows, chunk.n_classes, [chunk])
+
+    @classmethod
+    def shuffled(cls, spool: Spool, seed: int | None, *, hold_out: bool) -> Self:
+        numbers = spool.choose_held_out(seed) if hold_out else np.empty(0, np.int64)
+        chunks = spool.chunks(seed, without=numbers)
+        first, held_out = next(chunks), spool.take(numbers) if len(numbers) else None
+        return cls(first.rows, len(spool.classes), chain([first], chunks), spool.n_chunks, held_out)
 
 
-def _of_the_kind(label: Any, example: Any) -> Any:
-    """A text file gives "1" where the model learned 1, and JSON gives 1 where it learned "1"."""
-    if isinstance(label, str) == isinstance(example, str):
-        return label
-    if isinstance(example, str):
-        return json.dumps(label)
-    with suppress(ValueError):
-        if isinstance(value := json.loads(label.lower()), int | float):
-            return value
-    raise DataError(f"The label {label!r} is text, but the model's are such as {example!r}.")
+def check_incremental(
+    settings: Settings, pipeline: Pipeline | None, *, allow_precision: bool = False
+) -> None:
+    """Refuse settings or components that need all the rows at once."""
+    if pipeline and (obstacle := pipeline.learners.obstacle_to_partial_fit):
+        raise SettingsError(
+            f"This model cannot learn a few rows at a time, because of its {obstacle}. "
+            "Train it anew on all the rows, as in `shiwake train OLD NEW -o MODEL`. "
+            'Models of preset="incremental" or "streaming" can go on learning.'
+        )
+    for name in ("class_weight", "max_size", *(() if allow_precision else ("precision",))):
+        if getattr(settings, name) is not None:
+            raise SettingsError(
+                f"A model with {option(name)} needs all the rows at once. Train one anew "
+                "on them all, with a preset such as default; or train one without it."
+            )
 
 
-def fit_spool(settings: Estimator, spool: Spool, classes: set[Any]) -> Pipeline:
-    """Learn every row. Some go last, so that the model is first measured on them."""
-    check_enough(sorted_classes(list(classes)))
-    seed, n_jobs = settings.random_state, settings.n_jobs
-    held_out = spool.choose_held_out(seed) if settings.validate else _NO_ROWS
-    chunks = spool.chunks(seed, without=held_out)
-    rows, labels = first = next(chunks)
-    config, targets = settings._blueprint(rows, len(classes)), Targets.of(labels, len(rows))
-    pipeline = Pipeline.untrained(config, settings._intake(), targets, weighted=False)
-    _teach(pipeline, chain([first], chunks), spool.cost, n_jobs)
-    rows, labels = spool.take(held_out)
-    _validate(pipeline, rows, labels, settings.precision)
-    _teach(pipeline, in_chunks(rows, labels), CHUNK_COST, n_jobs)
-    return pipeline
+def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings) -> HeldOutScores:
+    check_incremental(settings, pipeline, allow_precision=True)
+    _partial_fit_all(pipeline, stream.chunks, stream.n_chunks, settings.n_jobs)
+    if stream.held_out is None:
+        none = np.empty(0, np.int64)
+        targets = Targets(pipeline.classes, none, "single")
+        return HeldOutScores(none, np.empty((0, len(pipeline.classes))), targets, None, none)
+    held_out = _score_unseen(pipeline, stream.held_out)
+    _partial_fit_all(pipeline, in_chunks(stream.held_out), 1, settings.n_jobs)
+    return held_out
 
 
-def update_from(pipeline: Pipeline, spool: Spool, seed: int | None, n_jobs: int | None) -> None:
-    labels = len(pipeline.classes)
-    _teach(pipeline, spool.chunks(seed, without=_NO_ROWS), spool.cost, n_jobs)
-    pipeline.forget_validation()
-    if len(pipeline.classes) > labels and isinstance(pipeline.calibration, SingleLabelCalibration):
-        # All but its scale goes by the mean of every label's score, which a new label moves.
-        old = pipeline.calibration
-        pipeline.calibration = SingleLabelCalibration.unfitted(old.scale, old.rows)
-
-
-def _teach(pipeline: Pipeline, chunks: Iterable[Chunk], cost: int, n_jobs: int | None) -> None:
-    for rows, labels in track(chunks, "Training", -(-cost // CHUNK_COST)):
+def _partial_fit_all(
+    pipeline: Pipeline, chunks: Iterable[TrainingSet], n_chunks: int, n_jobs: int | None
+) -> None:
+    for chunk in track(chunks, "Training", n_chunks):
         with watch_progress(None):
-            learn_more(pipeline, rows, Targets.of(labels, len(rows)), None, n_jobs)
+            _partial_fit(pipeline, chunk, n_jobs)
 
 
-def _validate(pipeline: Pipeline, rows: Rows, labels: list[Any], precision: float | None) -> None:
-    """Calibrate on the rows that it has not seen a copy of, and whose labels it knows."""
-    columns = {label: column for column, label in enumerate(pipeline.classes.tolist())}
-    truth = np.array([columns.get(label, -1) for label in labels], np.int64)
-    fingerprints = pipeline.fingerprints_of(rows)
-    fair = (truth >= 0) & ~pipeline.has_seen(fingerprints)
-    scores = as_columns(pipeline.score(rows.take(np.flatnonzero(fair)), n_jobs=1).output)
-    assessment = calibrate(pipeline, scores, truth[fair], None)
-    if precision is not None:
-        set_threshold(pipeline, precision, truth[fair], assessment, fingerprints[fair])
+def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, n_jobs: int | None) -> None:
+    targets, old_classes = chunk.targets, pipeline.classes
+    if targets.multilabel or pipeline.form != "single":
+        raise DataError(
+            "Learning a few rows at a time takes one label a row. For lists of labels, "
+            "train on all the rows at once, with another preset if they are many."
+        )
+    check_compatible(pipeline, weighted=chunk.weights is not None)
+    classes = sorted_classes([*old_classes.tolist(), *targets.classes.tolist()])
+    batch = pipeline.analyzer.analyze(chunk.rows, n_jobs)
+    partial_fit_learners(pipeline, batch, targets.labels, chunk.weights)
+    pipeline.remember(batch)
+    counts = np.zeros(len(classes), np.int64)
+    counts[np.searchsorted(classes, targets.classes)] = targets.counts()
+    if pipeline.rows:
+        counts[np.searchsorted(classes, old_classes)] += pipeline.counts
+    else:
+        providers = pipeline.learners.providers
+        pipeline.analyzer = pipeline.analyzer.fitted(batch.texts, providers, incremental=True)
+    pipeline.classes, pipeline.counts, pipeline.rows = classes, counts, pipeline.rows + len(batch)
+    # What validation showed was true of the model before it learned these rows.
+    pipeline.validation = pipeline.promise = pipeline.held_out = None
+    if not pipeline.calibrated:
+        pipeline.reset_calibration(targets)  # Its limit on confidence rises with the rows.
+    elif len(classes) > len(old_classes) and isinstance(
+        pipeline.calibration, SingleLabelCalibration
+    ):
+        # All but the temperature depends on the mean of every label's score, which a new one moves.
+        pipeline.calibration = SingleLabelCalibration.unfitted(pipeline.calibration.scale, 0)
+
+
+def _score_unseen(pipeline: Pipeline, data: TrainingSet) -> HeldOutScores:
+    """Score the rows that the model has not seen a copy of, and whose labels it knows."""
+    truth = LabelIndex(pipeline.classes.tolist()).encode(data.targets)
+    fingerprints = pipeline.fingerprints_of(data.rows)
+    fair = np.flatnonzero((truth < len(pipeline.classes)) & ~pipeline.has_seen(fingerprints))
+    scores = as_columns(pipeline.score(data.rows.take(fair), n_jobs=1).output)
+    targets = Targets(pipeline.classes, truth[fair], "single")
+    return HeldOutScores(fair, scores, targets, None, fingerprints[fair])

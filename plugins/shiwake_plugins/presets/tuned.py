@@ -56,7 +56,7 @@ class Corpus:
 def default(survey: shiwake.Survey) -> shiwake.Preset:
     """The most accurate model that needs no download and no tuning."""
     preset = _with_morphology(survey)
-    own_model = "vectorizer" in survey.chosen or survey.classifier not in (None, "nbsvm")
+    own_model = "vectorizer" in survey.chosen or not _takes_wide_features(survey)
     if own_model or not any(survey.texts) or len(survey.texts) >= FEW_ROWS * survey.classes:
         return preset
     note = (
@@ -102,14 +102,18 @@ def streaming(survey: shiwake.Survey) -> shiwake.Preset:
 
 
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
-    # A pretrained tokenizer knows whether its model wants capitals.
-    normalizers = ["nfkc"] if survey.classifier == "transformer" else ["nfkc", "lowercase"]
-    if survey.classifier not in (None, "nbsvm"):
+    cased = survey.classifier and survey.classifier.cased
+    normalizers = ["nfkc"] if cased else ["nfkc", "lowercase"]
+    if not _takes_wide_features(survey):
         # Wide features would slow other classifiers down, and suit few of them.
         return shiwake.Preset({"und": "words"}, normalizers, "tfidf", "nbsvm")
     blocks, note = _features(corpus, survey.classes)
     notes = [] if "vectorizer" in survey.chosen else [note]
     return shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
+
+
+def _takes_wide_features(survey: shiwake.Survey) -> bool:
+    return survey.classifier is None or survey.classifier.wide_features
 
 
 def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:

@@ -1,4 +1,4 @@
-"""What models make of labelled rows that they have not learned from."""
+"""Predictions for labelled rows, by models that have not learned from them."""
 
 from dataclasses import dataclass
 
@@ -6,21 +6,21 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.labels import Targets
+from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError
 from shiwake.experiments.candidates import unfitted
 from shiwake.model import TextClassifier
-from shiwake.pipeline.calibration import Assessment
 
 IMPLAUSIBLE = 0.1
 """A row is left out of the second pass if its label has less than this of the best's chance."""
-WITNESS = 3.0
+ODDS_PER_COPY = 3.0
 """How much a copy of a text multiplies the odds of the label that it has."""
 
 
 @dataclass
-class Opinions:
-    """For each row and class, a probability and whether the label would be given.
+class OutOfFold:
+    """(n_rows, n_classes) probabilities, and whether each label would be given.
 
     Attributes:
         rare: For each class, whether none of its rows could be held out.
@@ -31,28 +31,30 @@ class Opinions:
     rare: Array
 
     @classmethod
-    def of(cls, settings: TextClassifier, rows: Rows, targets: Targets) -> "Opinions":
+    def of(cls, settings: TextClassifier, rows: Rows, targets: Targets) -> "OutOfFold":
         """Validate on every row, and then once more without those that would mislead the rest."""
         given = targets.indicator()
-        opinions = cls(np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0)
-        judged = opinions._learn(settings, rows, targets, np.ones(len(rows), bool))
-        if not judged.any():
+        predictions = cls(np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0)
+        held_out = predictions._cross_validate(settings, rows, targets, np.ones(len(rows), bool))
+        if not held_out.any():
             raise DataError(
                 "No row can be held out to judge it by the others: an audit needs several "
                 "different texts for a label. Check that the right column holds the labels."
             )
-        opinions.rare &= ~given[judged].any(axis=0)
-        aside = ~judged if targets.multilabel else ~judged | opinions._implausible(targets)
+        predictions.rare &= ~given[held_out].any(axis=0)
+        aside = ~held_out if targets.multilabel else ~held_out | predictions._implausible(targets)
         if aside.any():
-            opinions._learn(settings, rows, targets, ~aside)
-        return opinions
+            predictions._cross_validate(settings, rows, targets, ~aside)
+        return predictions
 
-    def hear_copies(self, copies: list[int], truth: Array) -> None:
-        """Copies are held out together, so no model has heard what each says of the others."""
+    def add_votes_of_copies(self, copies: list[int], truth: Array) -> None:
+        """Copies are held out together, so no model has seen the labels of the others."""
         votes = np.bincount(truth[copies], minlength=len(self.rare))
         for row in copies:
             others = votes - (np.arange(len(votes)) == truth[row])
-            odds = np.maximum(self.probabilities[row], 1e-12) * WITNESS ** (others - others.max())
+            odds = np.maximum(self.probabilities[row], 1e-12) * ODDS_PER_COPY ** (
+                others - others.max()
+            )
             self.probabilities[row] = odds / odds.sum()
             self.chosen[row] = np.arange(len(odds)) == odds.argmax()
 
@@ -63,25 +65,27 @@ class Opinions:
         hard = 2 * targets.take(implausible).counts() > targets.counts()
         return np.asarray(implausible & ~hard[targets.truth])
 
-    def _learn(self, settings: TextClassifier, rows: Rows, targets: Targets, kept: Array) -> Array:
-        """Take the opinions of models of the kept rows. Gives whether each row was held out."""
-        taught, aside = np.flatnonzero(kept), np.flatnonzero(~kept)
-        labels = [np.flatnonzero(row) for row in targets.indicator()[taught]]
+    def _cross_validate(
+        self, settings: TextClassifier, rows: Rows, targets: Targets, kept: Array
+    ) -> Array:
+        """Take the predictions of models of the kept rows. Gives whether each row was held out."""
+        training, aside = np.flatnonzero(kept), np.flatnonzero(~kept)
+        labels = [np.flatnonzero(row) for row in targets.indicator()[training]]
         classes = np.unique(np.concatenate(labels))
         held_out = np.zeros(len(rows), bool)
         if len(classes) < 2:  # There is nothing to tell apart.
             self.probabilities[np.ix_(aside, classes)] = self.chosen[np.ix_(aside, classes)] = True
             return held_out
-        weights = targets.weigh(settings.class_weight, None)
+        weights = targets.sample_weights(settings.class_weight, None)
         model = unfitted(settings).set_params(validate="all", class_weight=None, precision=None)
         model.fit(
-            rows.take(taught),
-            labels if targets.multilabel else targets.truth[taught],
-            None if weights is None else weights[taught],
+            rows.take(training),
+            labels if targets.multilabel else targets.truth[training],
+            None if weights is None else weights[training],
         )
         if model.held_out_:
-            held_out[taught[model.held_out_.rows]] = True
-            self._record(taught[model.held_out_.rows], classes, model.held_out_.assessment)
+            held_out[training[model.held_out_.rows]] = True
+            self._record(training[model.held_out_.rows], classes, model.held_out_.assessment)
         self._record(aside, classes, model.assess(rows.take(aside)))
         return held_out
 

@@ -1,18 +1,33 @@
-"""The answer for one text."""
+"""What a model gives: arrays for many rows, or a `Result` for each."""
 
-import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.errors import SettingsError
-from shiwake.evaluation.thresholds import PrecisionThreshold
-from shiwake.pipeline.calibration import Assessment
+
+
+class Assessment(NamedTuple):
+    """A model's predictions for some rows.
+
+    Attributes:
+        probabilities: (n_rows, n_classes).
+        best: The column of each row's best label.
+        chosen: The same as `best` or, for multi-label data, a row of booleans.
+        confidence: The chance that the best label is right; 0 if nothing in the text is known.
+    """
+
+    probabilities: Array
+    best: Array
+    chosen: Array
+    confidence: Array
+
+    def take(self, rows: Array) -> "Assessment":
+        return Assessment(*(array[rows] for array in self))
 
 
 class Result:
-    """What a model makes of one text.
+    """A model's prediction for one text.
 
     Attributes:
         label: The best label, or None if the model abstains.
@@ -49,30 +64,16 @@ class Result:
         return f"Result({answer}, confidence={self.confidence:.3f})"
 
 
-def results_of(
-    assessment: Assessment,
-    classes: Array,
-    min_confidence: float | None,
-    promise: PrecisionThreshold | None,
-) -> list[Result]:
-    least = _threshold(min_confidence, promise)
+def results_of(assessment: Assessment, classes: Array, threshold: float) -> list[Result]:
     results = []
     for row, confidence in enumerate(assessment.confidence.tolist()):
         probabilities = assessment.probabilities[row]
-        if confidence == 0 or confidence < least:
+        if confidence == 0 or confidence < threshold:
             labels = []
         elif assessment.chosen.ndim == 1:
             labels = [classes.item(assessment.best[row])]
         else:
-            given = np.flatnonzero(assessment.chosen[row] & (probabilities >= least))
+            given = np.flatnonzero(assessment.chosen[row] & (probabilities >= threshold))
             labels = classes[given[np.argsort(-probabilities[given], kind="stable")]].tolist()
         results.append(Result(labels, confidence, classes, probabilities))
     return results
-
-
-def _threshold(min_confidence: float | None, promise: PrecisionThreshold | None) -> float:
-    if min_confidence is None:
-        return (promise["min_confidence"] or math.inf) if promise else 0.0
-    if not (isinstance(min_confidence, (float, int, np.floating)) and 0 <= min_confidence <= 1):
-        raise SettingsError(f"min_confidence must be from 0 to 1, not {min_confidence!r}.")
-    return min_confidence
