@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 import shiwake
 from shiwake import Block, TextClassifier
 from shiwake_plugins.nbsvm.classifier import Nbsvm
-from shiwake_plugins.nbsvm.solver import BIAS_EMPHASIS
+from shiwake_plugins.nbsvm.solver import BIAS_VARIANCE
 
 PLAIN, WEIGHTED, BAYES = np.eye(3).tolist()
 # Weights too small to matter are dropped, which moves each score a little.
@@ -33,7 +33,7 @@ def liblinear_scores(matrix, labels, sample_weight=None, C=1):
     """Those of an SVM on rows that are scaled to unit length on average."""
     lengths = np.asarray(matrix.power(2).sum(axis=1)).ravel()
     scaled = matrix * np.average(lengths, weights=sample_weight) ** -0.5
-    svm = LinearSVC(C=C, intercept_scaling=BIAS_EMPHASIS**0.5, dual=False, tol=1e-9)
+    svm = LinearSVC(C=C, intercept_scaling=BIAS_VARIANCE**0.5, dual=False, tol=1e-9)
     return svm.fit(scaled, labels, sample_weight).decision_function(scaled)
 
 

@@ -1,4 +1,4 @@
-"""A linear classifier that learns row by row, in fixed memory."""
+"""AROW, an online linear classifier that needs a fixed amount of memory."""
 
 from collections.abc import Callable, Mapping
 

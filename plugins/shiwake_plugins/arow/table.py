@@ -1,7 +1,8 @@
-"""One table of weights for every feature and label, whose size depends on neither.
+"""AROW's hashed weight table, whose size depends on neither the features nor the labels.
 
-A feature is hashed to a slot, and has the slots from there on for its labels: one lane for each.
-A slot holds a weight, and the evidence for it, which makes it slower to change.
+The table has shape (n_slots, 2). A feature is hashed to a slot, and label `k` uses the slot `k`
+further on. A slot holds a weight and its precision (inverse variance) minus 1, so that a table of
+zeros is the prior.
 """
 
 from typing import Any
@@ -10,21 +11,21 @@ import numpy as np
 
 from shiwake.plugin import Array, Float32Matrix, Float32s, Float64Matrix, Int32s, Int64s, kernel
 
-WEIGHT, EVIDENCE = range(2)
+WEIGHT, PRECISION = range(2)
 
 
-def home(feature: Any) -> Any:
-    """A feature's first slot, before it is wrapped around. It works on whole arrays too."""
+def first_slot(feature: Any) -> Any:
+    """Hash a feature index, or an array of them. The caller reduces it modulo the table's size."""
     return np.int64(feature) * 0x9E3779B1 >> 7
 
 
-def lane_weights(table: Array, features: Array, lane: int) -> Array:
-    weights: Array = table[(home(features) + lane) % len(table), WEIGHT]
+def label_weights(table: Array, features: Array, label_id: int) -> Array:
+    weights: Array = table[(first_slot(features) + label_id) % len(table), WEIGHT]
     return weights
 
 
-@kernel(writes=["scores"], helpers=[home])
-def add_scores(
+@kernel(writes=["scores"], helpers=[first_slot])
+def add_hashed_scores(
     values: Float32s,
     columns: Int32s,
     offsets: Int64s,
@@ -32,45 +33,50 @@ def add_scores(
     table: Float32Matrix,
     scores: Float64Matrix,
 ) -> None:
-    rows, lanes = scores.shape
+    """Add one CSR block's scores to `scores`, of shape (n_rows, n_labels)."""
+    n_rows, n_labels = scores.shape
     mask = len(table) - 1
-    for row in range(rows):
-        for place in range(offsets[row], offsets[row + 1]):
-            value, slot = np.float64(values[place]), home(first_column + np.int64(columns[place]))
-            for lane in range(lanes):
-                scores[row, lane] += value * table[(slot + lane) & mask, WEIGHT]
+    for row in range(n_rows):
+        for entry in range(offsets[row], offsets[row + 1]):
+            value = np.float64(values[entry])
+            slot = first_slot(first_column + np.int64(columns[entry]))
+            for label_id in range(n_labels):
+                scores[row, label_id] += value * table[(slot + label_id) & mask, WEIGHT]
 
 
-@kernel(writes=["table"], helpers=[home], exact=False)
-def learn(
+@kernel(writes=["table"], helpers=[first_slot], exact=False)
+def update_weights(
     values: Float32s,
     columns: Int32s,
     offsets: Int64s,
-    truth: Float32Matrix,
+    targets: Float32Matrix,
     softness: Float32s,
     order: Int64s,
     table: Float32Matrix,
 ) -> None:
-    """For each row in turn, move each lane that falls short of a margin of 1 towards it."""
-    lanes, mask = truth.shape[1], len(table) - 1
-    scores = np.empty(lanes, np.float32)
+    """Run one epoch of AROW updates. A label is updated where its margin on a row is below 1.
+
+    `targets` holds 0 or 1, with shape (n_rows, n_labels). `softness` is each row's r.
+    """
+    n_labels, mask = targets.shape[1], len(table) - 1
+    scores = np.empty(n_labels, np.float32)
     for row in order:
-        places = range(offsets[row], offsets[row + 1])
+        entries = range(offsets[row], offsets[row + 1])
         scores[:] = 0
-        for place in places:
-            slot = home(columns[place])
-            for lane in range(lanes):
-                scores[lane] += values[place] * table[(slot + lane) & mask, WEIGHT]
-        for lane in range(lanes):
-            sign = 2 * truth[row, lane] - 1
-            if sign * scores[lane] >= 1:
+        for entry in entries:
+            slot = first_slot(columns[entry])
+            for label_id in range(n_labels):
+                scores[label_id] += values[entry] * table[(slot + label_id) & mask, WEIGHT]
+        for label_id in range(n_labels):
+            sign = 2 * targets[row, label_id] - 1
+            if sign * scores[label_id] >= 1:
                 continue
-            doubt = softness[row]
-            for place in places:
-                slot = (home(columns[place]) + lane) & mask
-                doubt += values[place] ** 2 / (1 + table[slot, EVIDENCE])
-            step = (sign - scores[lane]) / doubt
-            for place in places:
-                slot = (home(columns[place]) + lane) & mask
-                table[slot, WEIGHT] += step * values[place] / (1 + table[slot, EVIDENCE])
-                table[slot, EVIDENCE] += values[place] ** 2 / softness[row]
+            variance = softness[row]
+            for entry in entries:
+                slot = (first_slot(columns[entry]) + label_id) & mask
+                variance += values[entry] ** 2 / (1 + table[slot, PRECISION])
+            step = (sign - scores[label_id]) / variance
+            for entry in entries:
+                slot = (first_slot(columns[entry]) + label_id) & mask
+                table[slot, WEIGHT] += step * values[entry] / (1 + table[slot, PRECISION])
+                table[slot, PRECISION] += values[entry] ** 2 / softness[row]

@@ -1,4 +1,4 @@
-"""The default classifier: linear SVMs and naive Bayes, weighed against each other."""
+"""The default classifier: a linear blend of an SVM, an NBSVM and naive Bayes."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,7 @@
-"""How much each member's score counts, learned from rows that the members did not see."""
+"""Stacking: fit each member's coefficient to out-of-fold scores, by penalized softmax regression.
+
+Score arrays have shape (n_rows, n_classes, 4): the three members, then the log class prior.
+"""
 
 from typing import NamedTuple
 
@@ -6,85 +9,92 @@ import numpy as np
 
 from shiwake.plugin import Array
 
-MEMBERS = ("SVM", "naive-Bayes-weighted SVM", "naive Bayes")
-USUAL_SHARES = np.array([1.5, 1.5, 3.0, 0.0])
-"""Of each member, then of the log prior. The blend's scores are then roughly log odds."""
-RIVALS = 8
+MEMBER_NAMES = ("SVM", "naive-Bayes-weighted SVM", "naive Bayes")
+PRIOR_COEFFICIENTS = np.array([1.5, 1.5, 3.0, 0.0])
+"""The coefficients without validation. The blend's scores are then roughly log odds."""
+MAX_NEGATIVES = 8
+"""The softmax covers the true class and only this many of the highest-scoring wrong ones."""
 
-# The members' shares are drawn towards the usual proportions, and only weakly to the usual size.
-_STIFFNESS = np.diag([1.0, 1.0, 1.0, 4.0]) - 0.3 * np.outer([1, 1, 1, 0], [1, 1, 1, 0])
+# A quadratic penalty: strong on the ratios between the members, and weak on their common scale.
+_PENALTY = np.diag([1.0, 1.0, 1.0, 4.0]) - 0.3 * np.outer([1, 1, 1, 0], [1, 1, 1, 0])
 
 
 class Blend(NamedTuple):
-    """The members' held-out scores, their shares, and how well the blend then does.
+    """Out-of-fold scores, the coefficients fitted to them, and the resulting log loss.
 
     Attributes:
-        noise: The share of mistakes in the surest third of the rows. Where a model is sure and
-            wrong, it is mostly the label that is wrong, or open to opinion.
+        label_noise: The error rate on the most confident third of the rows. A confident error
+            mostly means a wrong or ambiguous label.
     """
 
     scores: Array
-    shares: Array
+    coefficients: Array
     loss: float
-    noise: float
+    label_noise: float
 
 
-def learn_blend(scores: Array, truth: Array, row_weights: Array, *, multilabel: bool) -> Blend:
-    """Find the shares under which the true labels are likeliest. No member's can be negative.
+def fit_coefficients(
+    scores: Array, targets: Array, row_weights: Array, *, multilabel: bool
+) -> Blend:
+    """Minimize the penalized log loss by Newton's method. The members' coefficients stay positive.
 
-    Args:
-        scores: Rows by labels by members.
-        truth: Rows by labels.
+    `targets` is a boolean array of shape (n_rows, n_classes).
     """
     if multilabel:
-        # Each label is a contest of its own, against 0.
-        deficits = (scores * np.where(truth, -1, 1)[..., None]).reshape(-1, 1, scores.shape[2])
+        # Each (row, label) pair is a binary problem, in which the other class scores 0.
+        differences = (scores * np.where(targets, -1, 1)[..., None]).reshape(-1, 1, scores.shape[2])
     else:
-        deficits = _deficits(scores, truth)
-    contest_weights = row_weights.repeat(len(deficits) // len(truth))
-    # The unknowns are the logarithm of each member's factor on its usual share, and the prior's.
-    unknowns = np.zeros(len(USUAL_SHARES))
+        differences = _score_differences(scores, targets)
+    term_weights = row_weights.repeat(len(differences) // len(targets))
+    # Optimizing the logarithm of each member's coefficient, relative to its prior value, keeps it
+    # positive. The class prior's coefficient is optimized directly.
+    parameters = np.zeros(len(PRIOR_COEFFICIENTS))
     for _ in range(20):
-        shares = _shares(unknowns)
-        slopes = np.append(shares[:-1], 1)
-        loss, gradient, curvature = _derivatives(deficits, shares, contest_weights)
+        coefficients = _to_coefficients(parameters)
+        jacobian = np.append(coefficients[:-1], 1)
+        loss, gradient, hessian = _derivatives(differences, coefficients, term_weights)
         step = np.linalg.solve(
-            curvature * np.outer(slopes, slopes) + _STIFFNESS,
-            gradient * slopes + _STIFFNESS @ unknowns,
+            hessian * np.outer(jacobian, jacobian) + _PENALTY,
+            gradient * jacobian + _PENALTY @ parameters,
         )
-        unknowns -= step / max(1, np.abs(step).max())
-        if np.abs(step * slopes).max() < 0.02 * shares.max():
+        parameters -= step / max(1, np.abs(step).max())
+        if np.abs(step * jacobian).max() < 0.02 * coefficients.max():
             break
-    return Blend(scores, shares, loss, _noise(scores @ shares, truth, row_weights))
+    label_noise = _estimate_label_noise(scores @ coefficients, targets, row_weights)
+    return Blend(scores, coefficients, loss, label_noise)
 
 
-def _noise(blended: Array, truth: Array, row_weights: Array) -> float:
-    leads = blended.max(axis=1) - blended.mean(axis=1)
-    surest = np.argsort(-leads, kind="stable")[: 1 + len(leads) // 3]
-    right = truth[surest, blended[surest].argmax(axis=1)]
-    return float(1 - np.average(right, weights=row_weights[surest]))
+def _estimate_label_noise(blended: Array, targets: Array, row_weights: Array) -> float:
+    margins = blended.max(axis=1) - blended.mean(axis=1)
+    most_confident = np.argsort(-margins, kind="stable")[: 1 + len(margins) // 3]
+    correct = targets[most_confident, blended[most_confident].argmax(axis=1)]
+    return float(1 - np.average(correct, weights=row_weights[most_confident]))
 
 
-def _shares(unknowns: Array) -> Array:
-    return np.append(USUAL_SHARES[:-1] * np.exp(unknowns[:-1]), unknowns[-1])
+def _to_coefficients(parameters: Array) -> Array:
+    return np.append(PRIOR_COEFFICIENTS[:-1] * np.exp(parameters[:-1]), parameters[-1])
 
 
-def _deficits(scores: Array, truth: Array) -> Array:
-    """By how much each row's closest rivals beat its true label, for each member."""
-    rivals = min(RIVALS, truth.shape[1] - 1)
-    weakness = np.where(truth, np.inf, -(scores @ USUAL_SHARES))
-    closest = np.argpartition(weakness, rivals - 1, axis=1)[:, :rivals]
-    deficits: Array = np.take_along_axis(scores, closest[..., None], 1) - scores[truth][:, None]
-    return deficits
+def _score_differences(scores: Array, targets: Array) -> Array:
+    """The top wrong classes' scores minus the true class's, shape (n_rows, n_negatives, 4)."""
+    n_negatives = min(MAX_NEGATIVES, targets.shape[1] - 1)
+    sort_keys = np.where(targets, np.inf, -(scores @ PRIOR_COEFFICIENTS))
+    hardest = np.argpartition(sort_keys, n_negatives - 1, axis=1)[:, :n_negatives]
+    differences: Array = (
+        np.take_along_axis(scores, hardest[..., None], 1) - scores[targets][:, None]
+    )
+    return differences
 
 
-def _derivatives(deficits: Array, shares: Array, row_weights: Array) -> tuple[float, Array, Array]:
-    """The softmax loss, and its gradient and Hessian with respect to the shares."""
-    flat = deficits.reshape(-1, len(shares))
-    odds = np.exp(np.minimum(flat @ shares, 50)).reshape(deficits.shape[:2])
+def _derivatives(
+    differences: Array, coefficients: Array, row_weights: Array
+) -> tuple[float, Array, Array]:
+    """The softmax loss, and its gradient and Hessian with respect to the coefficients."""
+    flat = differences.reshape(-1, len(coefficients))
+    odds = np.exp(np.minimum(flat @ coefficients, 50)).reshape(differences.shape[:2])
     totals = 1 + odds.sum(axis=1)
-    chances = odds / totals[:, None]
-    means = np.einsum("ir,irm->im", chances, deficits)
-    squares = (flat.T * (chances * row_weights[:, None]).ravel()) @ flat
+    probabilities = odds / totals[:, None]
+    means = np.einsum("ir,irm->im", probabilities, differences)
+    second_moments = (flat.T * (probabilities * row_weights[:, None]).ravel()) @ flat
     loss = float(row_weights @ np.log(totals))
-    return loss, row_weights @ means, squares - (means.T * row_weights) @ means
+    return loss, row_weights @ means, second_moments - (means.T * row_weights) @ means

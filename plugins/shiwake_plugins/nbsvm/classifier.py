@@ -6,20 +6,22 @@ import numpy as np
 
 from shiwake import Block
 from shiwake.plugin import Array
-from shiwake_plugins.nbsvm.blending import MEMBERS, USUAL_SHARES
-from shiwake_plugins.nbsvm.weights import Weights
+from shiwake_plugins.nbsvm.blending import MEMBER_NAMES, PRIOR_COEFFICIENTS
+from shiwake_plugins.nbsvm.weights import SparseWeights
 
-USUAL_COST = 1.0
+DEFAULT_C = 1.0
 
 
 class Nbsvm:
     """Linear SVMs, with and without naive Bayes weighting, blended with naive Bayes by validation.
 
+    The weighted SVM is the NBSVM of Wang and Manning (2012). The blend is one linear model.
+
     Args:
-        C: The cost of a mistake. Lower gives a smoother model. By default it is 1, or less
-            if the labels look noisy and validation agrees.
-        shares: Fixed shares for the SVM, the weighted SVM and naive Bayes, instead of learned ones.
-        tol: The solver stops when a pass over the rows gains less than this share.
+        C: The inverse regularization strength. By default it is 1, or less if the labels look noisy
+            and a lower value validates better.
+        shares: Fixed coefficients for the SVM, the NBSVM and naive Bayes, instead of learned ones.
+        tol: The solver stops when an epoch improves the objective by less than this fraction.
     """
 
     takes = "blocks"
@@ -50,30 +52,33 @@ class Nbsvm:
         self, blocks: list[Block], labels: Array, folds: Array, sample_weight: Array | None = None
     ) -> Array:
         # These load Numba and SciPy, which a model that only predicts may never need.
-        from shiwake_plugins.nbsvm.members import Problem
-        from shiwake_plugins.nbsvm.training import fit_blend, validate
+        from shiwake_plugins.nbsvm.members import TrainingProblem
+        from shiwake_plugins.nbsvm.training import cross_validate_blend, fit_final_model
 
-        self.classes_, truth = _one_row_for_each_label(labels)
+        self.classes_, targets = _binarize_labels(labels)
         row_weights = np.ones(len(labels)) if sample_weight is None else sample_weight
-        problem = Problem(
+        problem = TrainingProblem(
             Block.side_by_side(blocks),
-            truth,
+            targets,
             multilabel=labels.ndim == 2,
             row_weights=(row_weights / row_weights[row_weights > 0].mean()).astype(np.float32),
-            cost=self.C or USUAL_COST,
+            cost=self.C or DEFAULT_C,
             tolerance=self.tol,
             seed=self.random_state,
             n_jobs=self.n_jobs,
         )
-        scores, shares = np.empty((0, len(truth), len(USUAL_SHARES))), USUAL_SHARES
+        scores = np.empty((0, len(targets), len(PRIOR_COEFFICIENTS)))
+        coefficients = PRIOR_COEFFICIENTS
         if folds.max() >= 0:
-            problem, (scores, shares, *_) = validate(problem, folds, adapt_cost=self.C is None)
+            problem, (scores, coefficients, *_) = cross_validate_blend(
+                problem, folds, adapt_cost=self.C is None
+            )
         if self.shares is not None:
-            shares = np.array([*self.shares, 0.0])
+            coefficients = np.array([*self.shares, 0.0])
         elif len(scores):
-            self.notes = [_describe(scores, shares, problem.cost)]
-        self.binary, self.weights = problem.binary, fit_blend(problem, shares)
-        blended: Array = scores @ shares
+            self.notes = [_blend_note(scores, coefficients, problem.cost)]
+        self.binary, self.weights = problem.binary, fit_final_model(problem, coefficients)
+        blended: Array = scores @ coefficients
         return blended[:, 1] - blended[:, 0] if self.binary else blended
 
     def decision_function(self, blocks: list[Block]) -> Array:
@@ -81,20 +86,19 @@ class Nbsvm:
         return scores[:, 0] if self.binary else scores
 
     def predict(self, blocks: list[Block]) -> Array:
-        """The best label of each row."""
         scores = self.decision_function(blocks)
         return self.classes_.take(scores > 0 if self.binary else scores.argmax(axis=1))
 
     def linear_weights(self, column: int) -> tuple[Array, float]:
         factor, output = self._output(column)
-        return factor * self.weights.of(output), factor * float(self.weights.biases[output])
+        return factor * self.weights.for_output(output), factor * float(self.weights.biases[output])
 
     def weights_of_features(self, column: int, features: Array) -> Array:
         factor, output = self._output(column)
-        return factor * self.weights.of(output, features)
+        return factor * self.weights.for_output(output, features)
 
     def _output(self, column: int) -> tuple[float, int]:
-        """A label's score, as a multiple of one of the outputs."""
+        """`(factor, output)`: a class's score is `factor` times that output of the weights."""
         return (column - 0.5, 0) if self.binary else (1, column)
 
     def get_state(self) -> dict[str, Any]:
@@ -103,20 +107,23 @@ class Nbsvm:
     def set_state(self, state: dict[str, Any]) -> None:
         self.classes_ = np.array(state["classes"], object)
         self.notes = list(map(str, state["notes"]))
-        self.weights = Weights.from_state(state)
+        self.weights = SparseWeights.from_state(state)
         self.binary = (len(self.classes_), len(self.weights.biases)) == (2, 1)
 
 
-def _one_row_for_each_label(labels: Array) -> tuple[Array, Array]:
-    """The classes, and for each a row of booleans that says which rows have it."""
+def _binarize_labels(labels: Array) -> tuple[Array, Array]:
+    """The classes, and a boolean indicator matrix of shape (n_classes, n_rows)."""
     if labels.ndim == 2:
         return np.arange(labels.shape[1]), labels.T.astype(bool, order="C")
     classes = np.array(sorted(set(labels.tolist())), labels.dtype)
     return classes, np.searchsorted(classes, labels) == np.arange(len(classes))[:, None]
 
 
-def _describe(scores: Array, shares: Array, cost: float) -> str:
-    """Each member's say: its share, times how far apart it sets the labels."""
-    says = (scores.std(axis=1).mean(axis=0) * shares)[: len(MEMBERS)] + 1e-12
-    parts = [f"{name} {say:.0%}" for name, say in zip(MEMBERS, says / says.sum(), strict=True)]
+def _blend_note(scores: Array, coefficients: Array, cost: float) -> str:
+    """Report each member's importance: its coefficient times the spread of its scores."""
+    importances = (scores.std(axis=1).mean(axis=0) * coefficients)[: len(MEMBER_NAMES)] + 1e-12
+    parts = [
+        f"{name} {share:.0%}"
+        for name, share in zip(MEMBER_NAMES, importances / importances.sum(), strict=True)
+    ]
     return f"Validation chose C={cost:.2g}, and weighed the members: {', '.join(parts)}."

@@ -22,12 +22,12 @@ from shiwake.plugin import (
 
 
 @dataclass(frozen=True)
-class Weights:
-    """Each feature's weights, as compressed rows.
+class SparseWeights:
+    """A weight matrix of shape (n_features, n_outputs) in CSR form, and its biases.
 
     Attributes:
-        outputs: Which score each value adds to. One past the last means every score.
-        biases: One for each score.
+        outputs: The column of each value. The index `n_outputs` marks a weight that is added to
+            every output.
     """
 
     values: Float32s
@@ -36,7 +36,7 @@ class Weights:
     biases: Float64s
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Weights":
+    def from_state(cls, state: dict[str, Any]) -> "SparseWeights":
         biases = checked_array(state["biases"], np.float64, (None,))
         values = checked_array(state["values"], np.float32, (None,))
         outputs = checked_array(state["outputs"], np.int32, values.shape, len(biases) + 1)
@@ -62,23 +62,23 @@ class Weights:
         first = 0
         for block in blocks:
             rows = block.values, block.columns, block.offsets
-            _add_scores(*rows, self.values, self.outputs, self.offsets[first:], scores)
+            _add_sparse_scores(*rows, self.values, self.outputs, self.offsets[first:], scores)
             first += block.width
         return scores
 
-    def of(self, output: int, features: Array | None = None) -> Array:
-        """The weight in one score of those features, or of every one."""
+    def for_output(self, output: int, features: Array | None = None) -> Array:
+        """One output's weights as a dense vector, for the given features or for all."""
         values, outputs, offsets = self.values, self.outputs, self.offsets
         if features is not None:
-            places, offsets = select_runs(offsets, features)
-            values, outputs = values[places], outputs[places]
-        places = np.flatnonzero((outputs == output) | (outputs == len(self.biases)))
-        owners = np.searchsorted(offsets, places, side="right") - 1
-        return np.bincount(owners, values[places], len(offsets) - 1)
+            entries, offsets = select_runs(offsets, features)
+            values, outputs = values[entries], outputs[entries]
+        entries = np.flatnonzero((outputs == output) | (outputs == len(self.biases)))
+        feature_indices = np.searchsorted(offsets, entries, side="right") - 1
+        return np.bincount(feature_indices, values[entries], len(offsets) - 1)
 
 
 @kernel(writes=["scores"])
-def _add_scores(
+def _add_sparse_scores(
     values: Float32s,
     columns: Int32s,
     offsets: Int64s,
@@ -90,12 +90,12 @@ def _add_scores(
     rows, width = scores.shape
     sums = np.zeros(width + 2)
     for row in range(rows):
-        # With no branch in this loop its trips to memory overlap, and the next finds them cached.
-        for place in range(offsets[row], offsets[row + 1] if len(weights) else 0):
-            first = min(weight_offsets[columns[place]], len(weights) - 1)
+        # Prefetch: this loop has no branch, so its cache misses overlap.
+        for entry in range(offsets[row], offsets[row + 1] if len(weights) else 0):
+            first = min(weight_offsets[columns[entry]], len(weights) - 1)
             sums[width + 1] += np.float64(weights[first]) + outputs[first]
-        for place in range(offsets[row], offsets[row + 1]):
-            value, column = np.float64(values[place]), columns[place]
+        for entry in range(offsets[row], offsets[row + 1]):
+            value, column = np.float64(values[entry]), columns[entry]
             for weight in range(weight_offsets[column], weight_offsets[column + 1]):
                 sums[outputs[weight]] += value * weights[weight]
         for output in range(width):

@@ -1,7 +1,7 @@
-"""Eight floats in one SIMD register, for use inside kernels.
+"""A Numba type for eight float32 values in one SIMD register.
 
-The solver works on eight problems at once, and for loops so short Numba's own vectorizer spends
-more on setting up than it saves. `+`, `-`, `*`, `/` and `max` work lane by lane.
+The solver fits eight problems at once, and on loops so short Numba's auto-vectorizer spends more on
+setup than it saves. `+`, `-`, `*`, `/` and `max` work lane by lane.
 """
 
 # mypy: disable-error-code="no-untyped-def, no-untyped-call, untyped-decorator, misc"
@@ -17,15 +17,15 @@ LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
-class _Lanes(types.Type):
+class _VectorType(types.Type):
     pass
 
 
-_lanes = _Lanes("lanes")
+_vector_type = _VectorType("lanes")
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager, numba_type):
         super().__init__(manager, numba_type, _VECTOR)
 
@@ -36,28 +36,28 @@ def _address(context, builder, signature, arguments):
 
 
 @intrinsic
-def load(_, array, index):
-    """The `index`th group of eight in a contiguous float32 array."""
+def load_vector(_, array, index):
+    """Read the `index`th group of eight from a contiguous float32 array."""
 
     def generate(context, builder, signature, arguments):
         return builder.load(_address(context, builder, signature, arguments), align=4)
 
-    return _lanes(array, types.int64), generate
+    return _vector_type(array, types.int64), generate
 
 
 @intrinsic
-def store(_, array, index, value):
+def store_vector(_, array, index, value):
     """Write the `index`th group of eight in a contiguous float32 array."""
 
     def generate(context, builder, signature, arguments):
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
-    return types.void(array, types.int64, _lanes), generate
+    return types.void(array, types.int64, _vector_type), generate
 
 
 @intrinsic
-def spread(_, number):
-    """One number in every lane."""
+def broadcast(_, number):
+    """Copy one number to every lane."""
 
     def generate(context, builder, signature, arguments):
         vector = _VECTOR(ir.Undefined)
@@ -65,34 +65,38 @@ def spread(_, number):
             vector = builder.insert_element(vector, arguments[0], ir.IntType(32)(lane))
         return vector
 
-    return _lanes(types.float32), generate
+    return _vector_type(types.float32), generate
 
 
 @intrinsic
-def total(_, value):
+def sum_lanes(_, value):
     """The sum of the lanes."""
 
     def generate(context, builder, signature, arguments):
         parts = (builder.extract_element(arguments[0], ir.IntType(32)(i)) for i in range(LANES))
         return reduce(builder.fadd, parts)
 
-    return types.float32(_lanes), generate
+    return types.float32(_vector_type), generate
 
 
-def _define(functions, instruction):
+def _overload_operator(functions, instruction):
     @intrinsic
     def apply(_, left, right):
-        return _lanes(_lanes, _lanes), lambda _, builder, __, both: instruction(builder, *both)
+        return _vector_type(_vector_type, _vector_type), lambda _, builder, __, both: instruction(
+            builder, *both
+        )
 
     def choose(left, right):
-        return (lambda left, right: apply(left, right)) if left == right == _lanes else None
+        return (lambda left, right: apply(left, right)) if left == right == _vector_type else None
 
     for function in functions:
         overload(function)(choose)
 
 
-_define([operator.add, operator.iadd], ir.IRBuilder.fadd)
-_define([operator.sub], ir.IRBuilder.fsub)
-_define([operator.mul], ir.IRBuilder.fmul)
-_define([operator.truediv], ir.IRBuilder.fdiv)
-_define([max], lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_overload_operator([operator.add, operator.iadd], ir.IRBuilder.fadd)
+_overload_operator([operator.sub], ir.IRBuilder.fsub)
+_overload_operator([operator.mul], ir.IRBuilder.fmul)
+_overload_operator([operator.truediv], ir.IRBuilder.fdiv)
+_overload_operator(
+    [max], lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b)
+)
