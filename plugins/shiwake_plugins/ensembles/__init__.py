@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 import shiwake
-from shiwake_plugins.ensembles.opinions import Opinions
+from shiwake_plugins.ensembles.meta_features import MetaFeatures
 from shiwake_plugins.ensembles.stacking import Stacking
 from shiwake_plugins.ensembles.voting import Voting
 
@@ -15,4 +15,4 @@ def shiwake_classifiers() -> Mapping[str, Callable[..., shiwake.Classifier]]:
 
 @shiwake.hookimpl
 def shiwake_vectorizers() -> Mapping[str, Callable[..., shiwake.Vectorizer]]:
-    return {"opinions": Opinions}
+    return {"opinions": MetaFeatures}

@@ -1,4 +1,4 @@
-"""What every ensemble does with its members, however it combines them."""
+"""The base class of voting and stacking: building, fitting and saving the members."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ import numpy as np
 import shiwake
 from shiwake import NotFittedError, TextClassifier
 from shiwake.plugin import Array
-from shiwake_plugins.ensembles.members import Member, Settings, settings_of
+from shiwake_plugins.ensembles.members import Member, ModelParams, resolve_members
 
 DEFAULT_MEMBERS = ("default", {"classifier": "linear-svm"}, {"classifier": "complement-nb"})
 
 
 class Ensemble(ABC):
-    """Whole pipelines, each of which takes its own fields from the same rows."""
+    """An ensemble of `TextClassifier`s, each of which extracts its own features from the rows."""
 
     takes = "rows"
     multilabel = True
@@ -30,13 +30,15 @@ class Ensemble(ABC):
         random_state: int | None,
         n_jobs: int | None,
     ) -> None:
-        self.members = settings_of(members)
+        self.members = resolve_members(members)
         self.registry = registry
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.members_: list[TextClassifier] = []
-        self.field_names = self._field_names(self.members)
-        self.costly = any(self._model(settings).costly for settings in self.members)
+        models = [self._make_model(settings) for settings in self.members]
+        names = (name for model in models for name in model.schema.field_names)
+        self.field_names = tuple(dict.fromkeys(names))
+        self.costly = any(model.costly for model in models)
 
     @abstractmethod
     def decision_function(self, rows: list[str]) -> Array: ...
@@ -52,7 +54,7 @@ class Ensemble(ABC):
         return np.take(self.classes_, scores > 0 if scores.ndim == 1 else scores.argmax(axis=1))
 
     def familiarity(self, rows: list[str]) -> Array:
-        """A row is as familiar as it is to the member that knows it best."""
+        """The highest familiarity that any member gives each row."""
         return np.asarray(np.max([member.familiarity(rows) for member in self._fitted()], axis=0))
 
     def get_state(self) -> dict[str, Any]:
@@ -65,18 +67,16 @@ class Ensemble(ABC):
         check_models(members)
         self.members_ = members
 
-    def _model(self, settings: Settings) -> TextClassifier:
+    def _make_model(self, settings: ModelParams) -> TextClassifier:
         shared = {name: getattr(self, name) for name in ("registry", "random_state", "n_jobs")}
         return TextClassifier(**shared | settings)
 
-    def _field_names(self, models: list[Settings]) -> tuple[str, ...]:
-        schemas = (self._model(settings).schema for settings in models)
-        return tuple({name: None for schema in schemas for name in schema.field_names})
-
     def _fit_members(
-        self, members: list[Settings], rows: list[str], labels: Array, weights: Array | None
+        self, members: list[ModelParams], rows: list[str], labels: Array, weights: Array | None
     ) -> None:
-        self.members_ = [self._model(settings).fit(rows, labels, weights) for settings in members]
+        self.members_ = [
+            self._make_model(settings).fit(rows, labels, weights) for settings in members
+        ]
 
     def _fitted(self) -> list[TextClassifier]:
         if not self.members_:
@@ -84,8 +84,8 @@ class Ensemble(ABC):
         return self.members_
 
 
-def ballots(assessment: shiwake.Assessment) -> Array:
-    """1 for each label that was chosen, and 0 for the others."""
+def one_hot_predictions(assessment: shiwake.Assessment) -> Array:
+    """1 for each predicted label and 0 for the others, shape (n_rows, n_classes)."""
     chosen, labels = assessment.chosen, np.arange(assessment.probabilities.shape[1])
     return np.asarray(chosen if chosen.ndim == 2 else chosen[:, None] == labels, np.float64)
 

@@ -1,4 +1,4 @@
-"""The ways to describe a member of an ensemble, each reduced to `TextClassifier` settings."""
+"""Turn each way of giving an ensemble's member into keyword arguments for `TextClassifier`."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from typing import Any, TypeAlias
 import shiwake
 
 Member: TypeAlias = "str | Mapping[str, Any] | shiwake.TextClassifier"
-Settings = dict[str, Any]
+ModelParams = dict[str, Any]
 
 
-def settings_of(members: Sequence[Member]) -> list[Settings]:
-    """What each member asks for. The ensemble supplies what it leaves out, such as the seed."""
+def resolve_members(members: Sequence[Member]) -> list[ModelParams]:
+    """The arguments that each member sets. The ensemble supplies the rest, such as the seed."""
     if not (isinstance(members, list | tuple) and members):
         raise shiwake.SettingsError(f"members must be a list of one or more, not {members!r}.")
     defaults = shiwake.TextClassifier().get_params(deep=False)
-    settings = [_settings_of(member, defaults) for member in members]
+    settings = [_resolve_member(member, defaults) for member in members]
     if any(each.get("text_column") for each in settings):
         raise shiwake.SettingsError(
             "Members share the ensemble's text, so name its text_column on the outer model. "
@@ -25,7 +25,7 @@ def settings_of(members: Sequence[Member]) -> list[Settings]:
     return settings
 
 
-def _settings_of(member: Member, defaults: Settings) -> Settings:
+def _resolve_member(member: Member, defaults: ModelParams) -> ModelParams:
     if isinstance(member, str):
         return {"preset": member}
     if isinstance(member, shiwake.TextClassifier):

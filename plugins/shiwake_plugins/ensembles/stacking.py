@@ -1,4 +1,4 @@
-"""A classifier that learns how far to trust each of several pipelines (Wolpert 1992)."""
+"""Stacked generalization (Wolpert, 1992) over whole pipelines."""
 
 from __future__ import annotations
 
@@ -8,17 +8,22 @@ from typing import Any, Self
 import shiwake
 from shiwake import Rows, SettingsError, TextClassifier
 from shiwake.plugin import Array
-from shiwake_plugins.ensembles.base import DEFAULT_MEMBERS, Ensemble, ballots, check_models
-from shiwake_plugins.ensembles.members import Member, Settings
+from shiwake_plugins.ensembles.base import (
+    DEFAULT_MEMBERS,
+    Ensemble,
+    check_models,
+    one_hot_predictions,
+)
+from shiwake_plugins.ensembles.members import Member, ModelParams
 
 
 class Stacking(Ensemble):
-    """A final classifier, which learns from what the members made of rows that they had not seen.
+    """Stacking: a final classifier trained on the out-of-fold predictions of whole pipelines.
 
     Args:
         members: Preset names, dicts of `TextClassifier` settings, or `TextClassifier`s to copy.
         final: Any classifier: a name, a `(name, options)` pair or an object.
-        on: What it is told of each member: its "probabilities", or the "labels" that it chose.
+        on: Its input from each member: the "probabilities", or the predicted "labels".
         features: Whether it also learns from the members' fields, and from the text's word TF-IDF.
     """
 
@@ -47,14 +52,16 @@ class Stacking(Ensemble):
     def fit(self, rows: list[str], labels: Array, sample_weight: Array | None = None) -> Self:
         members = [each | {"validate": "all"} for each in self.members]
         self._fit_members(members, rows, labels, sample_weight)
-        opinions = [self._out_of_fold(member, rows) for member in self.members_]
-        final = self._model(self._final_settings())
-        self.final_ = final.fit(self._with(opinions, rows), labels, sample_weight)
+        predictions = [self._out_of_fold(member, rows) for member in self.members_]
+        final = self._make_model(self._final_settings())
+        self.final_ = final.fit(
+            self._rows_with_predictions(predictions, rows), labels, sample_weight
+        )
         return self
 
     def decision_function(self, rows: list[str]) -> Array:
-        opinions = [self._opinion(member.assess(rows)) for member in self._fitted()]
-        return self.final_.decision_function(self._with(opinions, rows))
+        predictions = [self._meta_features(member.assess(rows)) for member in self._fitted()]
+        return self.final_.decision_function(self._rows_with_predictions(predictions, rows))
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {"final": self.final_}
@@ -64,28 +71,29 @@ class Stacking(Ensemble):
         check_models([*self.members_, state.get("final")])
         self.final_ = state["final"]
 
-    def _opinion(self, assessment: shiwake.Assessment) -> Array:
-        return ballots(assessment) if self.on == "labels" else assessment.probabilities
+    def _meta_features(self, assessment: shiwake.Assessment) -> Array:
+        return one_hot_predictions(assessment) if self.on == "labels" else assessment.probabilities
 
     def _out_of_fold(self, member: TextClassifier, rows: list[str]) -> Array:
         held_out = member.held_out_
         if held_out and len(held_out.rows) == len(rows):
-            return self._opinion(held_out.assessment)[held_out.rows.argsort()]
+            return self._meta_features(held_out.assessment)[held_out.rows.argsort()]
         # The only example of a label cannot be held out, yet the label must be learned.
-        opinions = self._opinion(member.assess(rows))
+        predictions = self._meta_features(member.assess(rows))
         if held_out:
-            opinions[held_out.rows] = self._opinion(held_out.assessment)
-        return opinions
+            predictions[held_out.rows] = self._meta_features(held_out.assessment)
+        return predictions
 
-    def _with(self, opinions: list[Array], rows: list[str]) -> Rows:
-        fields = dict(zip(self._opinion_names(), map(list, opinions), strict=True))
+    def _rows_with_predictions(self, predictions: list[Array], rows: list[str]) -> Rows:
+        fields = dict(zip(self._prediction_fields(), map(list, predictions), strict=True))
         return Rows.of(rows, {**getattr(rows, "fields", {}), **fields})
 
-    def _opinion_names(self) -> list[str]:
+    def _prediction_fields(self) -> list[str]:
+        # Model files hold these names.
         return [f"opinion of member {number + 1}" for number in range(len(self.members))]
 
-    def _final_settings(self) -> Settings:
-        options = {"columns": self._opinion_names(), "width": len(self.classes_)}
+    def _final_settings(self) -> ModelParams:
+        options = {"columns": self._prediction_fields(), "width": len(self.classes_)}
         vectorizers: list[Any] = [("opinions", options)]
         settings = {"classifier": self.final, "vectorizer": vectorizers, "validate": False}
         if self.features and self.field_names:

@@ -1,9 +1,9 @@
-"""Naive Bayes in log space, on sparse rows, learning all at once or a document at a time."""
+"""Naive Bayes classifiers for sparse features, with exact incremental learning."""
 
 from collections.abc import Callable, Mapping
 
 import shiwake
-from shiwake_plugins.naive_bayes.counting import ComplementNB, MultinomialNB
+from shiwake_plugins.naive_bayes.discrete import ComplementNB, MultinomialNB
 from shiwake_plugins.naive_bayes.gaussian import GaussianNB
 
 

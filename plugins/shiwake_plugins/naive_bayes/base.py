@@ -1,4 +1,4 @@
-"""What every kind of naive Bayes shares: learning by counting, and scoring in log space."""
+"""The base class of the naive Bayes variants: counting, and scoring in log space."""
 
 import math
 from abc import ABC, abstractmethod
@@ -9,39 +9,42 @@ import numpy as np
 
 from shiwake import DataError, NotFittedError, SettingsError
 from shiwake.plugin import Array
-from shiwake_plugins.naive_bayes.tally import Tally
+from shiwake_plugins.naive_bayes.statistics import ClassStatistics
 
 TINY = np.finfo(np.float64).tiny
 Number = int | float | np.integer | np.floating
 
 
-class Polynomial(NamedTuple):
-    """Scores as `bias + x @ weights[0] + x² @ weights[1]`, to which zeros add nothing."""
+class ScorePolynomial(NamedTuple):
+    """Scores as `bias + x @ weights[0] + x² @ weights[1]`, a form that keeps sparse rows sparse.
+
+    `bias` has shape (n_classes,), and each array of `weights` (n_features, n_classes).
+    """
 
     bias: Array
     weights: Sequence[Array]
 
 
 class NaiveBayes(ABC):
-    """A variant says how many powers of the features it needs, and turns totals into scores."""
+    """A subclass turns the per-class statistics into scores. `_powers = 2` adds sums of squares."""
 
     incremental = True
     dense_weights = True
     needs_nonnegative = False
     _powers = 1
-    _tally: Tally | None = None
-    _polynomial: Polynomial | None = None
+    _statistics: ClassStatistics | None = None
+    _polynomial: ScorePolynomial | None = None
 
     @abstractmethod
-    def _derive(self, tally: Tally) -> Polynomial:
-        """Work out the joint log probability of a row and each label."""
+    def _joint_log_likelihood(self, statistics: ClassStatistics) -> ScorePolynomial:
+        """The joint log likelihood of a row and each class, as a polynomial in the features."""
 
     @property
     def classes_(self) -> Array:
-        return self._learned().labels
+        return self._fitted_statistics().labels
 
     def fit(self, features: Any, labels: Array, sample_weight: Array | None = None) -> Self:
-        self._tally = None
+        self._statistics = None
         return self.partial_fit(features, labels, sample_weight)
 
     def partial_fit(self, features: Any, labels: Array, sample_weight: Array | None = None) -> Self:
@@ -56,14 +59,14 @@ class NaiveBayes(ABC):
             raise DataError("Naive Bayes cannot learn from features that are NaN or infinite.")
         if self.needs_nonnegative and (rows.data < 0).any():
             raise DataError("Negative features cannot be counted. Try 'gaussian-nb'.")
-        tally = self._tally or Tally.empty(self._powers, labels.dtype)
-        tally.add(rows, labels, weights)
-        self._tally, self._polynomial = tally, None
+        statistics = self._statistics or ClassStatistics.empty(self._powers, labels.dtype)
+        statistics.add(rows, labels, weights)
+        self._statistics, self._polynomial = statistics, None
         return self
 
     def decision_function(self, features: Any) -> Array:
-        """The joint log probability of each row and each label: (rows, labels)."""
-        bias, weights = self._derived()
+        """The joint log likelihoods, shape (n_rows, n_classes)."""
+        bias, weights = self._cached_polynomial()
         rows = _as_csr(features)
         if rows.shape[1] != len(weights[0]):
             raise DataError(f"There are {rows.shape[1]} features, not {len(weights[0])}.")
@@ -86,40 +89,40 @@ class NaiveBayes(ABC):
         return self.classes_[best]
 
     def get_state(self) -> dict[str, Any]:
-        return self._learned().get_state()
+        return self._fitted_statistics().get_state()
 
     def set_state(self, state: dict[str, Any]) -> None:
-        tally = Tally.from_state(state, self._powers)
-        if self.needs_nonnegative and (tally.sums < 0).any():
+        statistics = ClassStatistics.from_state(state, self._powers)
+        if self.needs_nonnegative and (statistics.sums < 0).any():
             raise ValueError("The naive Bayes counts are negative.")
-        self._tally, self._polynomial = tally, None
+        self._statistics, self._polynomial = statistics, None
 
-    def _learned(self) -> Tally:
-        if self._tally is None:
+    def _fitted_statistics(self) -> ClassStatistics:
+        if self._statistics is None:
             raise NotFittedError("This classifier has learned nothing yet. Call fit first.")
-        return self._tally
+        return self._statistics
 
-    def _derived(self) -> Polynomial:
-        # No lock is needed: threads that race here publish equal values, each in one step.
+    def _cached_polynomial(self) -> ScorePolynomial:
+        # No lock is needed: threads that race here assign equal values, atomically.
         if self._polynomial is None:
-            self._polynomial = self._derive(self._learned())
+            self._polynomial = self._joint_log_likelihood(self._fitted_statistics())
         return self._polynomial
 
 
-def log_shares(totals: Array) -> Array:
-    """The logarithm of each total's share of its column. It stays finite for a total of zero."""
+def log_normalize(totals: Array) -> Array:
+    """`log(totals / totals.sum(axis=0))`, kept finite where a total is zero."""
     shares: Array = np.log(np.maximum(totals, TINY))
     shares -= np.log(np.maximum(totals.sum(axis=0), TINY))
     return shares
 
 
-def positive(name: str, value: float) -> float:
+def checked_positive(name: str, value: float) -> float:
     if not (isinstance(value, Number) and 0 < value < math.inf):
         raise SettingsError(f"{name} must be a number above 0, not {value!r}.")
     return value
 
 
-def flag(name: str, value: bool) -> bool:
+def checked_bool(name: str, value: bool) -> bool:
     if value not in (True, False):
         raise SettingsError(f"{name} must be true or false, not {value!r}.")
     return value

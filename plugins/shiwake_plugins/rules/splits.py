@@ -1,4 +1,4 @@
-"""Finding the test that best divides some rows, as C4.5 does, from their non-zero features."""
+"""C4.5's search for the split with the best gain ratio, on sparse features."""
 
 import math
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ import numpy as np
 
 from shiwake.plugin import Array, Float64Matrix, Float64s, Int64s, kernel
 
-CONTENDING_GAIN = 0.5
-"""The share of the best gain that a test needs before its gain ratio counts.
+MIN_RELATIVE_GAIN = 0.5
+"""The fraction of the best information gain that a split needs for its gain ratio to count.
 
 C4.5 asks for the average gain, but among thousands of words that lets any rare one win.
 """
-NEGLIGIBLE = 1e-9
+MIN_GAIN = 1e-9
 
 
 class Condition(NamedTuple):
@@ -24,16 +24,16 @@ class Condition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Some of the training rows, and an entry for each of their features that is not zero.
+class RowSubset:
+    """A subset of the training rows, with their nonzero features in coordinate form.
 
-    Entries are in runs of one column and one sign, from the farthest from zero to the nearest.
-    A test then takes the start of a run to one side, and leaves all other rows on the other.
+    The entries are sorted into runs of one column and one sign, by decreasing magnitude. A split
+    then sends a prefix of a run to one side, and all other rows to the other.
 
     Attributes:
-        labels: The number of every training row's label, in the sample or not.
-        weights: Likewise, its weight.
-        present: Likewise, whether it is in the sample.
+        labels: The class index of every training row, in the subset or not, (n_rows,).
+        weights: The weight of every training row, (n_rows,).
+        present: A mask of the rows in the subset, (n_rows,).
     """
 
     labels: Array
@@ -46,7 +46,7 @@ class Sample:
     values: Array
 
     @classmethod
-    def of(cls, features: Any, labels: Array, weights: Array, n_labels: int) -> "Sample":
+    def of(cls, features: Any, labels: Array, weights: Array, n_labels: int) -> "RowSubset":
         from scipy.sparse import coo_array
 
         table, present = coo_array(features), weights > 0
@@ -58,50 +58,56 @@ class Sample:
         return cls(labels, weights, n_labels, features.shape[1], present, rows, columns, values)
 
     @cached_property
-    def totals(self) -> Array:
-        """The weight of each label."""
+    def class_totals(self) -> Array:
+        """The total weight of each class, (n_classes,)."""
         return np.bincount(self.labels[self.present], self.weights[self.present], self.n_labels)
 
     @property
     def entropy(self) -> float:
-        shares = self.totals[self.totals > 0] / self.totals.sum()
+        shares = self.class_totals[self.class_totals > 0] / self.class_totals.sum()
         return float(-shares @ np.log(shares))
 
-    def meeting(self, condition: Condition) -> Array:
-        """Flags for the rows of the sample that meet a condition."""
+    def mask_of(self, condition: Condition) -> Array:
+        """A mask of the subset's rows that satisfy a condition."""
         entries = slice(*np.searchsorted(self.columns, [condition.column, condition.column + 1]))
         values = np.zeros(len(self.present))
         values[self.rows[entries]] = self.values[entries]
-        flags: Array = self.present & ((values > condition.threshold) == condition.above)
-        return flags
+        mask: Array = self.present & ((values > condition.threshold) == condition.above)
+        return mask
 
-    def only(self, present: Array) -> "Sample":
-        return self._with(present, present[self.rows], self.columns, self.width)
+    def select_rows(self, present: Array) -> "RowSubset":
+        return self._filter_entries(present, present[self.rows], self.columns, self.width)
 
-    def narrowed(self, most: int, min_rows: int) -> tuple["Sample", Array]:
-        """The sample in only its most informative columns, numbered anew; and their old numbers."""
-        kept = np.sort(np.argsort(-self._tests(min_rows)[0], kind="stable")[:most])
-        places = np.searchsorted(kept, self.columns)
-        return self._with(self.present, np.isin(self.columns, kept), places, len(kept)), kept
+    def select_columns(self, max_features: int, min_rows: int) -> tuple["RowSubset", Array]:
+        """Keep the columns of highest gain. Returns the subset and their original indices."""
+        kept = np.sort(np.argsort(-self._best_splits(min_rows)[0], kind="stable")[:max_features])
+        new_columns = np.searchsorted(kept, self.columns)
+        return self._filter_entries(
+            self.present, np.isin(self.columns, kept), new_columns, len(kept)
+        ), kept
 
-    def best_test(self, min_rows: int) -> Condition | None:
-        """The test with the best gain ratio, if any gains and leaves enough rows on each side."""
-        gains, ratios, thresholds = self._tests(min_rows)
-        if gains.max() < NEGLIGIBLE:
+    def best_split(self, min_rows: int) -> Condition | None:
+        """The split of highest gain ratio, or None if none gains with `min_rows` on each side."""
+        gains, ratios, thresholds = self._best_splits(min_rows)
+        if gains.max() < MIN_GAIN:
             return None
-        column = int(np.argmax(ratios * (gains >= CONTENDING_GAIN * gains.max())))
+        column = int(np.argmax(ratios * (gains >= MIN_RELATIVE_GAIN * gains.max())))
         return Condition(column, float(thresholds[column]), above=True)
 
-    def _tests(self, min_rows: int) -> Array:
-        tests, size = np.zeros((3, self.width)), int(self.present.sum())
+    def _best_splits(self, min_rows: int) -> Array:
+        splits, size = np.zeros((3, self.width)), int(self.present.sum())
         entries = self.values, self.columns, self.rows
-        _test_columns(*entries, self.labels, self.weights, self.totals, size, min_rows, tests)
-        return tests
+        _find_best_splits(
+            *entries, self.labels, self.weights, self.class_totals, size, min_rows, splits
+        )
+        return splits
 
-    def _with(self, present: Array, flags: Array, columns: Array, width: int) -> "Sample":
-        kept = np.flatnonzero(flags)
+    def _filter_entries(
+        self, present: Array, mask: Array, columns: Array, width: int
+    ) -> "RowSubset":
+        kept = np.flatnonzero(mask)
         entries = self.rows[kept], columns[kept], self.values[kept]
-        return Sample(self.labels, self.weights, self.n_labels, width, present, *entries)
+        return RowSubset(self.labels, self.weights, self.n_labels, width, present, *entries)
 
 
 def _x_log_x(x: float) -> float:
@@ -117,46 +123,46 @@ def _measure_run(values: Float64s, columns: Int64s, start: int) -> tuple[int, in
     return end, distinct
 
 
-@kernel(writes=["tests"], helpers=[_x_log_x, _measure_run])
-def _test_columns(
+@kernel(writes=["splits"], helpers=[_x_log_x, _measure_run])
+def _find_best_splits(
     values: Float64s,
     columns: Int64s,
     rows: Int64s,
     labels: Int64s,
     weights: Float64s,
-    totals: Float64s,
+    class_totals: Float64s,
     size: int,
     min_rows: int,
-    tests: Float64Matrix,
+    splits: Float64Matrix,
 ) -> None:
-    """Fill in the gain, the gain ratio and the threshold of each column's best test.
+    """Fill `splits`, (3, n_features), with the gain, gain ratio and threshold of each best split.
 
-    A group's weight times its entropy is `x log x` of its weight, less that of each label's. So
-    moving one row across changes only two terms, however many labels there are.
+    A group's weight times its entropy is `x log x` of its weight, minus that of each class's
+    weight. So moving one row across changes only two terms, however many classes there are.
     """
-    total, whole = 0.0, np.zeros(len(totals))
-    for label in range(len(totals)):
-        total += totals[label]
-        whole[label] = _x_log_x(totals[label])
-    moved, terms, end = np.zeros(len(totals)), whole.copy(), 0
+    total, whole = 0.0, np.zeros(len(class_totals))
+    for label in range(len(class_totals)):
+        total += class_totals[label]
+        whole[label] = _x_log_x(class_totals[label])
+    moved, terms, end = np.zeros(len(class_totals)), whole.copy(), 0
     while end < len(values):
         start, side, change = end, 0.0, 0.0
         end, distinct = _measure_run(values, columns, start)
-        # Choosing among thresholds has a price (Quinlan 1996). Asking "is it zero?" has none.
-        price = math.log(distinct)
+        # The MDL penalty for choosing a threshold (Quinlan, 1996). A split at zero has none.
+        penalty = math.log(distinct)
         for entry in range(start, min(end, start + size - min_rows)):
             label, weight = labels[rows[entry]], weights[rows[entry]]
             moved[label] += weight
-            term = _x_log_x(moved[label]) + _x_log_x(totals[label] - moved[label])
+            term = _x_log_x(moved[label]) + _x_log_x(class_totals[label] - moved[label])
             side, change, terms[label] = side + weight, change + term - terms[label], term
             following = values[entry + 1] if entry + 1 < end else 0.0
             if entry + 1 - start < min_rows or following == values[entry]:
                 continue
-            division = _x_log_x(total) - _x_log_x(side) - _x_log_x(total - side)
-            gain = division + change - (price if following else 0.0)
-            if gain > tests[0, columns[entry]] and division > 0:
-                tests[0, columns[entry]], tests[1, columns[entry]] = gain, gain / division
-                tests[2, columns[entry]] = min(values[entry], following)
+            split_info = _x_log_x(total) - _x_log_x(side) - _x_log_x(total - side)
+            gain = split_info + change - (penalty if following else 0.0)
+            if gain > splits[0, columns[entry]] and split_info > 0:
+                splits[0, columns[entry]], splits[1, columns[entry]] = gain, gain / split_info
+                splits[2, columns[entry]] = min(values[entry], following)
         for entry in range(start, end):
             label = labels[rows[entry]]
             moved[label], terms[label] = 0.0, whole[label]

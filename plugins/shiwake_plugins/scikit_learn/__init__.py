@@ -9,8 +9,8 @@ from shiwake_plugins.scikit_learn import bayes, linear, neighbours, svm, trees
 @shiwake.hookimpl
 def shiwake_classifiers() -> Mapping[str, Callable[..., shiwake.Classifier]]:
     classifiers = (
-        bayes.MultinomialNB,
-        bayes.GaussianNB,
+        bayes.SklearnMultinomialNB,
+        bayes.SklearnGaussianNB,
         linear.LogisticRegression,
         linear.LinearSVM,
         svm.SVM,

@@ -1,4 +1,4 @@
-"""What these classifiers share: checking options, fitting once, and predicting from a form."""
+"""The base class of these classifiers: checking options, fitting, and exporting to arrays."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -11,16 +11,16 @@ import numpy as np
 
 from shiwake import DataError, NotFittedError, SettingsError
 from shiwake.plugin import Array
-from shiwake_plugins.scikit_learn.forms import Form, Linear
-from shiwake_plugins.scikit_learn.forms.base import require
+from shiwake_plugins.scikit_learn.forms import ArrayModel, LinearModel
+from shiwake_plugins.scikit_learn.forms.base import ensure
 from shiwake_plugins.scikit_learn.matrices import Matrix
 
 Options = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Training:
-    """Rows to learn from. Labels are numbered from 0, as scikit-learn refuses some real ones."""
+class TrainingSet:
+    """The training data. Labels are class indices, since scikit-learn refuses some real labels."""
 
     features: Matrix
     labels: Array
@@ -31,26 +31,26 @@ class Training:
         return estimator.fit(self.features, self.labels, sample_weight=self.weights)
 
 
-class Exported(ABC):
-    """A classifier that is fitted by scikit-learn and kept as one of our forms.
+class ExportedClassifier(ABC):
+    """A classifier that scikit-learn fits, and that is then kept as an `ArrayModel`.
 
-    Loading a model constructs its classifier, and must not import scikit-learn. So construction
-    checks options against the tables below, and scikit-learn checks their values in `fit`.
+    Loading a model constructs its classifier, and must not import scikit-learn. So the constructor
+    checks options against the attributes below, and scikit-learn checks their values in `fit`.
 
     Attributes:
-        accepts: The names of the options, with spaces between.
-        choices: For options of which the form reproduces only some values, those values.
-        defaults: Where text wants something other than scikit-learn's default.
-        forms: The forms that it may be exported to.
+        option_names: The accepted options, separated by spaces.
+        choices: The allowed values of each option that the export supports only in part.
+        defaults: The defaults that differ from scikit-learn's, to suit text.
+        forms: The `ArrayModel` classes that it may be exported to.
     """
 
     name: ClassVar[str]
-    accepts: ClassVar[str]
+    option_names: ClassVar[str]
     choices: ClassVar[Mapping[str, tuple[object, ...]]] = {}
     defaults: ClassVar[Mapping[str, object]] = {}
-    forms: ClassVar[tuple[type[Form], ...]]
+    forms: ClassVar[tuple[type[ArrayModel], ...]]
     classes_: Array
-    _form: Form | None = None
+    _form: ArrayModel | None = None
 
     def __init__(self, *, random_state: Any = 0, n_jobs: int | None = None, **options: Any) -> None:
         for option, value in options.items():
@@ -60,7 +60,7 @@ class Exported(ABC):
         self.options = options
 
     @abstractmethod
-    def _learn(self, training: Training, options: Options) -> Form:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> ArrayModel:
         """Fit the estimator with these options, and export it."""
 
     def get_params(self, deep: bool = True) -> Options:
@@ -81,7 +81,7 @@ class Exported(ABC):
         The attribute exists only where the fitted score is linear in the features.
         """
         form = self._fitted()
-        if type(form) is not Linear:
+        if type(form) is not LinearModel:
             raise AttributeError(f"The scores of this {self.name} are not linear in the features.")
         return form.column
 
@@ -92,7 +92,7 @@ class Exported(ABC):
     def set_state(self, state: dict[str, Any]) -> None:
         try:
             classes = state["classes"]
-            require(len(classes) > 1 and classes == sorted(set(classes)), "the labels are unsound")
+            ensure(len(classes) > 1 and classes == sorted(set(classes)), "the labels are unsound")
             form = {form.name: form for form in self.forms}[state["form"]](**state["arrays"])
             form.check(len(classes))
         except (KeyError, TypeError, ValueError) as error:
@@ -101,21 +101,25 @@ class Exported(ABC):
         self._form = form
 
     def _fit(self, features: Matrix, labels: Array, weights: Array | None) -> Self:
-        classes, numbered = np.unique(labels, return_inverse=True)
+        classes, class_indices = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             raise DataError(f"{self.name} needs examples of at least two labels.")
-        if weights is not None and not (totals := np.bincount(numbered, weights)).all():
+        if weights is not None and not (totals := np.bincount(class_indices, weights)).all():
             weightless = classes.tolist()[totals.argmin()]
             raise DataError(f"{self.name} cannot learn {weightless!r}, whose rows all weigh 0.")
         options = {**self.defaults, **self.options}
         if isinstance(options.get("class_weight"), Mapping):
-            options["class_weight"] = _by_number(options["class_weight"], classes.tolist())
+            options["class_weight"] = _class_weight_by_index(
+                options["class_weight"], classes.tolist()
+            )
         try:
             # The logarithm of a zero weight is harmless, or else the check below refuses it.
             with warnings.catch_warnings(), np.errstate(divide="ignore"):
                 # With few rows a label, scikit-learn suspects a regression target.
                 warnings.filterwarnings("ignore", "The number of unique classes is greater")
-                form = self._learn(Training(features, numbered, weights, len(classes)), options)
+                form = self._fit_and_export(
+                    TrainingSet(features, class_indices, weights, len(classes)), options
+                )
             form.check(len(classes))
         except (TypeError, ValueError) as error:
             if self.options:
@@ -125,13 +129,13 @@ class Exported(ABC):
         self.classes_, self._form = classes, form
         return self
 
-    def _fitted(self) -> Form:
+    def _fitted(self) -> ArrayModel:
         if self._form is None:
             raise NotFittedError(f"This {self.name} has learned nothing yet. Call fit first.")
         return self._form
 
     def _check_option(self, option: str, value: object) -> None:
-        names = sorted(self.accepts.split())
+        names = sorted(self.option_names.split())
         if option not in names:
             guess = "".join(f"Did you mean {n!r}? " for n in get_close_matches(option, names, 1))
             raise SettingsError(
@@ -142,27 +146,29 @@ class Exported(ABC):
             raise SettingsError(f"The {option} of {self.name} must be {allowed}, not {value!r}.")
 
 
-class Weighted(Exported):
-    """One that can weigh its training rows."""
+class SampleWeightMixin(ExportedClassifier):
+    """Adds `sample_weight` to `fit`."""
 
     def fit(self, features: Matrix, labels: Array, sample_weight: Array | None = None) -> Self:
         return self._fit(features, labels, sample_weight)
 
 
-class GivesScores(Exported):
+class DecisionFunctionMixin(ExportedClassifier):
     def decision_function(self, features: Matrix) -> Array:
         return self._fitted().scores(features)
 
 
-class GivesProbabilities(Exported):
+class PredictProbaMixin(ExportedClassifier):
     def predict_proba(self, features: Matrix) -> Array:
         return self._fitted().scores(features)
 
 
-def _by_number(class_weight: Mapping[Any, float], labels: list[Any]) -> dict[int, float]:
+def _class_weight_by_index(
+    class_weight: Mapping[Any, float], labels: list[Any]
+) -> dict[int, float]:
     # Keys in a settings file are always strings, whatever the labels are.
-    numbers = {key: number for number, label in enumerate(labels) for key in (str(label), label)}
+    indices = {key: index for index, label in enumerate(labels) for key in (str(label), label)}
     for key in class_weight:
-        if key not in numbers:
+        if key not in indices:
             raise SettingsError(f"class_weight names {key!r}, which is not one of the labels.")
-    return {numbers[key]: weight for key, weight in class_weight.items()}
+    return {indices[key]: weight for key, weight in class_weight.items()}

@@ -3,36 +3,41 @@
 import numpy as np
 
 from shiwake.plugin import Array
-from shiwake_plugins.scikit_learn.base import GivesScores, Options, Training, Weighted
-from shiwake_plugins.scikit_learn.forms import Gaussian, Linear
+from shiwake_plugins.scikit_learn.base import (
+    DecisionFunctionMixin,
+    Options,
+    SampleWeightMixin,
+    TrainingSet,
+)
+from shiwake_plugins.scikit_learn.forms import GaussianModel, LinearModel
 from shiwake_plugins.scikit_learn.matrices import dense, slices
 
 
-class MultinomialNB(Weighted, GivesScores):
+class SklearnMultinomialNB(SampleWeightMixin, DecisionFunctionMixin):
     """Multinomial naive Bayes, by scikit-learn."""
 
     name = "sklearn-multinomial-nb"
     dense_weights = True
-    accepts = "alpha class_prior fit_prior force_alpha"
-    forms = (Linear,)
+    option_names = "alpha class_prior fit_prior force_alpha"
+    forms = (LinearModel,)
     needs_nonnegative = True
 
-    def _learn(self, training: Training, options: Options) -> Linear:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> LinearModel:
         from sklearn.naive_bayes import MultinomialNB
 
         estimator = training.fit(MultinomialNB(**options))
-        return Linear(estimator.feature_log_prob_.T, estimator.class_log_prior_)
+        return LinearModel(estimator.feature_log_prob_.T, estimator.class_log_prior_)
 
 
-class GaussianNB(Weighted, GivesScores):
+class SklearnGaussianNB(SampleWeightMixin, DecisionFunctionMixin):
     """Textbook Gaussian naive Bayes, by scikit-learn."""
 
     name = "sklearn-gaussian-nb"
     dense_weights = True
-    accepts = "priors var_smoothing"
-    forms = (Gaussian,)
+    option_names = "priors var_smoothing"
+    forms = (GaussianModel,)
 
-    def _learn(self, training: Training, options: Options) -> Gaussian:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> GaussianModel:
         from sklearn.naive_bayes import GaussianNB
 
         # It needs dense input. Features are independent, so it can have a few at a time.
@@ -49,8 +54,8 @@ class GaussianNB(Weighted, GivesScores):
         return _export_gaussian(means, variances, parts[0].class_prior_)
 
 
-def _export_gaussian(means: Array, variances: Array, priors: Array) -> Gaussian:
+def _export_gaussian(means: Array, variances: Array, priors: Array) -> GaussianModel:
     if not (variances.all() and priors.all()):
         raise ValueError("a variance or a prior is zero.")
     at_zero = -0.5 * (np.log(2 * np.pi * variances) + means**2 / variances).sum(axis=0)
-    return Gaussian(means / variances, np.log(priors) + at_zero, -0.5 / variances)
+    return GaussianModel(means / variances, np.log(priors) + at_zero, -0.5 / variances)

@@ -4,23 +4,28 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from shiwake_plugins.scikit_learn.base import GivesScores, Options, Training, Weighted
-from shiwake_plugins.scikit_learn.forms import Linear
+from shiwake_plugins.scikit_learn.base import (
+    DecisionFunctionMixin,
+    Options,
+    SampleWeightMixin,
+    TrainingSet,
+)
+from shiwake_plugins.scikit_learn.forms import LinearModel
 from shiwake_plugins.scikit_learn.matrices import dense
 
 _SHARED_OPTIONS = "C class_weight fit_intercept max_iter tol verbose"
 
 
-class LogisticRegression(Weighted, GivesScores):
+class LogisticRegression(SampleWeightMixin, DecisionFunctionMixin):
     """Logistic regression, by scikit-learn."""
 
     name = "logistic-regression"
     dense_weights = True
-    accepts = f"{_SHARED_OPTIONS} l1_ratio solver"
+    option_names = f"{_SHARED_OPTIONS} l1_ratio solver"
     defaults: ClassVar = {"C": 10.0, "max_iter": 1000, "solver": "lbfgs"}
-    forms = (Linear,)
+    forms = (LinearModel,)
 
-    def _learn(self, training: Training, options: Options) -> Linear:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> LinearModel:
         from sklearn.linear_model import LogisticRegression
 
         estimator = LogisticRegression(random_state=self.random_state)
@@ -29,25 +34,25 @@ class LogisticRegression(Weighted, GivesScores):
             if not (strength := options.pop("C")) > 0:
                 raise ValueError("the 'C' parameter must be above 0.")
             options["alpha"] = 1 / strength
-        return export(training.fit(estimator.set_params(**options)))
+        return export_linear(training.fit(estimator.set_params(**options)))
 
 
-class LinearSVM(Weighted, GivesScores):
+class LinearSVM(SampleWeightMixin, DecisionFunctionMixin):
     """A linear support vector machine, by scikit-learn."""
 
     name = "linear-svm"
     dense_weights = True
-    accepts = f"{_SHARED_OPTIONS} dual intercept_scaling loss multi_class penalty"
+    option_names = f"{_SHARED_OPTIONS} dual intercept_scaling loss multi_class penalty"
     defaults: ClassVar = {"max_iter": 10_000}
-    forms = (Linear,)
+    forms = (LinearModel,)
 
-    def _learn(self, training: Training, options: Options) -> Linear:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> LinearModel:
         from sklearn.svm import LinearSVC
 
-        return export(training.fit(LinearSVC(random_state=self.random_state, **options)))
+        return export_linear(training.fit(LinearSVC(random_state=self.random_state, **options)))
 
 
-def export(estimator: Any) -> Linear:
+def export_linear(estimator: Any) -> LinearModel:
     weights = dense(estimator.coef_).T
     # Without an intercept, scikit-learn may give a single 0.
-    return Linear(weights, np.zeros(weights.shape[1]) + estimator.intercept_)
+    return LinearModel(weights, np.zeros(weights.shape[1]) + estimator.intercept_)

@@ -15,7 +15,7 @@ CELLS_AT_ONCE = 2**21
 
 
 def slices(length: int, cells_each: int) -> Iterator[slice]:
-    """Cut rows or columns into runs that are small enough to be dense. There is always one."""
+    """Split rows or columns into slices small enough to make dense. There is at least one."""
     step = max(1, CELLS_AT_ONCE // max(1, cells_each))
     return (slice(start, start + step) for start in range(0, max(1, length), step))
 
@@ -28,7 +28,7 @@ def squared(matrix: Matrix) -> Matrix:
     return matrix**2 if isinstance(matrix, np.ndarray) else matrix.power(2)
 
 
-def squared_lengths(matrix: Matrix, axis: int) -> Array:
+def squared_norms(matrix: Matrix, axis: int) -> Array:
     return np.asarray(squared(matrix).sum(axis=axis)).ravel()
 
 

@@ -5,32 +5,32 @@ from typing import ClassVar
 import numpy as np
 
 from shiwake_plugins.scikit_learn.base import (
-    GivesProbabilities,
-    GivesScores,
+    DecisionFunctionMixin,
     Options,
-    Training,
-    Weighted,
+    PredictProbaMixin,
+    SampleWeightMixin,
+    TrainingSet,
 )
-from shiwake_plugins.scikit_learn.forms import Linear, Neighbours
-from shiwake_plugins.scikit_learn.matrices import dense, squared_lengths, transposed
+from shiwake_plugins.scikit_learn.forms import LinearModel, NeighboursModel
+from shiwake_plugins.scikit_learn.matrices import dense, squared_norms, transposed
 
 
-class NearestNeighbours(GivesProbabilities):
+class NearestNeighbours(PredictProbaMixin):
     """A vote of the k nearest training rows, as in scikit-learn."""
 
     name = "knn"
-    accepts = "metric n_neighbors weights"
+    option_names = "metric n_neighbors weights"
     choices: ClassVar = {"metric": ("cosine", "euclidean"), "weights": ("distance", "uniform")}
     # Equal votes would always tie when each label has one example.
     defaults: ClassVar = {"metric": "cosine", "weights": "distance"}
-    forms = (Neighbours,)
+    forms = (NeighboursModel,)
 
-    def _learn(self, training: Training, options: Options) -> Neighbours:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> NeighboursModel:
         from sklearn.neighbors import KNeighborsClassifier
 
         estimator = KNeighborsClassifier(algorithm="brute", **options)
         estimator.fit(training.features, training.labels)
-        return Neighbours(
+        return NeighboursModel(
             examples=transposed(training.features),
             labels=training.labels.astype(np.int32),
             n_neighbours=min(int(estimator.n_neighbors), len(training.labels)),
@@ -39,16 +39,16 @@ class NearestNeighbours(GivesProbabilities):
         )
 
 
-class NearestMean(Weighted, GivesScores):
+class NearestMean(SampleWeightMixin, DecisionFunctionMixin):
     """The label whose mean row is nearest, as in scikit-learn's NearestCentroid."""
 
     name = "nearest-mean"
     dense_weights = True
-    accepts = "metric"
+    option_names = "metric"
     choices: ClassVar = {"metric": ("euclidean",)}
-    forms = (Linear,)
+    forms = (LinearModel,)
 
-    def _learn(self, training: Training, options: Options) -> Linear:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> LinearModel:
         from scipy.sparse import csr_array
 
         # NearestCentroid would make the whole matrix dense to find these means.
@@ -57,4 +57,4 @@ class NearestMean(Weighted, GivesScores):
         shares = weights / np.bincount(training.labels, weights)[training.labels]
         means = dense(csr_array((shares, (training.labels, rows))) @ training.features)
         # This is -|row - mean|² without the row's own length, which is the same for every label.
-        return Linear(2 * means.T, -squared_lengths(means, axis=1))
+        return LinearModel(2 * means.T, -squared_norms(means, axis=1))

@@ -3,30 +3,35 @@
 from typing import ClassVar
 
 from shiwake_plugins.scikit_learn import linear
-from shiwake_plugins.scikit_learn.base import GivesScores, Options, Training, Weighted
-from shiwake_plugins.scikit_learn.forms import Form, Kernel, Linear
-from shiwake_plugins.scikit_learn.forms.examples import KERNELS
+from shiwake_plugins.scikit_learn.base import (
+    DecisionFunctionMixin,
+    Options,
+    SampleWeightMixin,
+    TrainingSet,
+)
+from shiwake_plugins.scikit_learn.forms import ArrayModel, KernelSvmModel, LinearModel
+from shiwake_plugins.scikit_learn.forms.instances import KERNELS
 from shiwake_plugins.scikit_learn.matrices import Matrix, dense, squared, transposed
 
 
-class SVM(Weighted, GivesScores):
+class SVM(SampleWeightMixin, DecisionFunctionMixin):
     """A support vector machine with a kernel (RBF by default), by scikit-learn."""
 
     name = "svm"
-    accepts = (
+    option_names = (
         "C break_ties cache_size class_weight coef0 degree gamma kernel max_iter shrinking tol "
         "verbose"
     )
     choices: ClassVar = {"kernel": KERNELS}
-    forms = (Kernel, Linear)
+    forms = (KernelSvmModel, LinearModel)
 
-    def _learn(self, training: Training, options: Options) -> Form:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> ArrayModel:
         from sklearn.svm import SVC
 
         estimator = training.fit(SVC(**options))
         if estimator.kernel == "linear" and training.n_labels == 2:
-            return linear.export(estimator)
-        return Kernel(
+            return linear.export_linear(estimator)
+        return KernelSvmModel(
             examples=transposed(estimator.support_vectors_),
             counts=estimator.n_support_,
             coefficients=dense(estimator.dual_coef_).T,

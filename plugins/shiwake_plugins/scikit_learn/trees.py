@@ -7,13 +7,13 @@ import numpy as np
 
 from shiwake.plugin import Array, offsets_of
 from shiwake_plugins.scikit_learn.base import (
-    GivesProbabilities,
-    GivesScores,
+    DecisionFunctionMixin,
     Options,
-    Training,
-    Weighted,
+    PredictProbaMixin,
+    SampleWeightMixin,
+    TrainingSet,
 )
-from shiwake_plugins.scikit_learn.forms import Trees
+from shiwake_plugins.scikit_learn.forms import TreeEnsembleModel
 from shiwake_plugins.scikit_learn.forms.trees import LEAF
 
 _GROWTH_OPTIONS = (
@@ -23,120 +23,126 @@ _GROWTH_OPTIONS = (
 _TREE_OPTIONS = f"{_GROWTH_OPTIONS} class_weight criterion max_features"
 
 
-class DecisionTree(Weighted, GivesProbabilities):
+class DecisionTree(SampleWeightMixin, PredictProbaMixin):
     """One decision tree, by scikit-learn."""
 
     name = "decision-tree"
-    accepts = f"{_TREE_OPTIONS} splitter"
-    forms = (Trees,)
+    option_names = f"{_TREE_OPTIONS} splitter"
+    forms = (TreeEnsembleModel,)
 
-    def _learn(self, training: Training, options: Options) -> Trees:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.tree import DecisionTreeClassifier
 
         tree = training.fit(DecisionTreeClassifier(random_state=self.random_state, **options))
-        return _export([_shares(tree)], training, np.zeros(training.n_labels), divisor=1)
+        return _export_trees(
+            [_probability_tree(tree)], training, np.zeros(training.n_labels), divisor=1
+        )
 
 
-class Bagging(Weighted, GivesProbabilities):
+class Bagging(SampleWeightMixin, PredictProbaMixin):
     """The average of decision trees grown on resampled rows, by scikit-learn."""
 
     name = "bagging"
-    accepts = (
+    option_names = (
         f"{_GROWTH_OPTIONS} bootstrap bootstrap_features max_features max_samples n_estimators "
         "verbose"
     )
-    forms = (Trees,)
+    forms = (TreeEnsembleModel,)
 
-    def _learn(self, training: Training, options: Options) -> Trees:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from joblib import parallel_config
         from sklearn.ensemble import BaggingClassifier
 
         bag = BaggingClassifier(
-            random_state=self.random_state, n_jobs=self.n_jobs, **_with_tree(options)
+            random_state=self.random_state, n_jobs=self.n_jobs, **_with_base_estimator(options)
         )
         # Trees grow without the GIL, so starting processes would gain nothing.
         with parallel_config(prefer="threads"):
             training.fit(bag)
-        trees = map(_shares, bag.estimators_, bag.estimators_features_)
-        return _export(trees, training, np.zeros(training.n_labels), len(bag.estimators_))
+        trees = map(_probability_tree, bag.estimators_, bag.estimators_features_)
+        return _export_trees(trees, training, np.zeros(training.n_labels), len(bag.estimators_))
 
 
-class RandomForest(Weighted, GivesProbabilities):
+class RandomForest(SampleWeightMixin, PredictProbaMixin):
     """A random forest, by scikit-learn."""
 
     name = "random-forest"
-    accepts = f"{_TREE_OPTIONS} bootstrap max_samples n_estimators verbose"
-    forms = (Trees,)
+    option_names = f"{_TREE_OPTIONS} bootstrap max_samples n_estimators verbose"
+    forms = (TreeEnsembleModel,)
 
-    def _learn(self, training: Training, options: Options) -> Trees:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.ensemble import RandomForestClassifier
 
         forest = RandomForestClassifier(
             random_state=self.random_state, n_jobs=self.n_jobs, **options
         )
         trees = training.fit(forest).estimators_
-        return _export(map(_shares, trees), training, np.zeros(training.n_labels), len(trees))
+        return _export_trees(
+            map(_probability_tree, trees), training, np.zeros(training.n_labels), len(trees)
+        )
 
 
-class AdaBoost(Weighted, GivesScores):
+class AdaBoost(SampleWeightMixin, DecisionFunctionMixin):
     """AdaBoost over small decision trees, by scikit-learn."""
 
     name = "adaboost"
-    accepts = f"{_GROWTH_OPTIONS} learning_rate n_estimators"
-    # Each tree tests one word, and scikit-learn's 50 words say little about a text.
+    option_names = f"{_GROWTH_OPTIONS} learning_rate n_estimators"
+    # Each stump tests one word, and scikit-learn's default of 50 is too few for text.
     defaults: ClassVar = {"max_depth": 1, "n_estimators": 200}
-    forms = (Trees,)
+    forms = (TreeEnsembleModel,)
 
-    def _learn(self, training: Training, options: Options) -> Trees:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.ensemble import AdaBoostClassifier
 
-        booster = AdaBoostClassifier(random_state=self.random_state, **_with_tree(options))
-        says = training.fit(booster).estimator_weights_
-        # A vote counts 1 for its label and 1 / (labels - 1) against each other one.
-        # Moving the part against into the bias leaves one number in each leaf.
+        booster = AdaBoostClassifier(
+            random_state=self.random_state, **_with_base_estimator(options)
+        )
+        tree_weights = training.fit(booster).estimator_weights_
+        # A vote counts 1 for its class and -1 / (n_classes - 1) for each other. Moving the negative
+        # part into the bias leaves one nonzero in each leaf.
         against = 1 / (training.n_labels - 1)
         if training.n_labels == 2:
-            ballots, bias = np.array([[-2.0], [2.0]]), np.zeros(1)
+            votes, bias = np.array([[-2.0], [2.0]]), np.zeros(1)
         else:
-            ballots = np.eye(training.n_labels) * (1 + against)
+            votes = np.eye(training.n_labels) * (1 + against)
             bias = np.full(training.n_labels, -against)
         trees = (
-            Tree(tree.tree_, say * ballots[_shares(tree).values.argmax(axis=1)])
-            # A perfect tree ends the boosting early, and the remaining says are 0.
-            for tree, say in zip(booster.estimators_, says, strict=False)
+            FittedTree(tree.tree_, weight * votes[_probability_tree(tree).values.argmax(axis=1)])
+            # A perfect tree ends the boosting early, and the remaining weights are 0.
+            for tree, weight in zip(booster.estimators_, tree_weights, strict=False)
         )
-        return _export(trees, training, bias, divisor=says.sum())
+        return _export_trees(trees, training, bias, divisor=tree_weights.sum())
 
 
-class GradientBoosting(Weighted, GivesScores):
+class GradientBoosting(SampleWeightMixin, DecisionFunctionMixin):
     """Gradient-boosted decision trees, by scikit-learn."""
 
     name = "gradient-boosting"
-    accepts = (
+    option_names = (
         f"{_GROWTH_OPTIONS} learning_rate loss max_features n_estimators n_iter_no_change "
         "subsample tol validation_fraction verbose"
     )
-    forms = (Trees,)
+    forms = (TreeEnsembleModel,)
 
-    def _learn(self, training: Training, options: Options) -> Trees:
+    def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.ensemble import GradientBoostingClassifier
 
         booster = GradientBoostingClassifier(random_state=self.random_state, **options)
         stages = training.fit(booster).estimators_
         steps = booster.learning_rate * np.eye(stages.shape[1])
         trees = (
-            Tree(tree.tree_, tree.tree_.value[:, 0] * step)
+            FittedTree(tree.tree_, tree.tree_.value[:, 0] * step)
             for stage in stages
             for tree, step in zip(stage, steps, strict=True)
         )
-        form = _export(trees, training, np.zeros(len(steps)), divisor=1)
-        # The score before any tree is private, but it is what the trees leave unexplained.
+        form = _export_trees(trees, training, np.zeros(len(steps)), divisor=1)
+        # scikit-learn keeps the initial score private, so recover it by subtraction.
         row = training.features[:1]
         form.bias = np.ravel(booster.decision_function(row) - form.scores(row))
         return form
 
 
-class Tree(NamedTuple):
+class FittedTree(NamedTuple):
     """One of scikit-learn's trees, what its nodes add to the scores, and the columns it saw."""
 
     nodes: Any
@@ -144,11 +150,11 @@ class Tree(NamedTuple):
     columns: Array | None = None
 
 
-def _shares(classifier: Any, columns: Array | None = None) -> Tree:
-    return Tree(classifier.tree_, classifier.tree_.value[:, 0], columns)
+def _probability_tree(classifier: Any, columns: Array | None = None) -> FittedTree:
+    return FittedTree(classifier.tree_, classifier.tree_.value[:, 0], columns)
 
 
-def _with_tree(options: Options) -> Options:
+def _with_base_estimator(options: Options) -> Options:
     """An ensemble's options, with those that are about growing a tree moved into its estimator."""
     from sklearn.tree import DecisionTreeClassifier
 
@@ -157,7 +163,9 @@ def _with_tree(options: Options) -> Options:
     return {"estimator": DecisionTreeClassifier(**growth), **others}
 
 
-def _export(trees: Iterable[Tree], training: Training, bias: Array, divisor: float) -> Trees:
+def _export_trees(
+    trees: Iterable[FittedTree], training: TrainingSet, bias: Array, divisor: float
+) -> TreeEnsembleModel:
     from scipy.sparse import csr_array, vstack
 
     children, features, thresholds, values = [], [], [], []
@@ -171,7 +179,7 @@ def _export(trees: Iterable[Tree], training: Training, bias: Array, divisor: flo
     sizes = [len(tree) for tree in children]
     roots, joined = offsets_of(sizes)[:-1], np.concatenate(children)
     renumbered = np.where(joined == LEAF, LEAF, joined + np.repeat(roots, sizes)[:, None])
-    return Trees(
+    return TreeEnsembleModel(
         n_features=training.features.shape[1],
         roots=roots.astype(np.int32),
         children=renumbered.astype(np.int32),

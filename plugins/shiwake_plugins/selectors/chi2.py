@@ -1,4 +1,4 @@
-"""Keeping the features that depend most on the label."""
+"""Univariate feature selection by the chi-squared statistic."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ class ChiSquared:
         return np.argsort(-self.scores(features, labels), kind="stable")[:count]
 
     def scores(self, features: Any, labels: Array) -> Array:
-        """Σ (observed - expected)² / expected, over each feature's totals in the labels."""
+        """Each feature's Σ (observed - expected)² / expected over the classes, (n_features,)."""
         from scipy.sparse import coo_array, csr_array
 
         if features.min() < 0:
@@ -35,22 +35,22 @@ class ChiSquared:
                 "The selector 'chi2' treats features as counts, but some of these are negative, "
                 "as those of embeddings are. Use the selector 'las-vegas' for them."
             )
-        members = _members(labels)
-        shares, totals = members.mean(axis=1), np.ravel(features.sum(axis=0))
-        # Multiplied out, so that the table of labels by features stays sparse.
-        observed = coo_array(members @ csr_array(features))
+        indicators = _class_indicators(labels)
+        priors, totals = indicators.mean(axis=1), np.ravel(features.sum(axis=0))
+        # The square is expanded, so that the (n_classes, n_features) table stays sparse.
+        observed = coo_array(indicators @ csr_array(features))
         observed.eliminate_zeros()
-        expected = shares[observed.row] * totals[observed.col]
+        expected = priors[observed.row] * totals[observed.col]
         terms = observed.data * (observed.data / expected - 2)
-        return np.asarray(np.bincount(observed.col, terms, len(totals)) + shares.sum() * totals)
+        return np.asarray(np.bincount(observed.col, terms, len(totals)) + priors.sum() * totals)
 
 
-def _members(labels: Array) -> Any:
-    """A sparse row for each label, with 1 for each text that has it."""
+def _class_indicators(labels: Array) -> Any:
+    """A sparse indicator matrix of shape (n_classes, n_rows)."""
     from scipy.sparse import csr_array
 
     if labels.ndim == 2:
-        # A lone label can only be set against its absence.
+        # A single label is compared with its absence.
         flags = np.hstack([labels, ~labels]) if labels.shape[1] == 1 else labels
         return csr_array(flags.T, dtype=np.float64)
     codes = np.unique(labels, return_inverse=True)[1]

@@ -1,4 +1,4 @@
-"""The Las Vegas Wrapper (Liu and Setiono 1996)."""
+"""The Las Vegas Wrapper (Liu and Setiono, 1996): random search over subsets of the features."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -55,18 +55,18 @@ class LasVegas:
             )
         evaluate = classifier.cross_validator(features, labels, self.folds, self.random_state)
 
-        def merit(columns: Array) -> tuple[float, int]:
+        def sort_key(columns: Array) -> tuple[float, int]:
             evaluation = evaluate(columns)
-            # With nothing to go by, as with one example of each label, every feature stays.
+            # If nothing can be held out, as with one row for each label, keep every feature.
             return (self._score(evaluation), -len(columns)) if evaluation else (-1, len(columns))
 
         width = features.shape[1]
         count = min(self.tries + 1, 2**width - 1)
         subsets = self._subsets(width, count)
-        return max(track(subsets, "Selecting features", count), key=merit)
+        return max(track(subsets, "Selecting features", count), key=sort_key)
 
     def _subsets(self, width: int, count: int) -> Iterator[Array]:
-        """All the columns, and then random ones of a random number. None is given twice."""
+        """Yield `count` distinct subsets: all the columns, then random ones of random size."""
         random, seen, size = np.random.default_rng(self.random_state), set[bytes](), width
         while len(seen) < count:
             chosen = random.permutation(width) < size

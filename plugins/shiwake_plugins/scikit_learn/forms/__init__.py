@@ -1,8 +1,18 @@
-"""The array forms that fitted estimators are exported to. None of them needs scikit-learn."""
+"""Fitted estimators as plain arrays, which predict without scikit-learn.
 
-from shiwake_plugins.scikit_learn.forms.base import Form
-from shiwake_plugins.scikit_learn.forms.examples import Kernel, Neighbours
-from shiwake_plugins.scikit_learn.forms.polynomials import Gaussian, Linear
-from shiwake_plugins.scikit_learn.forms.trees import Trees
+A model file records which of these classes it holds under the key "form".
+"""
 
-__all__ = ["Form", "Gaussian", "Kernel", "Linear", "Neighbours", "Trees"]
+from shiwake_plugins.scikit_learn.forms.base import ArrayModel
+from shiwake_plugins.scikit_learn.forms.instances import KernelSvmModel, NeighboursModel
+from shiwake_plugins.scikit_learn.forms.polynomials import GaussianModel, LinearModel
+from shiwake_plugins.scikit_learn.forms.trees import TreeEnsembleModel
+
+__all__ = [
+    "ArrayModel",
+    "GaussianModel",
+    "KernelSvmModel",
+    "LinearModel",
+    "NeighboursModel",
+    "TreeEnsembleModel",
+]

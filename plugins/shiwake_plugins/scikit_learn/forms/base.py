@@ -1,4 +1,4 @@
-"""What every form does, and the checks that keep a damaged file from being used."""
+"""The base class of exported models, and the checks that refuse a damaged model file."""
 
 import math
 from abc import ABC, abstractmethod
@@ -11,13 +11,13 @@ from shiwake import DataError
 from shiwake.plugin import Array, checked_array
 from shiwake_plugins.scikit_learn.matrices import Matrix, slices
 
-LARGEST = float(np.finfo(np.float32).max)
+FLOAT32_MAX = float(np.finfo(np.float32).max)
 """No feature is greater, and a kernel's powers of a greater number would overflow."""
 
 
 @dataclass(eq=False)
-class Form(ABC):
-    """A fitted model as plain data. Its name and its fields are what a model file holds."""
+class ArrayModel(ABC):
+    """A fitted model as plain data. Model files hold its `name` and the names of its fields."""
 
     name: ClassVar[str]
 
@@ -36,10 +36,10 @@ class Form(ABC):
 
     @abstractmethod
     def check(self, n_labels: int) -> None:
-        """Give the arrays their standard layout. Raise ValueError if the fields are unsound."""
+        """Convert the arrays to their standard types. Raise ValueError if a field is invalid."""
 
     def scores(self, rows: Matrix) -> Array:
-        """A column for each label, or for two labels perhaps one number that favours the second."""
+        """Shape (n_rows, n_classes). Two classes may give (n_rows,), positive for the second."""
         if rows.shape[1] != self.width:
             raise DataError(f"There are {rows.shape[1]} features, not {self.width}.")
         parts = slices(rows.shape[0], self._cells_per_row)
@@ -50,7 +50,7 @@ class Form(ABC):
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
-def require(condition: object, problem: str) -> None:
+def ensure(condition: object, problem: str) -> None:
     if not condition:
         raise ValueError(problem)
 
@@ -58,21 +58,21 @@ def require(condition: object, problem: str) -> None:
 def checked_matrix(matrix: Matrix, shape: tuple[int | None, int]) -> Matrix:
     if getattr(matrix, "format", None) != "csr":
         return checked_array(matrix, np.float64, shape)
-    require(shape in (matrix.shape, (None, matrix.shape[1])), "a matrix has the wrong shape")
+    ensure(shape in (matrix.shape, (None, matrix.shape[1])), "a matrix has the wrong shape")
     values = checked_array(matrix.data, np.float64, (None,))
-    require(np.abs(values).max(initial=0) <= LARGEST, "a matrix holds too great a number")
+    ensure(np.abs(values).max(initial=0) <= FLOAT32_MAX, "a matrix holds too great a number")
     # SciPy's products trust these, and would read outside the arrays.
-    require((matrix.indptr[1:] >= matrix.indptr[:-1]).all(), "a matrix has its rows out of order")
+    ensure((matrix.indptr[1:] >= matrix.indptr[:-1]).all(), "a matrix has its rows out of order")
     matrix.check_format(full_check=True)
     return matrix
 
 
 def checked_bias(bias: Array, n_labels: int) -> Array:
     bias = checked_array(bias, np.float64, (None,))
-    require(len(bias) == n_labels or (len(bias), n_labels) == (1, 2), "the labels do not match")
+    ensure(len(bias) == n_labels or (len(bias), n_labels) == (1, 2), "the labels do not match")
     return bias
 
 
-def check_number(name: str, number: float, kind: type, least: float = -math.inf) -> None:
-    sound = isinstance(number, kind) and math.isfinite(number) and number >= least
-    require(sound, f"{name} cannot be {number!r}")
+def check_number(name: str, number: float, kind: type, minimum: float = -math.inf) -> None:
+    valid = isinstance(number, kind) and math.isfinite(number) and number >= minimum
+    ensure(valid, f"{name} cannot be {number!r}")

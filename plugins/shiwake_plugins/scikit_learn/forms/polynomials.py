@@ -1,17 +1,17 @@
-"""Forms whose scores are weighted sums of the features, or of their squares too."""
+"""Models whose scores are linear or quadratic in the features."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from shiwake.plugin import Array, checked_array
-from shiwake_plugins.scikit_learn.forms.base import Form, checked_bias
+from shiwake_plugins.scikit_learn.forms.base import ArrayModel, checked_bias
 from shiwake_plugins.scikit_learn.matrices import Matrix, squared
 
 
 @dataclass(eq=False)
-class Linear(Form):
-    """`rows @ weights + bias`."""
+class LinearModel(ArrayModel):
+    """`rows @ weights + bias`, with weights of shape (n_features, n_outputs)."""
 
     name = "linear"
     weights: Array
@@ -33,14 +33,14 @@ class Linear(Form):
         self.weights = checked_array(self.weights, np.float64, (None, len(self.bias)))
 
     def column(self, column: int) -> tuple[Array, float]:
-        """The weights and bias of one label's score. One score for two is their difference."""
+        """One class's weights and bias. A single output `d` stands for `-d / 2` and `d / 2`."""
         factor, column = (column - 0.5, 0) if len(self.bias) == 1 else (1, column)
         return factor * self.weights[:, column], factor * float(self.bias[column])
 
 
 @dataclass(eq=False)
-class Gaussian(Linear):
-    """Normal log densities with the square multiplied out, so that zeros cost nothing."""
+class GaussianModel(LinearModel):
+    """Gaussian log densities with the square expanded, so that sparse rows stay sparse."""
 
     name = "gaussian"
     square_weights: Array

@@ -1,4 +1,4 @@
-"""The form of one decision tree, a forest or a boosted sequence."""
+"""A decision tree, a forest or a boosted ensemble, as arrays."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +7,11 @@ import numpy as np
 
 from shiwake.plugin import Array, checked_array
 from shiwake_plugins.scikit_learn.forms.base import (
-    Form,
+    ArrayModel,
     check_number,
     checked_bias,
     checked_matrix,
-    require,
+    ensure,
 )
 from shiwake_plugins.scikit_learn.matrices import Matrix, dense
 
@@ -19,7 +19,7 @@ LEAF = -1
 
 
 @dataclass(eq=False)
-class Trees(Form):
+class TreeEnsembleModel(ArrayModel):
     """The values of the leaves that a row reaches, summed, divided by `divisor`, plus `bias`.
 
     The nodes of all the trees are numbered in one sequence.
@@ -68,26 +68,28 @@ class Trees(Form):
         # The thresholds were chosen between float32 values.
         table = dense(rows[:, tested].astype(np.float32))
         nodes = np.tile(self.roots, len(table))
-        walking = np.flatnonzero(self.children[nodes, 0] != LEAF)
-        while len(walking):
-            here = nodes[walking]
-            goes_right = table[walking // len(self.roots), positions[here]] > self.thresholds[here]
-            nodes[walking] = reached = self.children[here, goes_right.view(np.uint8)]
-            walking = walking[self.children[reached, 0] != LEAF]
+        active = np.flatnonzero(self.children[nodes, 0] != LEAF)
+        while len(active):
+            current = nodes[active]
+            goes_right = (
+                table[active // len(self.roots), positions[current]] > self.thresholds[current]
+            )
+            nodes[active] = reached = self.children[current, goes_right.view(np.uint8)]
+            active = active[self.children[reached, 0] != LEAF]
         return nodes
 
     def check(self, n_labels: int) -> None:
-        check_number("n_features", self.n_features, int, least=1)
-        check_number("divisor", self.divisor, float, least=np.finfo(float).tiny)
+        check_number("n_features", self.n_features, int, minimum=1)
+        check_number("divisor", self.divisor, float, minimum=np.finfo(float).tiny)
         self.bias = checked_bias(self.bias, n_labels)
         self.children = checked_array(self.children, np.int32, (None, 2))
         n_nodes = len(self.children)
         later = (self.children > np.arange(n_nodes)[:, None]) & (self.children < n_nodes)
         is_leaf = (self.children == LEAF).all(axis=1)
         # Only ever moving to a later node is what makes every walk end.
-        require((is_leaf | later.all(axis=1)).all(), "a child does not come after its parent")
+        ensure((is_leaf | later.all(axis=1)).all(), "a child does not come after its parent")
         self.roots = checked_array(self.roots, np.int32, (None,), below=n_nodes)
-        require(len(self.roots), "there are no trees")
+        ensure(len(self.roots), "there are no trees")
         self.features = checked_array(self.features, np.int32, (n_nodes,), below=self.n_features)
         self.thresholds = checked_array(self.thresholds, np.float64, (n_nodes,))
         self.values = checked_matrix(self.values, (n_nodes, len(self.bias)))

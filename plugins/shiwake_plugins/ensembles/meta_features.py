@@ -1,4 +1,4 @@
-"""The features through which stacking shows its members' opinions to the final classifier."""
+"""The `opinions` vectorizer, which passes the members' predictions to stacking's final model."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -9,8 +9,13 @@ from shiwake import Batch
 from shiwake.plugin import Array
 
 
-class Opinions:
-    """For stacking: fields that hold a number for each label, side by side and unscaled."""
+class MetaFeatures:
+    """For stacking: the members' predictions as features, side by side and unscaled.
+
+    Args:
+        columns: The fields that hold the predictions, one for each member.
+        width: The number of classes, which is the length of each prediction.
+    """
 
     uses_labels = False
 
@@ -22,10 +27,10 @@ class Opinions:
         return self
 
     def transform(self, batch: Batch) -> Array:
-        silence = np.zeros(self.width)
+        zeros = np.zeros(self.width)
         return np.hstack(
             [
-                [silence if opinion is None else opinion for opinion in batch.fields[name]]
+                [zeros if prediction is None else prediction for prediction in batch.fields[name]]
                 for name in self.columns
             ]
         )

@@ -6,24 +6,24 @@ from shiwake.plugin import Array
 from shiwake_plugins.naive_bayes.base import (
     TINY,
     NaiveBayes,
-    Polynomial,
-    flag,
-    log_shares,
-    positive,
+    ScorePolynomial,
+    checked_bool,
+    checked_positive,
+    log_normalize,
 )
-from shiwake_plugins.naive_bayes.tally import Tally
+from shiwake_plugins.naive_bayes.statistics import ClassStatistics
 
 
-class CountingNB(NaiveBayes):
+class DiscreteNB(NaiveBayes):
     needs_nonnegative = True
 
     def linear_weights(self, column: int) -> tuple[Array, float]:
         """The weights and the bias that give one column of `decision_function`."""
-        bias, (weights,) = self._derived()
+        bias, (weights,) = self._cached_polynomial()
         return weights[:, column].copy(), float(bias[column])
 
 
-class MultinomialNB(CountingNB):
+class MultinomialNB(DiscreteNB):
     """Multinomial naive Bayes: each label has its own word frequencies.
 
     The score is log P(label) + Σ count(word) · log P(word | label).
@@ -34,15 +34,19 @@ class MultinomialNB(CountingNB):
     """
 
     def __init__(self, *, alpha: float = 1.0, fit_prior: bool = True) -> None:
-        self.alpha = positive("alpha", alpha)
-        self.fit_prior = flag("fit_prior", fit_prior)
+        self.alpha = checked_positive("alpha", alpha)
+        self.fit_prior = checked_bool("fit_prior", fit_prior)
 
-    def _derive(self, tally: Tally) -> Polynomial:
-        documents = tally.documents if self.fit_prior else np.ones_like(tally.documents)
-        return Polynomial(log_shares(documents), [log_shares(tally.sums[0] + self.alpha)])
+    def _joint_log_likelihood(self, statistics: ClassStatistics) -> ScorePolynomial:
+        class_counts = (
+            statistics.class_counts if self.fit_prior else np.ones_like(statistics.class_counts)
+        )
+        return ScorePolynomial(
+            log_normalize(class_counts), [log_normalize(statistics.sums[0] + self.alpha)]
+        )
 
 
-class ComplementNB(CountingNB):
+class ComplementNB(DiscreteNB):
     """Complement naive Bayes, which suits labels of unequal size.
 
     The score is -Σ count(word) · log P(word | any other label), after Rennie et al. (2003).
@@ -53,12 +57,12 @@ class ComplementNB(CountingNB):
     """
 
     def __init__(self, *, alpha: float = 1.0, norm: bool = False) -> None:
-        self.alpha = positive("alpha", alpha)
-        self.norm = flag("norm", norm)
+        self.alpha = checked_positive("alpha", alpha)
+        self.norm = checked_bool("norm", norm)
 
-    def _derive(self, tally: Tally) -> Polynomial:
-        counts = tally.sums[0]
-        weights = -log_shares(counts.sum(axis=1, keepdims=True) - counts + self.alpha)
+    def _joint_log_likelihood(self, statistics: ClassStatistics) -> ScorePolynomial:
+        counts = statistics.sums[0]
+        weights = -log_normalize(counts.sum(axis=1, keepdims=True) - counts + self.alpha)
         if self.norm:
             weights /= np.maximum(weights.sum(axis=0), TINY)
-        return Polynomial(np.zeros_like(tally.documents), [weights])
+        return ScorePolynomial(np.zeros_like(statistics.class_counts), [weights])
