@@ -1,4 +1,4 @@
-"""Teaching a network its labels."""
+"""The fine-tuning loop: AdamW, with a linear warm-up and decay of the learning rate."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,45 +10,51 @@ from torch.nn import functional
 from transformers import get_linear_schedule_with_warmup
 
 from shiwake.plugin import Array, track
-from shiwake_plugins.neural.network import Network, by_length
-from shiwake_plugins.neural.pretrained import ONE_AT_A_TIME
+from shiwake_plugins.neural.network import SequenceClassifier, batch_by_length
+from shiwake_plugins.neural.pretrained import TORCH_LOCK
 
-WARM_UP = 0.1
-"""The share of the steps over which the learning rate rises."""
-POOL = 20
-"""Rows are matched by length only among this many batches, which keeps the batches varied."""
-OUTPUT_PACE = 20
-"""The new layers start from nothing, so they learn this many times as fast as the encoder."""
+WARM_UP_FRACTION = 0.1
+"""The fraction of the steps over which the learning rate rises."""
+BATCHES_PER_POOL = 20
+"""Rows are sorted by length only within this many batches, which keeps the batches varied."""
+HEAD_LEARNING_RATE_FACTOR = 20
+"""The classification head starts untrained, so its learning rate is this many times higher."""
 
 
-class Lesson(NamedTuple):
-    """`truth` has each row's column or, for multi-label data, a row of zeros and ones."""
+class LabelledTexts(NamedTuple):
+    """`targets` holds class indices or, for multi-label data, an indicator matrix."""
 
     texts: list[str]
-    truth: Array
+    targets: Array
     weights: Array
 
 
 @contextmanager
 def seeded(seed: int | None) -> Iterator[None]:
-    """Seed torch inside this block, and leave the program's own random numbers as they were."""
-    with ONE_AT_A_TIME, torch.random.fork_rng(range(torch.accelerator.device_count())):
+    """Seed torch inside this block, and restore its random state afterwards."""
+    with TORCH_LOCK, torch.random.fork_rng(range(torch.accelerator.device_count())):
         torch.manual_seed(np.random.default_rng(seed).integers(2**32))
         yield
 
 
 def fine_tune(
-    network: Network, lesson: Lesson, epochs: int, batch_size: int, learning_rate: float
+    network: SequenceClassifier,
+    data: LabelledTexts,
+    epochs: int,
+    batch_size: int,
+    learning_rate: float,
 ) -> None:
-    module, rows = network.module, network.tokenize(lesson.texts)
-    batches = [batch for _ in range(epochs) for batch in _epoch(rows, batch_size)]
+    module, rows = network.module, network.tokenize(data.texts)
+    batches = [batch for _ in range(epochs) for batch in _shuffled_batches(rows, batch_size)]
     optimizer = _optimizer(network, learning_rate)
-    schedule = get_linear_schedule_with_warmup(optimizer, int(WARM_UP * len(batches)), len(batches))
-    truth = torch.as_tensor(lesson.truth, device=module.device)
-    weights = torch.as_tensor(lesson.weights, dtype=torch.float32, device=module.device)
+    schedule = get_linear_schedule_with_warmup(
+        optimizer, int(WARM_UP_FRACTION * len(batches)), len(batches)
+    )
+    targets = torch.as_tensor(data.targets, device=module.device)
+    weights = torch.as_tensor(data.weights, dtype=torch.float32, device=module.device)
     module.train()
     for batch in track(batches, "Fine-tuning", len(batches)):
-        losses = _losses(network.logits([rows[row] for row in batch]), truth[batch])
+        losses = _losses(network.logits([rows[row] for row in batch]), targets[batch])
         torch.autograd.backward(losses @ weights[batch] / batch_size)
         torch.nn.utils.clip_grad_norm_(module.parameters(), 1.0)
         optimizer.step()
@@ -57,23 +63,26 @@ def fine_tune(
     module.eval()
 
 
-def _epoch(rows: list[list[int]], size: int) -> list[Array]:
-    pools = torch.randperm(len(rows)).split(POOL * size)
-    batches = [batch for pool in pools for batch in by_length(pool.numpy(), rows, size)]
-    return [batches[place] for place in torch.randperm(len(batches))]
+def _shuffled_batches(rows: list[list[int]], size: int) -> list[Array]:
+    pools = torch.randperm(len(rows)).split(BATCHES_PER_POOL * size)
+    batches = [batch for pool in pools for batch in batch_by_length(pool.numpy(), rows, size)]
+    return [batches[index] for index in torch.randperm(len(batches))]
 
 
-def _optimizer(network: Network, learning_rate: float) -> torch.optim.Optimizer:
-    # The word vectors are most of the weights, and training sees few of the words.
+def _optimizer(network: SequenceClassifier, learning_rate: float) -> torch.optim.Optimizer:
+    # Freeze the token embeddings: they are most of the weights, and training sees few of them.
     network.module.get_input_embeddings().requires_grad_(False)
     encoder = list(network.module.base_model.parameters())
-    known = set(encoder)
-    new = [each for each in network.module.parameters() if each not in known]
-    groups = [{"params": encoder}, {"params": new, "lr": OUTPUT_PACE * learning_rate}]
+    pretrained = set(encoder)
+    head = [each for each in network.module.parameters() if each not in pretrained]
+    groups = [
+        {"params": encoder},
+        {"params": head, "lr": HEAD_LEARNING_RATE_FACTOR * learning_rate},
+    ]
     return torch.optim.AdamW(groups, learning_rate, fused=True)
 
 
-def _losses(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
-    if truth.ndim == 1:
-        return functional.cross_entropy(logits, truth, reduction="none")
-    return functional.binary_cross_entropy_with_logits(logits, truth, reduction="none").sum(dim=1)
+def _losses(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    if targets.ndim == 1:
+        return functional.cross_entropy(logits, targets, reduction="none")
+    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(dim=1)

@@ -1,4 +1,4 @@
-"""An encoder with an output layer, and its tokenizer."""
+"""A Hugging Face encoder with a classification head, and its tokenizer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,29 +10,29 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from shiwake.plugin import Array, track
 from shiwake_plugins.neural import pretrained
-from shiwake_plugins.neural.pretrained import ONE_AT_A_TIME, Files
+from shiwake_plugins.neural.pretrained import TORCH_LOCK, PackedFiles
 
-SCORING_ROWS = 32
-LONGEST_TOKEN = 20
-"""Only so many characters for each token are read, so that a huge text costs no more."""
+INFERENCE_BATCH_SIZE = 32
+MAX_CHARACTERS_PER_TOKEN = 20
+"""A text is cut to this many characters for each token first, so that a huge one costs no more."""
 
 
 @dataclass
-class Network:
+class SequenceClassifier:
     module: Any
     tokenizer: Any
     max_length: int
 
     @classmethod
-    def open(cls, model: str, labels: int, max_length: int, device: str | None) -> Self:
-        """A pretrained encoder under an output layer for so many labels."""
-        with pretrained.opening(model):
+    def open(cls, model: str, n_labels: int, max_length: int, device: str | None) -> Self:
+        """Load a pretrained encoder, with a classification head of `n_labels` outputs."""
+        with pretrained.loading_errors(model):
             return cls._load(
-                model, max_length, device, num_labels=labels, ignore_mismatched_sizes=True
+                model, max_length, device, num_labels=n_labels, ignore_mismatched_sizes=True
             )
 
     @classmethod
-    def unpack(cls, files: Files, max_length: int, device: str | None) -> Self:
+    def unpack(cls, files: PackedFiles, max_length: int, device: str | None) -> Self:
         device = pretrained.device_after_loading(device)
         with pretrained.unpacked(files) as folder:
             return cls._load(folder, max_length, device, local_files_only=True)
@@ -43,7 +43,7 @@ class Network:
             model,
             trust_remote_code=False,
             output_loading_info=True,
-            **pretrained.OWN_LAYERS,
+            **pretrained.BUILT_IN_LAYERS,
             **options,
         )
         tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
@@ -57,34 +57,44 @@ class Network:
         module = module.to(pretrained.choose_device(device), torch.float32).eval()
         return cls(module, tokenizer, min(max_length, positions))
 
-    def pack(self) -> Files:
+    def pack(self) -> PackedFiles:
         return pretrained.pack(self.module.save_pretrained, self.tokenizer.save_pretrained)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        texts = [pretrained.legible(_ends(text, self.max_length * LONGEST_TOKEN)) for text in texts]
+        texts = [
+            pretrained.replace_surrogates(
+                _truncate_middle(text, self.max_length * MAX_CHARACTERS_PER_TOKEN)
+            )
+            for text in texts
+        ]
         rows = self.tokenizer(texts, verbose=False)["input_ids"]
-        return [_ends(row, self.max_length) for row in rows]
+        return [_truncate_middle(row, self.max_length) for row in rows]
 
     def logits(self, rows: list[list[int]]) -> torch.Tensor:
         inputs = self.tokenizer.pad({"input_ids": rows}, return_tensors="pt")
         return self.module(**inputs.to(self.module.device)).logits
 
     def score(self, texts: Sequence[str]) -> Array:
+        """The logits, shape (n_texts, n_labels)."""
         scores = np.empty((len(texts), self.module.config.num_labels))
-        with ONE_AT_A_TIME, torch.inference_mode():
+        with TORCH_LOCK, torch.inference_mode():
             rows = self.tokenize(texts)
-            batches = by_length(np.arange(len(rows)), rows, SCORING_ROWS)
+            batches = batch_by_length(np.arange(len(rows)), rows, INFERENCE_BATCH_SIZE)
             for batch in track(batches, "Classifying", len(batches)):
                 scores[batch] = self.logits([rows[row] for row in batch]).cpu().numpy()
         return scores
 
 
-def by_length(positions: Array, rows: list[list[int]], size: int) -> list[Array]:
-    """Batches of rows that are about as long as each other, so that little is spent on padding."""
+def batch_by_length(positions: Array, rows: list[list[int]], size: int) -> list[Array]:
+    """Split row indices into batches of similar length, to minimize padding."""
     ordered = positions[np.argsort([len(rows[row]) for row in positions], kind="stable")]
     return np.split(ordered, range(size, len(ordered), size))
 
 
-def _ends(whole: Any, most: int) -> Any:
-    """The start and, as it more often holds the verdict, a longer end (Sun et al., 2019)."""
-    return whole if len(whole) <= most else whole[: most // 4] + whole[most // 4 - most :]
+def _truncate_middle(sequence: Any, limit: int) -> Any:
+    """Keep the first quarter and the last three quarters of `limit` (Sun et al., 2019)."""
+    return (
+        sequence
+        if len(sequence) <= limit
+        else sequence[: limit // 4] + sequence[limit // 4 - limit :]
+    )

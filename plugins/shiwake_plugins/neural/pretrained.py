@@ -1,4 +1,4 @@
-"""Opening a pretrained model without running its code, and keeping its files in a model file."""
+"""Load a pretrained model without running its code, and store its files in a model file."""
 
 import os
 import threading
@@ -11,22 +11,22 @@ from typing import Any
 
 import shiwake
 
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-PLAIN_DATA = {".json", ".model", ".safetensors", ".txt", ".codes"}
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SAFE_SUFFIXES = {".json", ".model", ".safetensors", ".txt", ".codes"}
 """Settings, vocabularies and weights. No library unpickles or runs a file with these endings."""
-OWN_LAYERS = {"attn_implementation": None, "experts_implementation": None}
-"""Overrules a model's settings, which could name kernels to download and run."""
+BUILT_IN_LAYERS = {"attn_implementation": None, "experts_implementation": None}
+"""Overrides a model's configuration, which could name kernels to download and run."""
 
-ONE_AT_A_TIME = threading.RLock()
-"""Tokenizers and torch's seed are shared, and a network uses every core by itself."""
+TORCH_LOCK = threading.RLock()
+"""Tokenizers and torch's seed are shared state, and one network already uses every core."""
 
-Files = Mapping[str, bytes]
+PackedFiles = Mapping[str, bytes]
 
 
-def require_extra(needer: str) -> None:
+def require_extra(component: str) -> None:
     if not all(map(find_spec, ["torch", "transformers", "sentence_transformers"])):
         raise shiwake.MissingDependencyError(
-            f"The {needer} needs the transformers extra. "
+            f"The {component} needs the transformers extra. "
             'In your clone of shiwake, run pip install ".[transformers]"'
         )
 
@@ -38,15 +38,15 @@ def checked_name(model: str | os.PathLike[str]) -> str:
 
 
 def check_vocabulary(tokenizer: Any) -> None:
-    """For a folder with no tokenizer, transformers makes one to which every word is unknown."""
+    """Refuse the empty tokenizer that transformers makes for a folder that has none."""
     special = getattr(tokenizer, "all_special_tokens", None)
     if special and len(tokenizer) <= len(special):
         raise ValueError("It has no vocabulary. Save its tokenizer there too.")
 
 
 @contextmanager
-def opening(model: str) -> Iterator[None]:
-    """Whatever keeps a model from loading inside this block becomes one clear error."""
+def loading_errors(model: str) -> Iterator[None]:
+    """Turn any failure to load a model inside this block into one `SettingsError`."""
     try:
         with _quietly():
             yield
@@ -61,23 +61,23 @@ def opening(model: str) -> Iterator[None]:
         ) from error
 
 
-def pack(*savers: Callable[[str], object]) -> Files:
-    """The plain data among the files that these write to a folder."""
+def pack(*savers: Callable[[str], object]) -> PackedFiles:
+    """Run each saver on a temporary folder, and return the files that have safe suffixes."""
     with TemporaryDirectory() as folder, _quietly():
         for save in savers:
             save(folder)
-        paths = sorted(path for path in Path(folder).rglob("*") if path.suffix in PLAIN_DATA)
+        paths = sorted(path for path in Path(folder).rglob("*") if path.suffix in SAFE_SUFFIXES)
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 @contextmanager
-def unpacked(files: Files) -> Iterator[str]:
-    """A folder that holds the files while this block runs."""
+def unpacked(files: PackedFiles) -> Iterator[str]:
+    """Write the files to a temporary folder that lasts as long as this block."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, _quietly():
         root = Path(folder).resolve()
         for name, data in files.items():
             path = (root / name).resolve()
-            if root not in path.parents or path.suffix not in PLAIN_DATA:
+            if root not in path.parents or path.suffix not in SAFE_SUFFIXES:
                 raise ValueError(f"a network has no file such as {name!r}")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(data)
@@ -85,7 +85,7 @@ def unpacked(files: Files) -> Iterator[str]:
 
 
 def choose_device(device: str | None) -> str:
-    """The one named, or else a GPU if there is one."""
+    """The named device or, by default, a GPU if there is one."""
     import torch
 
     device = device or str(torch.accelerator.current_accelerator(check_available=True) or "cpu")
@@ -97,24 +97,24 @@ def choose_device(device: str | None) -> str:
 
 
 def device_after_loading(device: str | None) -> str | None:
-    """A saved model keeps to the device that was named, on a machine that has it."""
+    """The device that a saved model names, or None if this machine lacks it."""
     try:
         return choose_device(device)
     except shiwake.SettingsError:
         return None
 
 
-def legible(text: str) -> str:
+def replace_surrogates(text: str) -> str:
     """Hugging Face's tokenizers refuse lone surrogates."""
     return text.encode(errors="replace").decode()
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """transformers would list the layers that it drops, and draw bars for instant work."""
+    """Silence the warnings of transformers about dropped layers, and its progress bars."""
     from transformers.utils import logging
 
-    with ONE_AT_A_TIME:
+    with TORCH_LOCK:
         verbosity = logging.get_verbosity()
         hook = logging.set_tqdm_hook(
             lambda bar, arguments, options: bar(*arguments, **options | {"disable": True})

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake.plugin import Array
-from shiwake_plugins.neural.pretrained import MULTILINGUAL, checked_name, require_extra
+from shiwake_plugins.neural.pretrained import DEFAULT_MODEL, checked_name, require_extra
 
-USUAL_EPOCHS, MOST_EPOCHS = 3, 20
-ENOUGH_STEPS = 200
-"""A new output layer has learned little before this many steps."""
+DEFAULT_EPOCHS, MAX_EPOCHS_FOR_FEW_ROWS = 3, 20
+MIN_STEPS = 200
+"""A new classification head has learned little before this many steps."""
 
 
 class Transformer:
@@ -31,7 +31,7 @@ class Transformer:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = MULTILINGUAL,
+        model: str | os.PathLike[str] = DEFAULT_MODEL,
         epochs: int | None = None,
         batch_size: int = 16,
         learning_rate: float = 5e-5,
@@ -51,21 +51,25 @@ class Transformer:
         self.notes: list[str] = []
 
     def fit(self, texts: list[str], labels: Array, sample_weight: Array | None = None) -> Self:
-        from shiwake_plugins.neural.fine_tuning import Lesson, fine_tune, seeded
-        from shiwake_plugins.neural.network import Network
+        from shiwake_plugins.neural.fine_tuning import LabelledTexts, fine_tune, seeded
+        from shiwake_plugins.neural.network import SequenceClassifier
 
-        truth: Array
+        targets: Array
         if labels.ndim == 2:
-            self.classes_, truth = np.arange(labels.shape[1]), labels.astype(np.float32)
+            self.classes_, targets = np.arange(labels.shape[1]), labels.astype(np.float32)
         else:
-            self.classes_, truth = np.unique(labels, return_inverse=True)
+            self.classes_, targets = np.unique(labels, return_inverse=True)
         weights = np.ones(len(texts)) if sample_weight is None else sample_weight
         steps = math.ceil(len(texts) / self.batch_size)
-        epochs = self.epochs or min(max(USUAL_EPOCHS, math.ceil(ENOUGH_STEPS / steps)), MOST_EPOCHS)
-        lesson = Lesson(texts, truth, weights / weights.mean())
+        epochs = self.epochs or min(
+            max(DEFAULT_EPOCHS, math.ceil(MIN_STEPS / steps)), MAX_EPOCHS_FOR_FEW_ROWS
+        )
+        data = LabelledTexts(texts, targets, weights / weights.mean())
         with seeded(self.random_state):
-            network = Network.open(self.model, len(self.classes_), self.max_length, self.device)
-            fine_tune(network, lesson, epochs, self.batch_size, self.learning_rate)
+            network = SequenceClassifier.open(
+                self.model, len(self.classes_), self.max_length, self.device
+            )
+            fine_tune(network, data, epochs, self.batch_size, self.learning_rate)
         self.network = network
         self.notes = [f"{self.model} was fine-tuned in {epochs * steps:,} steps."]
         return self
@@ -74,7 +78,6 @@ class Transformer:
         return self.network.score(texts)
 
     def predict(self, texts: list[str]) -> Array:
-        """The best label of each row."""
         labels: Array = self.classes_[self.decision_function(texts).argmax(axis=1)]
         return labels
 
@@ -83,8 +86,8 @@ class Transformer:
         return {"classes": self.classes_.tolist(), "notes": self.notes, "files": files}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        from shiwake_plugins.neural.network import Network
+        from shiwake_plugins.neural.network import SequenceClassifier
 
         self.classes_ = np.array(state["classes"], object)
         self.notes = list(map(str, state["notes"]))
-        self.network = Network.unpack(state["files"], self.max_length, self.device)
+        self.network = SequenceClassifier.unpack(state["files"], self.max_length, self.device)

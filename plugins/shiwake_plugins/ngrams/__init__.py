@@ -3,9 +3,19 @@
 from collections.abc import Callable
 
 import shiwake
-from shiwake_plugins.ngrams.vectorizers import Count, Hashing, OneHot, Tfidf
+from shiwake_plugins.ngrams.vectorizers import (
+    CountVectorizer,
+    HashingVectorizer,
+    OneHotVectorizer,
+    TfidfVectorizer,
+)
 
 
 @shiwake.hookimpl
 def shiwake_vectorizers() -> dict[str, Callable[..., shiwake.Vectorizer]]:
-    return {"tfidf": Tfidf, "one-hot": OneHot, "count": Count, "hashing": Hashing}
+    return {
+        "tfidf": TfidfVectorizer,
+        "one-hot": OneHotVectorizer,
+        "count": CountVectorizer,
+        "hashing": HashingVectorizer,
+    }

@@ -1,6 +1,6 @@
-"""What n-grams are made of: tokens or characters, as numbers.
+"""Encoders of tokens or characters as the integer symbols that n-grams are made of.
 
-Each alphabet encodes a batch as the symbols of every row, end to end, and the rows' offsets.
+`encode` returns the symbols of all rows concatenated, and the rows' offsets, (n_rows + 1,).
 """
 
 import re
@@ -13,7 +13,7 @@ import shiwake
 from shiwake.plugin import Array, Int32s, Int64s, code_points, offsets_of
 from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
 
-_PADDING = f" {chr(BARRIER)} "
+_WORD_BOUNDARY = f" {chr(BARRIER)} "
 _EDGE = "|"
 _SOUTH_EAST_ASIAN = re.compile("[\u0e00-\u109f\u1780-\u17ff]+")
 _UNSPACED = re.compile("[ぁ-鿿]")
@@ -22,11 +22,11 @@ _PARTICLE = re.compile("[ぁ-ゖ]{1,2}|[ァ-ー]")
 
 
 class Vocabulary:
-    """Tokens, numbered from 1 in the order that they were learned."""
+    """Numbers the tokens from 1, in order of first appearance."""
 
     def __init__(self, words: list[str]) -> None:
         self.words = words
-        self.numbers = dict(zip(words, range(1, len(words) + 1), strict=True))
+        self.ids = dict(zip(words, range(1, len(words) + 1), strict=True))
 
     def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
         tokens = batch.tokens
@@ -34,17 +34,17 @@ class Vocabulary:
             occurs = np.zeros(len(tokens.distinct), bool)
             occurs[tokens.ids] = True
             for word in compress(tokens.distinct, occurs.tolist()):
-                if word not in self.numbers:
+                if word not in self.ids:
                     self.words.append(word)
-                    self.numbers[word] = len(self.words)
-        numbers = np.fromiter(map(self.numbers.get, tokens.distinct, repeat(UNSEEN)), np.int32)
-        return numbers.take(tokens.ids), tokens.offsets
+                    self.ids[word] = len(self.words)
+        ids = np.fromiter(map(self.ids.get, tokens.distinct, repeat(UNSEEN)), np.int32)
+        return ids.take(tokens.ids), tokens.offsets
 
-    def spell(self, symbols: list[int]) -> str:
+    def format_ngram(self, symbols: list[int]) -> str:
         return " ".join(self.words[symbol - 1] if symbol > 0 else _EDGE for symbol in symbols)
 
-    def read(self, symbols: list[int]) -> str | None:
-        """An n-gram as a person would write it, if it is made of words."""
+    def as_keyword(self, symbols: list[int]) -> str | None:
+        """An n-gram as a readable keyword, or None if it would not make one."""
         words = [self.words[symbol - 1] for symbol in symbols if symbol > 0]
         if not all(any(map(str.isalnum, word)) for word in words):
             return None
@@ -53,21 +53,21 @@ class Vocabulary:
             return joined
         if not _UNSPACED.search(joined):
             return " ".join(words)
-        # Base forms do not join up into text, and particles say nothing by themselves.
-        spelt_out = len(joined) == len(words) and _ONE_SCRIPT.fullmatch(joined)
+        # Base forms do not concatenate into text, and a particle alone is no keyword.
+        is_one_word = len(joined) == len(words) and _ONE_SCRIPT.fullmatch(joined)
         return (
-            joined if spelt_out or (len(words) == 1 and not _PARTICLE.fullmatch(joined)) else None
+            joined if is_one_word or (len(words) == 1 and not _PARTICLE.fullmatch(joined)) else None
         )
 
 
 class HashedWords:
-    """Tokens, each standing as its checksum, so that nothing has to be remembered."""
+    """Encodes each token as its CRC-32, so that no vocabulary is needed."""
 
     def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
-        spellings = (word.encode("utf-8", "surrogatepass") for word in batch.tokens.distinct)
-        checksums = np.fromiter(map(zlib.crc32, spellings), np.int64)
-        numbers = (checksums % (2**31 - 1) + 1).astype(np.int32)
-        return numbers.take(batch.tokens.ids), batch.tokens.offsets
+        encoded = (word.encode("utf-8", "surrogatepass") for word in batch.tokens.distinct)
+        checksums = np.fromiter(map(zlib.crc32, encoded), np.int64)
+        ids = (checksums % (2**31 - 1) + 1).astype(np.int32)
+        return ids.take(batch.tokens.ids), batch.tokens.offsets
 
 
 class Characters:
@@ -82,22 +82,22 @@ class Characters:
 
     def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
         if self.within_words:
-            texts = [_PADDING.join(["", *text.split(), ""])[2:-2] for text in batch.texts]
+            texts = [_WORD_BOUNDARY.join(["", *text.split(), ""])[2:-2] for text in batch.texts]
         else:
             texts = [" ".join(text.split()) for text in batch.texts]
         return code_points("".join(texts).replace("’", "'")), offsets_of(list(map(len, texts)))
 
-    def spell(self, symbols: list[int]) -> str:
+    def format_ngram(self, symbols: list[int]) -> str:
         return "".join(chr(symbol) if symbol > 0 else _EDGE for symbol in symbols)
 
-    def places(self, text: str) -> Array:
-        """Where each of a text's symbols is in it. A space stands with a neighbouring letter."""
-        places: list[int] = []
+    def positions(self, text: str) -> Array:
+        """The index in `text` of each symbol. A space gets that of a neighbouring letter."""
+        positions: list[int] = []
         for start, end in (word.span() for word in re.finditer(r"\S+", text)):
             last = end - 1
-            places += (
+            positions += (
                 [start, *range(start, end), last, last]
                 if self.within_words
                 else [*range(start, end), last]
             )
-        return np.array(places[:-1], np.int64)
+        return np.array(positions[:-1], np.int64)

@@ -1,4 +1,4 @@
-"""The vectorizers, which differ in what they remember and in how they weight counts."""
+"""The `count`, `one-hot`, `tfidf` and `hashing` vectorizers."""
 
 import math
 import sys
@@ -12,13 +12,13 @@ from shiwake import Block
 from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import HashedWords, Vocabulary
-from shiwake_plugins.ngrams.base import Ngrams
+from shiwake_plugins.ngrams.base import NgramVectorizer
 from shiwake_plugins.ngrams.trie import Trie
 
 _NO_IDF = np.empty(0, np.float32)
 
 
-class Count(Ngrams):
+class CountVectorizer(NgramVectorizer):
     """How often each n-gram occurs.
 
     Args:
@@ -29,8 +29,8 @@ class Count(Ngrams):
         edges: Whether n-grams also mark the start and the end of the text.
     """
 
-    least_value = 1.0
-    """No feature that is present has less."""
+    min_value = 1.0
+    """A lower bound on the value of a feature that is present."""
 
     def __init__(
         self,
@@ -50,98 +50,99 @@ class Count(Ngrams):
         if max_features is not None and not (isinstance(max_features, int) and max_features > 0):
             raise ValueError(f"max_features must be a whole number from 1, not {max_features!r}.")
         self.min_df, self.max_features = min_df, max_features
-        self._forget()
+        self._reset()
 
     @property
     def incremental(self) -> bool:
         return self.min_df == 1 and isinstance(self.min_df, int) and self.max_features is None
 
     def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
-        self._forget()
+        self._reset()
         return self.partial_fit(batch)
 
     def partial_fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
         symbols, offsets = self.alphabet.encode(batch, learn=True)
-        self.trie.learn(symbols, offsets, self.shape)
-        documents = self.trie.documents.copy()
-        least = self.min_df if isinstance(self.min_df, int) else self.min_df * self.trie.rows
-        features = documents >= least
+        self.trie.add(symbols, offsets, self.spec)
+        document_counts = self.trie.document_counts.copy()
+        min_count = self.min_df if isinstance(self.min_df, int) else self.min_df * self.trie.rows
+        features = document_counts >= min_count
         if self.max_features is not None:
-            features[np.argsort(-documents, kind="stable")[self.max_features :]] = False
-        # Good and Turing's estimate: what would still be known had its own document been left out.
-        kept = documents[features]
-        known = kept.sum(where=kept > max(least, 1))
-        self.usual_share = float(known / max(documents.sum(), 1))
-        self.trie.keep(features)
+            features[np.argsort(-document_counts, kind="stable")[self.max_features :]] = False
+        # A Good-Turing estimate: the n-grams that would be known without their own document.
+        kept = document_counts[features]
+        known = kept.sum(where=kept > max(min_count, 1))
+        self.expected_coverage = float(known / max(document_counts.sum(), 1))
+        self.trie.prune(features)
         return self
 
     def strongest(self, weights: Array, count: int) -> list[tuple[str, float]]:
         if self.analyzer != "word":
             return []
-        # A great weight on a word seen once says less than a fair one on a word seen often.
-        strengths = weights * np.log1p(self.trie.documents[: self.trie.width])
+        # A large weight on a rare word matters less than a moderate one on a common word.
+        strengths = weights * np.log1p(self.trie.document_counts[: self.trie.width])
         best = np.flatnonzero(strengths > 0)
         if len(best) > count:
             best = best[np.argpartition(-strengths[best], count)[:count]]
         words = [
-            self.alphabet.read(self.trie.spell(column, self.shape[1])) for column in best.tolist()
+            self.alphabet.as_keyword(self.trie.symbols_of(column, self.spec[1]))
+            for column in best.tolist()
         ]
         return [pair for pair in zip(words, strengths[best], strict=True) if pair[0]]
 
     def describe_threshold(self, column: int, value: float) -> tuple[str, str]:
-        name = f'"{self.alphabet.spell(self.trie.spell(column, self.shape[1]))}"'
-        if value < self.least_value:
+        name = f'"{self.alphabet.format_ngram(self.trie.symbols_of(column, self.spec[1]))}"'
+        if value < self.min_value:
             return f"lacks {name}", f"has {name}"
         return f"{name} <= {value:.3g}", f"{name} > {value:.3g}"
 
     def get_state(self) -> dict[str, Any]:
         state = self.trie.get_state()
-        state["usual_share"] = self.usual_share
+        state["usual_share"] = self.expected_coverage
         if self.analyzer == "word":
             # Words that min_df or max_features dropped stay out of the file.
             symbols = state["symbols"]
-            used, places = np.unique(symbols[symbols > 0], return_inverse=True)
-            symbols[symbols > 0] = places + 1
+            used, indices = np.unique(symbols[symbols > 0], return_inverse=True)
+            symbols[symbols > 0] = indices + 1
             state["words"] = [self.alphabet.words[symbol - 1] for symbol in used.tolist()]
         return state
 
     def set_state(self, state: dict[str, Any]) -> None:
         self.trie.set_state(state)
-        self.usual_share = float(state["usual_share"])
+        self.expected_coverage = float(state["usual_share"])
         last_symbol = sys.maxunicode
         if self.analyzer == "word":
             self.alphabet = Vocabulary(list(map(str, state["words"])))
             last_symbol = len(self.alphabet.words)
-        if self.trie.symbols.max(initial=0) > last_symbol or not 0 <= self.usual_share <= 1:
+        if self.trie.symbols.max(initial=0) > last_symbol or not 0 <= self.expected_coverage <= 1:
             raise ValueError("the vocabulary is out of range")
 
-    def _forget(self) -> None:
+    def _reset(self) -> None:
         self.trie = Trie()
         if self.analyzer == "word":
             self.alphabet = Vocabulary([])
 
-    def _columns(self) -> tuple[Int32s, Int32Matrix, int]:
+    def _lookup_tables(self) -> tuple[Int32s, Int32Matrix, int]:
         return self.trie.slots, self.trie.nodes, self.trie.width
 
 
-class OneHot(Count):
+class OneHotVectorizer(CountVectorizer):
     """Whether each n-gram occurs. Its options are those of `count`."""
 
-    def _weigh(self, block: Block, unknown: Int64s) -> None:
+    def _apply_weighting(self, block: Block, unknown: Int64s) -> None:
         block.values[:] = 1
 
 
-class Tfidf(Count):
+class TfidfVectorizer(CountVectorizer):
     """TF-IDF of n-grams, in rows of unit length.
 
     Args:
-        sublinear_tf: Whether a count `n` stands as `1 + log(n)`.
+        sublinear_tf: Whether a count `n` is replaced by `1 + log(n)`.
         count_unknown: Whether n-grams that are not features add to a row's length, so that a text
             with little that is known has weak features.
     """
 
     incremental = False
-    least_value = 1e-9
+    min_value = 1e-9
 
     def __init__(
         self,
@@ -159,30 +160,30 @@ class Tfidf(Count):
 
     def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
         super().fit(batch)
-        self._derive_idf()
+        self._compute_idf()
         return self
 
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)
-        self._derive_idf()
+        self._compute_idf()
 
-    def _derive_idf(self) -> None:
-        documents = self.trie.documents[: self.trie.width]
-        self.idf = (1 + np.log((1 + self.trie.rows) / (1 + documents))).astype(np.float32)
+    def _compute_idf(self) -> None:
+        document_counts = self.trie.document_counts[: self.trie.width]
+        self.idf = (1 + np.log((1 + self.trie.rows) / (1 + document_counts))).astype(np.float32)
         self.unknown_idf = (1 + math.log((1 + self.trie.rows) / 2)) * self.count_unknown
 
-    def _weigh(self, block: Block, unknown: Int64s) -> None:
+    def _apply_weighting(self, block: Block, unknown: Int64s) -> None:
         rows = block.values, block.columns, block.offsets
-        kernels.weigh(*rows, self.idf, self.sublinear_tf, unknown, self.unknown_idf)
+        kernels.apply_tfidf(*rows, self.idf, self.sublinear_tf, unknown, self.unknown_idf)
 
 
-class Hashing(Ngrams):
+class HashingVectorizer(NgramVectorizer):
     """Counts of n-grams hashed into a fixed number of columns, with no vocabulary.
 
     Args:
         n_features: The number of columns.
         normalize: Whether rows have unit length.
-        sublinear_tf: Whether, in such rows, a count `n` stands as `1 + log(n)`.
+        sublinear_tf: Whether, in such rows, a count `n` is replaced by `1 + log(n)`.
     """
 
     incremental = fixed_width = True
@@ -214,12 +215,12 @@ class Hashing(Ngrams):
         return {}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """It learns nothing."""
+        """It has no state."""
 
-    def _columns(self) -> tuple[Int32s, Int32Matrix, int]:
+    def _lookup_tables(self) -> tuple[Int32s, Int32Matrix, int]:
         return np.empty(0, np.int32), np.empty((0, 4), np.int32), self.n_features
 
-    def _weigh(self, block: Block, unknown: Int64s) -> None:
+    def _apply_weighting(self, block: Block, unknown: Int64s) -> None:
         if self.normalize:
             rows = block.values, block.columns, block.offsets
-            kernels.weigh(*rows, _NO_IDF, self.sublinear_tf, unknown, 0.0)
+            kernels.apply_tfidf(*rows, _NO_IDF, self.sublinear_tf, unknown, 0.0)
