@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import shiwake
-from shiwake_plugins.fields import Fields
+from shiwake_plugins.fields import FieldVectorizer
 
 
 def batch_of(**table):
@@ -17,7 +17,7 @@ def batch_of(**table):
 
 
 def fitted(values, kind="auto"):
-    return Fields({"x": kind}).fit(batch_of(x=values))
+    return FieldVectorizer({"x": kind}).fit(batch_of(x=values))
 
 
 def features(vectorizer, values):
@@ -26,7 +26,7 @@ def features(vectorizer, values):
 
 def present(vectorizer, value):
     [row] = features(vectorizer, [value])
-    return [name for name, amount in zip(vectorizer.feature_names(), row, strict=True) if amount]
+    return [vectorizer.describe_threshold(column, 0)[1] for column in np.flatnonzero(row)]
 
 
 @pytest.mark.parametrize(
@@ -137,7 +137,7 @@ def test_unseen_names_are_ignored_and_lower_familiarity():
 
 def test_a_missing_number_is_the_median_with_a_mark():
     vectorizer = fitted([1, 2, 90, None])
-    assert vectorizer.feature_names() == ["x", "low x", "x is missing"]
+    assert vectorizer.describe_threshold(2, 0) == ("x is given", "x is missing")
     missing, median = features(vectorizer, [None, 2])
     assert (missing > median).tolist() == [False, False, True]
     assert (missing >= median).all()
@@ -157,7 +157,9 @@ def test_many_columns_vary_no_more_than_unit_rows():
     }
     batch = batch_of(**table)
     for weight in (1, 3):
-        matrix = Fields(list(table), weight).fit(batch).transform(batch).to_matrix().toarray()
+        matrix = (
+            FieldVectorizer(list(table), weight).fit(batch).transform(batch).to_matrix().toarray()
+        )
         assert matrix.shape == (40, 500)
         assert matrix.var(axis=0).sum() == pytest.approx(weight**2, rel=1e-4)
 
@@ -275,8 +277,8 @@ def test_strongest_features_read_as_conditions(films):
     ],
 )
 def test_unsound_state_is_refused(damage):
-    state = Fields(["n", "c"]).fit(batch_of(n=[1, 2, None], c=["a", "b", "a"])).get_state()
-    Fields(["n", "c"]).set_state(state)
+    state = FieldVectorizer(["n", "c"]).fit(batch_of(n=[1, 2, None], c=["a", "b", "a"])).get_state()
+    FieldVectorizer(["n", "c"]).set_state(state)
     damage(state)
     with pytest.raises(ValueError, match=r"."):
-        Fields(["n", "c"]).set_state(state)
+        FieldVectorizer(["n", "c"]).set_state(state)

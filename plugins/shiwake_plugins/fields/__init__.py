@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import shiwake
-from shiwake_plugins.fields.vectorizer import Fields
+from shiwake_plugins.fields.vectorizer import FieldVectorizer
 
 
 @shiwake.hookimpl
 def shiwake_vectorizers() -> dict[str, Callable[..., shiwake.Vectorizer]]:
-    return {"fields": Fields}
+    return {"fields": FieldVectorizer}

@@ -1,4 +1,4 @@
-"""One field: how it was asked for, and reading its values in every row."""
+"""A field's options, and parsing its column of values."""
 
 import math
 import re
@@ -12,38 +12,38 @@ import numpy as np
 
 from shiwake import DataError
 from shiwake.plugin import Array, counted, listed
-from shiwake_plugins.fields.values import listed_items, name_of, number_of, tidy
+from shiwake_plugins.fields.values import normalize_cell, parse_category, parse_list, parse_number
 
 KINDS = ("number", "category", "tags", "vector")
-AUTO = "auto"
+AUTO_KIND = "auto"
 
-Result = TypeVar("Result")
-_UNREADABLE = (ValueError, TypeError, OverflowError)
+T = TypeVar("T")
+_PARSE_ERRORS = (ValueError, TypeError, OverflowError)
 
 
 @dataclass(frozen=True)
 class Field:
     name: str
-    kind: str = AUTO
+    kind: str = AUTO_KIND
     separator: str = ","
     decimal: str | None = None
 
     @classmethod
     def of(cls, name: object, spec: Any) -> "Field":
-        """From a kind, a `(kind, options)` pair, or a table of options with "kind" among them."""
+        """Build from a kind, a `(kind, options)` pair, or a mapping of options with a "kind"."""
         match spec:
             case [kind, Mapping() as options]:
                 options = {"kind": kind, **options}
             case Mapping():
                 options = spec
             case _:
-                options = {"kind": spec or AUTO}
+                options = {"kind": spec or AUTO_KIND}
         if unknown := [key for key in options if key not in ("kind", "separator", "decimal")]:
             raise ValueError(f"a field has a kind, a separator and a decimal, not {unknown[0]!r}.")
         field = cls(str(name), **options)
-        if field.kind not in (*KINDS, AUTO):
+        if field.kind not in (*KINDS, AUTO_KIND):
             raise ValueError(
-                f"the kind of {name!r} must be one of {', '.join(KINDS)} or {AUTO}, "
+                f"the kind of {name!r} must be one of {', '.join(KINDS)} or {AUTO_KIND}, "
                 f"not {field.kind!r}."
             )
         if not (isinstance(field.separator, str) and field.separator):
@@ -53,45 +53,48 @@ class Field:
         return field
 
     def numbers(self, values: list[Any]) -> Array:
-        """NaN for each that is missing."""
+        """Parse the values as floats, shape (n_rows,). A missing one is NaN."""
         if self.decimal != ",":
-            with suppress(*_UNREADABLE):
+            with suppress(*_PARSE_ERRORS):
                 return np.fromiter(values, np.float64, len(values))
-        read = partial(number_of, decimal=self.decimal)
-        return np.array(self._each(read, values, "a number"), np.float64)
+        parse = partial(parse_number, decimal=self.decimal)
+        return np.array(self._parse_each(parse, values, "a number"), np.float64)
 
     def names(self, values: list[Any]) -> list[str]:
-        return self._each(lru_cache(None, typed=True)(name_of), values, "one category")
+        return self._parse_each(lru_cache(None, typed=True)(parse_category), values, "one category")
 
     def tags(self, values: list[Any]) -> list[list[str]]:
-        name = lru_cache(None, typed=True)(name_of)
+        name = lru_cache(None, typed=True)(parse_category)
 
         def of_items(items: list[Any]) -> list[str]:
             return list(filter(None, dict.fromkeys(map(name, items))))
 
         @lru_cache(None)
         def of_text(text: str) -> list[str]:
-            items = listed_items(text)
-            separator = tidy(self.separator) or self.separator
-            return of_items(tidy(text).split(separator) if items is None else items)
+            items = parse_list(text)
+            separator = normalize_cell(self.separator) or self.separator
+            return of_items(normalize_cell(text).split(separator) if items is None else items)
 
         def of_value(value: Any) -> list[str]:
             if isinstance(value, str):
                 return of_text(value)
-            return of_items([value] if (items := listed_items(value)) is None else items)
+            return of_items([value] if (items := parse_list(value)) is None else items)
 
-        return self._each(of_value, values, "a list of tags")
+        return self._parse_each(of_value, values, "a list of tags")
 
     def vectors(self, values: list[Any], length: int | None) -> Array:
-        """A row for each, of NaN if it is missing. With no `length`, the commonest one holds."""
-        vectors = self._each(self._vector, values, "a vector")
+        """Parse the values as vectors, shape (n_rows, length). A missing one is a row of NaN.
+
+        If `length` is None, the most common length is required of them all.
+        """
+        vectors = self._parse_each(self._vector, values, "a vector")
         lengths = np.fromiter(map(len, vectors), np.int64, len(vectors))
         if length is None:
             length = int(np.bincount(lengths, lengths > 0, 1).argmax())
         if length and (wrong := np.flatnonzero((lengths != length) & (lengths > 0))).size:
             raise DataError(
                 f"The field {self.name!r} holds vectors of {counted(length, 'number')}, but "
-                f"{_shown(values[wrong[0]])} has {lengths[wrong[0]]:,}."
+                f"{_quote_value(values[wrong[0]])} has {lengths[wrong[0]]:,}."
             )
         table = np.full((len(values), length), np.nan)
         if length and lengths.any():
@@ -101,29 +104,29 @@ class Field:
     def _vector(self, value: Any) -> Array:
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
             return value.ravel()
-        if (items := listed_items(value)) is None:
+        if (items := parse_list(value)) is None:
             items = [value]
             if isinstance(value, str):
                 items = re.split(rf"\s*{re.escape(self.separator)}\s*|\s+", value.strip())
         vector = self.numbers(items)
         return vector[:0] if len(vector) == 1 and math.isnan(vector[0]) else vector
 
-    def _each(self, read: Callable[[Any], Result], values: list[Any], wanted: str) -> list[Result]:
+    def _parse_each(self, parse: Callable[[Any], T], values: list[Any], wanted: str) -> list[T]:
         results = []
         for value in values:
             try:
-                results.append(read(value))
+                results.append(parse(value))
             except DataError:
                 raise
-            except _UNREADABLE:
+            except _PARSE_ERRORS:
                 raise DataError(
-                    f"The field {self.name!r} holds {_shown(value)}, which is not {wanted}. "
-                    f"{self._remedy(value)}"
+                    f"The field {self.name!r} holds {_quote_value(value)}, which is not {wanted}. "
+                    f"{self._advice(value)}"
                 ) from None
         return results
 
-    def _remedy(self, value: Any) -> str:
-        if isinstance(value, str) and re.fullmatch(r"[-+]?\d+([,. ']\d+)+", tidy(value)):
+    def _advice(self, value: Any) -> str:
+        if isinstance(value, str) and re.fullmatch(r"[-+]?\d+([,. ']\d+)+", normalize_cell(value)):
             return (
                 f"If it is one, name the decimal mark: --field '{self.name}:number(decimal=\".\")' "
                 'for 1,234.5, or decimal="," for 1.234,5.'
@@ -131,5 +134,5 @@ class Field:
         return f"Mend it, or train with another kind for the field: {', '.join(KINDS)}."
 
 
-def _shown(value: Any) -> str:
+def _quote_value(value: Any) -> str:
     return listed([value if isinstance(value, str) else str(value)])

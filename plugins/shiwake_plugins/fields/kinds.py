@@ -1,46 +1,48 @@
-"""Working out a field's kind from its training values."""
+"""Infer a field's kind from its training values."""
 
 import re
 from contextlib import suppress
 from typing import Any
 
 from shiwake_plugins.fields.values import (
-    COLLECTIONS,
-    NO_NUMBER,
-    listed_items,
-    name_of,
-    tidy,
+    LIST_TYPES,
+    MISSING_MARKERS,
+    normalize_cell,
+    parse_category,
+    parse_list,
 )
 
-MOSTLY = 0.8
-"""Where this share of values are numbers, the rest are likelier mistakes than categories."""
+MIN_NUMERIC_FRACTION = 0.8
+"""If at least this fraction of the values are numbers, the rest are taken for mistakes."""
 
 _PLAIN_NUMBERS = {int, float, type(None)}
 _CODE = re.compile(r"^[ +-]*(0\d|\d+_)", re.MULTILINE)
 _LONG_ID = re.compile(r"\d{16,}(\.0)?")
 _AMOUNT = re.compile(r"[-+−]?[$€£¥]? ?(\d[\d,' ]*\.?\d*(,\d+)?|\.\d+)(e[-+]?\d+)? ?[%€円]?")
-"""What is meant as a number, whether or not it can be read as one."""
+"""Text that is meant as a number, whether or not it can be parsed as one."""
 
 
-def kind_of(values: list[Any]) -> str:
-    """The same for values from Python as for their text in a file."""
+def infer_kind(values: list[Any]) -> str:
+    """Infer the kind. Python values give the same answer as their text in a file."""
     types = set(map(type, values))
     if types <= _PLAIN_NUMBERS and any(value is not None and value < 1e15 for value in values):
         return "number"
-    if any(issubclass(each, COLLECTIONS) for each in types):
-        return _kind_of_lists([items for items in map(listed_items, values) if items])
+    if any(issubclass(each, LIST_TYPES) for each in types):
+        return _kind_of_lists([items for items in map(parse_list, values) if items])
     texts = values if types == {str} else [str(value) for value in values if value is not None]
     if texts and _all_floats(texts):
         return "category" if _are_ids(set(texts)) else "number"
-    tidied = {text: tidy(text).lower() for text in set(texts)}
-    present = {text: plain for text, plain in tidied.items() if plain not in NO_NUMBER}
-    if present and all(listed_items(text) is not None for text in present):
-        return _kind_of_lists([items for items in map(listed_items, present) if items])
-    amounts = {text for text, plain in present.items() if _AMOUNT.fullmatch(plain)}
+    normalized = {text: normalize_cell(text).lower() for text in set(texts)}
+    present = {
+        text: cleaned for text, cleaned in normalized.items() if cleaned not in MISSING_MARKERS
+    }
+    if present and all(parse_list(text) is not None for text in present):
+        return _kind_of_lists([items for items in map(parse_list, present) if items])
+    amounts = {text for text, cleaned in present.items() if _AMOUNT.fullmatch(cleaned)}
     if not amounts or _are_ids({present[text] for text in amounts}):
         return "category"
     share = sum(map(amounts.__contains__, texts)) / sum(map(present.__contains__, texts))
-    return "number" if share >= MOSTLY else "category"
+    return "number" if share >= MIN_NUMERIC_FRACTION else "category"
 
 
 def _are_ids(texts: set[str]) -> bool:
@@ -55,14 +57,14 @@ def _all_floats(texts: list[str]) -> bool:
 
 
 def _kind_of_lists(lists: list[list[Any]]) -> str:
-    """Distinct whole numbers may well be the IDs of tags. Fractions and repeats are not."""
+    """Lists of numbers with fractions or repeats are vectors. Distinct integers may be tag IDs."""
     vector = False
     for items in lists:
-        if any(isinstance(item, (*COLLECTIONS, dict)) for item in items):
+        if any(isinstance(item, (*LIST_TYPES, dict)) for item in items):
             return "tags"
         if not _all_floats([str(item) for item in items if item is not None]):
             return "tags"
         if not vector:
-            names = set(map(name_of, items))
+            names = set(map(parse_category, items))
             vector = len(names) < len(items) or any("." in name or "e" in name for name in names)
     return "vector" if vector else "tags"

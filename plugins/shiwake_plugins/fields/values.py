@@ -1,4 +1,4 @@
-"""Reading one value, so that it means the same from Python, a text file and a spreadsheet."""
+"""Parse one value, so that it means the same from Python, a text file and a spreadsheet."""
 
 import ast
 import json
@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
-NO_NUMBER = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?"])
-"""What people write for a missing number. As a category, each but the first is a name."""
-TRUTHS = {"true": 1.0, "false": 0.0}
+LIST_TYPES = (list, tuple, set, frozenset, np.ndarray)
+MISSING_MARKERS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "?"])
+"""Ways to write a missing number. In a categorical field, only "" is missing."""
+BOOLEANS = {"true": 1.0, "false": 0.0}
 
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+][0-9]{1,2})?")
 _MIDNIGHT = re.compile(r"(?<=^\d{4}-\d\d-\d\d)[ T]00:00:00(\.0+)?$")
@@ -26,19 +26,22 @@ _ITEM = re.compile(rf"{_QUOTED.pattern}|[^\s,]+")
 _NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_QUOTED.pattern}|[^()]*)\)")
 
 
-def tidy(text: str) -> str:
+def normalize_cell(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip()
 
 
-def number_of(value: Any, decimal: str | None) -> float:
-    """NaN if it is missing. Raises ValueError, TypeError or OverflowError if it is no number."""
+def parse_number(value: Any, decimal: str | None) -> float:
+    """Parse a number, or give NaN if it is missing.
+
+    Raises ValueError, TypeError or OverflowError if the value is not a number.
+    """
     if not isinstance(value, str):
         return math.nan if value is None else float(value)
-    text = tidy(value).lower().replace("−", "-")
-    if text in NO_NUMBER:
+    text = normalize_cell(value).lower().replace("−", "-")
+    if text in MISSING_MARKERS:
         return math.nan
-    if text in TRUTHS:
-        return TRUTHS[text]
+    if text in BOOLEANS:
+        return BOOLEANS[text]
     if decimal and _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^-\d{decimal}]", "", text)
     elif decimal == "," and "." in text:
@@ -46,14 +49,14 @@ def number_of(value: Any, decimal: str | None) -> float:
     return float(text.replace(decimal or ".", "."))
 
 
-def name_of(value: Any) -> str:
-    """The one spelling of a category or a tag. That of a missing one is empty."""
-    if isinstance(value, (*COLLECTIONS, dict)):
+def parse_category(value: Any) -> str:
+    """The canonical name of a category or a tag, or "" if it is missing."""
+    if isinstance(value, (*LIST_TYPES, dict)):
         raise TypeError(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
-    text = tidy(str(value))
-    if text.lower() in TRUTHS:
+    text = normalize_cell(str(value))
+    if text.lower() in BOOLEANS:
         return text.lower()
     if match := _DECIMAL.fullmatch(text):
         whole, fraction, exponent = match.groups()
@@ -64,9 +67,9 @@ def name_of(value: Any) -> str:
     return _MIDNIGHT.sub("", text)
 
 
-def listed_items(value: Any) -> list[Any] | None:
+def parse_list(value: Any) -> list[Any] | None:
     """The items of a collection, or of one as JSON, Python or NumPy prints it. Otherwise None."""
-    if isinstance(value, COLLECTIONS):
+    if isinstance(value, LIST_TYPES):
         return value.ravel().tolist() if isinstance(value, np.ndarray) else list(value)
     if not isinstance(value, str):
         return None
