@@ -1,4 +1,4 @@
-"""The text that a reader of an HTML page sees."""
+"""The `html` normalizer, which extracts a page's visible text."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -29,7 +29,7 @@ _MARKUP = re.compile(
 )
 
 
-class Html:
+class HtmlNormalizer:
     """Keeps the visible text of HTML, without tags, scripts, styles or ruby readings."""
 
     def normalize_text(self, text: str) -> str:
@@ -39,11 +39,11 @@ class Html:
         from bs4 import BeautifulSoup
 
         # The first tag stops BeautifulSoup from warning that the text looks like a URL or like XML.
-        page = BeautifulSoup("<html>" + _MARKUP.sub(_tidy, text), "html.parser")
+        page = BeautifulSoup("<html>" + _MARKUP.sub(_simplify_markup, text), "html.parser")
         return " ".join(page.get_text().split())
 
 
-def _tidy(markup: re.Match[str]) -> str:
+def _simplify_markup(markup: re.Match[str]) -> str:
     name = (markup["name"] or "").lower()
     if name in _BLOCKS:
         return " "
@@ -56,4 +56,4 @@ def _tidy(markup: re.Match[str]) -> str:
 
 @shiwake.hookimpl
 def shiwake_normalizers() -> Mapping[str, Callable[..., shiwake.Normalizer]]:
-    return {"html": Html}
+    return {"html": HtmlNormalizer}

@@ -5,7 +5,7 @@ import re
 from shiwake import Verdict
 
 _SAMPLE_LENGTH = 160
-# A letter of another script outweighs this many Latin ones, as a Chinese word is a letter or two.
+# One letter of another script counts as this many Latin ones: a Chinese word has only one or two.
 _OTHER_LETTER_WEIGHT = 3
 
 _LATIN = "a-zß-öø-ɏḀ-ỿ"

@@ -5,7 +5,7 @@ from functools import cache
 from typing import ClassVar
 
 # No English word is longer, and stemming takes more than linear time.
-_LONGEST_WORD = 64
+_MAX_STEMMED_LENGTH = 64
 
 
 class _Stemmer:
@@ -13,7 +13,7 @@ class _Stemmer:
     _nltk_name: ClassVar[str]
 
     def normalize_token(self, token: str) -> str:
-        return token if len(token) > _LONGEST_WORD else _stem_function(self._nltk_name)(token)
+        return token if len(token) > _MAX_STEMMED_LENGTH else _stem_function(self._nltk_name)(token)
 
 
 class Porter(_Stemmer):

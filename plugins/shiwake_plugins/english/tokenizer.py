@@ -1,26 +1,26 @@
-"""NLTK's word tokenizer, asked once about each distinct chunk of text between spaces."""
+"""NLTK's word tokenizer, run once on each distinct whitespace-separated chunk."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 import shiwake
 
-_SEPARATOR = "\0"
-_REPLACEMENTS = {"’": "'", "‘": "'", "ʼ": "'", _SEPARATOR: " "}
+_CHUNK_DELIMITER = "\0"
+_REPLACEMENTS = {"’": "'", "‘": "'", "ʼ": "'", _CHUNK_DELIMITER: " "}
 # The only chunks of letters alone that NLTK splits.
-_FUSED_WORDS = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
+_CONTRACTIONS = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
 # NLTK leaves these on the word before: a full stop inside a text, and the slash of <br/>.
-_CLINGING_MARK = re.compile(r"(?<!\.)\.(?![\w.])|/(?=>)")
+_ATTACHED_PUNCTUATION = re.compile(r"(?<!\.)\.(?![\w.])|/(?=>)")
 # NLTK always splits these off. If they are to be dropped, doing so first leaves far fewer chunks.
-_LONE_MARKS = (". ", ", ", "/>", *'!?;()<>"')
+_SPLIT_PUNCTUATION = (". ", ", ", "/>", *'!?;()<>"')
 _DOUBLE_QUOTE = re.compile("\"|``|''")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
-_MOST_REMEMBERED = 100_000
-_LONGEST_REMEMBERED = 64
+_MAX_CACHED_CHUNKS = 100_000
+_MAX_CACHED_LENGTH = 64
 # For each setting of `punctuation`, the tokens of recent chunks.
-_remembered: dict[bool, dict[str, tuple[str, ...]]] = {False: {}, True: {}}
+_caches: dict[bool, dict[str, tuple[str, ...]]] = {False: {}, True: {}}
 
 
 class NltkTokenizer:
@@ -39,14 +39,14 @@ class NltkTokenizer:
 
     def tokenize(self, text: str) -> Iterator[str | shiwake.Token]:
         (tokens,) = self.tokenize_batch([text])
-        straight = _straighten(text)
+        cleaned = _clean_text(text)
         end = 0
         for token in tokens:
-            # NLTK respells double quotes, to tell opening ones from closing ones.
-            if token in ("``", "''") and (quote := _DOUBLE_QUOTE.search(straight, end)):
+            # NLTK rewrites double quotes, to tell opening ones from closing ones.
+            if token in ("``", "''") and (quote := _DOUBLE_QUOTE.search(cleaned, end)):
                 start, end = quote.span()
             else:
-                start = straight.index(token, end)
+                start = cleaned.index(token, end)
                 end = start + len(token)
             yield token if token == text[start:end] else shiwake.Token(token, start, end)
 
@@ -55,44 +55,42 @@ class NltkTokenizer:
         return chunks.replace(self._split_chunks(chunks.distinct))
 
     def _chunks(self, text: str) -> list[str]:
-        text = _straighten(text)
+        text = _clean_text(text)
         if not self.punctuation:
-            for mark in _LONE_MARKS:
+            for mark in _SPLIT_PUNCTUATION:
                 text = text.replace(mark, " ")
         return text.split()
 
     def _split_chunks(self, chunks: list[str]) -> list[tuple[str, ...]]:
-        remembered = _remembered[self.punctuation]
-        known = [
-            (chunk,)
-            if chunk.isalpha() and chunk.lower() not in _FUSED_WORDS
-            else remembered.get(chunk)
+        cache = _caches[self.punctuation]
+        cached = [
+            (chunk,) if chunk.isalpha() and chunk.lower() not in _CONTRACTIONS else cache.get(chunk)
             for chunk in chunks
         ]
-        new = [chunk for chunk, tokens in zip(chunks, known, strict=True) if tokens is None]
+        new = [chunk for chunk, tokens in zip(chunks, cached, strict=True) if tokens is None]
         keep = None if self.punctuation else _LETTER_OR_DIGIT.search
-        answers = [tuple(filter(keep, tokens)) for tokens in _ask_nltk(new)] if new else []
-        if len(remembered) > _MOST_REMEMBERED:
-            remembered.clear()
-        for chunk, answer in zip(new, answers, strict=True):
-            if len(chunk) <= _LONGEST_REMEMBERED:
-                remembered[chunk] = answer
-        in_turn = iter(answers)
-        return [next(in_turn) if tokens is None else tokens for tokens in known]
+        results = [tuple(filter(keep, tokens)) for tokens in _run_nltk(new)] if new else []
+        if len(cache) > _MAX_CACHED_CHUNKS:
+            cache.clear()
+        for chunk, result in zip(new, results, strict=True):
+            if len(chunk) <= _MAX_CACHED_LENGTH:
+                cache[chunk] = result
+        remaining = iter(results)
+        return [next(remaining) if tokens is None else tokens for tokens in cached]
 
 
-def _straighten(text: str) -> str:
-    """The text with straight apostrophes, and spaces for junk. Positions do not move."""
+def _clean_text(text: str) -> str:
+    """Straighten apostrophes, and replace NULs and surrogates by spaces. Offsets are unchanged."""
     for old, new in _REPLACEMENTS.items():
         text = text.replace(old, new)
     return text if text.isascii() else _SURROGATE.sub(" ", text)
 
 
-def _ask_nltk(chunks: list[str]) -> list[list[str]]:
-    """The tokens of each chunk, from one call: a call costs several times what a chunk does."""
+def _run_nltk(chunks: list[str]) -> list[list[str]]:
+    """Tokenize all the chunks in one call, since a call costs several times what a chunk does."""
     from nltk.tokenize import NLTKWordTokenizer
 
     # Separators at both ends keep NLTK's rules for the ends of a text away from any chunk.
-    text = f" {_SEPARATOR} ".join(["", *chunks, ""])
-    tokens = NLTKWordTokenizer().tokenize(_CLINGING_MARK.sub(r" \g<0>", text))
-    return [part.split() for part in " ".join(tokens).split(_SEPARATOR)[1:-1]]
+    text = f" {_CHUNK_DELIMITER} ".join(["", *chunks, ""])
+    tokens = NLTKWordTokenizer().tokenize(_ATTACHED_PUNCTUATION.sub(r" \g<0>", text))
+    return [part.split() for part in " ".join(tokens).split(_CHUNK_DELIMITER)[1:-1]]

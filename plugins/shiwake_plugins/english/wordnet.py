@@ -1,6 +1,6 @@
-"""Dictionary forms from WordNet's word lists, without knowing a word's part of speech.
+"""Lemmatization from WordNet's word lists, without part-of-speech tags.
 
-NLTK's own lemmatizer takes every word for a noun (was is wa), and loads all of WordNet to do so.
+NLTK's own lemmatizer takes every word for a noun ("was" becomes "wa"), and loads all of WordNet.
 """
 
 from functools import cache
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import shiwake
 
-# WordNet's regular endings and what replaces each. Verbs go first, so that does is do and not doe.
+# WordNet's suffix rules. Verbs go first, so that "does" becomes "do" and not "doe".
 _ENDINGS = {
     "verb": "s: ies:y es: ed:e ed: ing:e ing:",
     "noun": "s: ses:s ves:f xes:x zes:z ches:ch shes:sh men:man ies:y",
@@ -48,9 +48,9 @@ class WordNet:
 
 def _is_inflection(word: str, lemma: str, part: str) -> bool:
     """Whether a word is a form of the lemma, and does not just look like one."""
-    if part == "adj":  # Not owner of own.
+    if part == "adj":  # "owner" is not a form of "own".
         return not any(word in lemmas for lemmas in _lexicon().lemmas.values())
-    # Not boss of Bos, or us of U: WordNet's shortest nouns are letters and abbreviations.
+    # Keep "boss" from "Bos" and "us" from "U": the shortest nouns are letters and abbreviations.
     return not word.endswith("ss") and (part == "verb" or len(lemma) > 2)
 
 

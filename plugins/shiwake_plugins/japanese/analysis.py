@@ -9,24 +9,24 @@ from shiwake.plugin import Morpheme, UserWord
 from shiwake_plugins.japanese.dictionary import UserDictionary
 
 # Janome cuts longer texts itself, if need be in the middle of a word.
-_WINDOW = 500
-_BLANK = re.compile(r"[\s\x00-\x1f\ud800-\udfff]")
+_WINDOW_LENGTH = 500
+_JANOME_BLANK = re.compile(r"[\s\x00-\x1f\ud800-\udfff]")
 
 # Threads that share one of Janome's tokenizers get wrong characters from it.
 _this_thread = threading.local()
 
 
-def analyze(text: str, dictionary: UserDictionary | None) -> Iterator[tuple[int, Morpheme]]:
+def find_morphemes(text: str, dictionary: UserDictionary | None) -> Iterator[tuple[int, Morpheme]]:
     """Each morpheme other than white space, with where it starts in the text."""
-    text = _BLANK.sub(" ", text)
-    # A long run, which is what Janome is slowest at, is the same few windows over and over.
+    text = _JANOME_BLANK.sub(" ", text)
+    # Janome is slowest on a long run of one character, where the same few windows repeat.
     analyze_window = lru_cache(maxsize=16)(partial(_analyze_window, dictionary=dictionary))
     position = 0
     while position < len(text):
-        window, settled = _next_window(text, position)
+        window, safe_end = _next_window(text, position)
         advance = len(window)
         for start, morpheme in analyze_window(window):
-            if start >= settled:
+            if start >= safe_end:
                 advance = start
                 break
             yield position + start, morpheme
@@ -34,13 +34,13 @@ def analyze(text: str, dictionary: UserDictionary | None) -> Iterator[tuple[int,
 
 
 def _next_window(text: str, position: int) -> tuple[str, int]:
-    """The text to analyse next, and how far into it a word can start and be seen whole."""
-    window = text[position : position + _WINDOW]
-    if position + _WINDOW >= len(text):
+    """The next window of text, and the offset in it from which a word may be cut short."""
+    window = text[position : position + _WINDOW_LENGTH]
+    if position + _WINDOW_LENGTH >= len(text):
         return window, len(window)
     if sentences := window.rfind("。") + 1:
         return window[:sentences], sentences
-    return window, _WINDOW - UserWord.LONGEST
+    return window, _WINDOW_LENGTH - UserWord.LONGEST
 
 
 def _analyze_window(window: str, dictionary: UserDictionary | None) -> list[tuple[int, Morpheme]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from shiwake.plugin import IpadicTokenizer, Morpheme
-from shiwake_plugins.japanese.analysis import analyze
+from shiwake_plugins.japanese.analysis import find_morphemes
 from shiwake_plugins.japanese.dictionary import UserDictionary
 
 
@@ -14,7 +14,7 @@ class JanomeTokenizer(IpadicTokenizer):
     characters_per_second = 50_000
 
     def analyze(self, text: str) -> Iterator[tuple[int, Morpheme]]:
-        return analyze(text, self._dictionary)
+        return find_morphemes(text, self._dictionary)
 
     @cached_property
     def _dictionary(self) -> UserDictionary | None:

@@ -1,4 +1,4 @@
-"""Readers for the files that people keep their texts in."""
+"""Readers for CSV, Excel, JSON, Parquet, plain text, HTML and folders."""
 
 from collections.abc import Callable
 

@@ -10,10 +10,10 @@ from itertools import islice
 from shiwake import DataError, Source
 from shiwake.plugin import FirstFew, NumberedRow
 from shiwake_plugins.readers.tables import (
-    CLEAR,
-    HEAD_ROWS,
+    CLEAR_EVIDENCE,
+    HEADER_SEARCH_ROWS,
     Header,
-    Record,
+    RawRow,
     filled_width,
     find_header,
     table_rows,
@@ -33,7 +33,7 @@ class Dialect:
     quoted: bool = True
     spaced: bool = False
 
-    def records(self, source: Source, *, strict: bool = True) -> Iterator[Record]:
+    def records(self, source: Source, *, strict: bool = True) -> Iterator[RawRow]:
         csv.field_size_limit(LARGEST_CELL)
         parser = csv.reader(
             source.lines(),
@@ -63,18 +63,18 @@ class Dialect:
                 start,
             ) from error
 
-    def head(self, source: Source) -> list[Record]:
+    def head(self, source: Source) -> list[RawRow]:
         """The first rows, with no more of each cell than it takes to find the header."""
-        records = islice(self.records(source, strict=False), HEAD_ROWS)
+        records = islice(self.records(source, strict=False), HEADER_SEARCH_ROWS)
         return [(number, [cell[:LONGEST_HEADING] for cell in cells]) for number, cells in records]
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The top of a file, split one way."""
+    """The first rows of a file as one dialect parses them, and the header found there."""
 
     dialect: Dialect
-    head: list[Record]
+    head: list[RawRow]
     header: Header | None
 
     @classmethod
@@ -110,21 +110,21 @@ class CsvReader:
             tabbed = layout.dialect.separator == TAB and layout.regularity == 1
             is_table = (tabbed or source.columns.by_number) and layout.regularity > 0
         elif len(header.cells) == 1:
-            is_table = header.number == 1 and header.evidence >= CLEAR
+            is_table = header.number == 1 and header.evidence >= CLEAR_EVIDENCE
         else:
-            is_table = header.evidence > CLEAR or layout.regularity > 0.5
+            is_table = header.evidence > CLEAR_EVIDENCE or layout.regularity > 0.5
         if not is_table:
             return 0
         return 0.4 if layout.dialect.separator == self.separators[0] else 0.3
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
         layout = self._layout(source)
-        dialect = _refined(layout, source)
+        dialect = _refine_dialect(layout, source)
         if dialect != layout.dialect:
             layout = Layout.of(source, dialect)
         records = dialect.records(source)
         yield from table_rows(
-            _watch_for_merges(records, dialect, source), layout.head, layout.header, source
+            _note_merged_rows(records, dialect, source), layout.head, layout.header, source
         )
 
     def _layout(self, source: Source) -> Layout:
@@ -139,7 +139,8 @@ class TsvReader(CsvReader):
     separators = (TAB, ",", ";", "|")
 
 
-def _refined(layout: Layout, source: Source) -> Dialect:
+def _refine_dialect(layout: Layout, source: Source) -> Dialect:
+    """Adjust the dialect for a single column, for spaces after separators, or for unquoted TSV."""
     dialect, header = layout.dialect, layout.header
     if header and len(header.cells) == 1:
         return Dialect(NO_SEPARATOR)
@@ -165,10 +166,10 @@ def _quotes_are_text(source: Source, start: int) -> bool:
     return not next(islice(source.lines(), start - 1, None)).startswith('"')
 
 
-def _watch_for_merges(
-    records: Iterator[Record], dialect: Dialect, source: Source
-) -> Iterator[Record]:
-    """Two stray quotes make valid CSV out of several rows. Point out cells that look like that."""
+def _note_merged_rows(
+    records: Iterator[RawRow], dialect: Dialect, source: Source
+) -> Iterator[RawRow]:
+    """Pass the rows through, and note cells where two stray quotes seem to have merged rows."""
     suspects = FirstFew()
     for number, cells in records:
         if len(cells) > 1 and "\n" in (joined := dialect.separator.join(cells)):

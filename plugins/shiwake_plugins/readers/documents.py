@@ -9,9 +9,17 @@ from pathlib import Path
 from shiwake import Registry, Source, TextNormalizer
 from shiwake.plugin import FirstFew, NotTextError, NumberedRow, counted, file_errors, listed, track
 
-CLUTTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "__pycache__", "icon\r", "@eadir"}
-SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
-LOOSE = "in no class's folder"
+IGNORED_NAMES = {
+    "thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    "__macosx",
+    "__pycache__",
+    "icon\r",
+    "@eadir",
+}
+SPLIT_NAMES = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
+OUTSIDE_CLASS_FOLDERS = "in no class's folder"
 
 
 class HtmlReader:
@@ -55,27 +63,27 @@ class FolderReader:
         classes = {top for top, _ in shapes if top}
         if source.columns.labelled:
             _check_classes(classes, max((depth for _, depth in shapes), default=0), source)
-        passed_over: dict[str, FirstFew] = defaultdict(FirstFew, {LOOSE: FirstFew()})
+        skipped: dict[str, FirstFew] = defaultdict(FirstFew, {OUTSIDE_CLASS_FOLDERS: FirstFew()})
         number = 0
         for parts in track(_walk(source.path, (), ()), "Reading files", shapes.total()):
             name = "/".join(parts)
             if source.columns.labelled and not parts[1:]:
-                passed_over[LOOSE].append(name)
+                skipped[OUTSIDE_CLASS_FOLDERS].append(name)
                 continue
             number += 1
             try:
                 text = self._text(source.part(source.path / name))
             except NotTextError:
-                passed_over["of another kind than text"].append(name)
+                skipped["of another kind than text"].append(name)
                 continue
             if source.columns.labelled and not text.strip():
-                passed_over["with an empty text"].append(name)
+                skipped["with an empty text"].append(name)
                 continue
             label = {"label": parts[0] if parts[1:] else ""} if classes else {}
             yield number, {"file": name, **label, "text": text}
         source.notes.extend(
             f"Left out {counted(len(names), 'file')} {reason} ({names})."
-            for reason, names in passed_over.items()
+            for reason, names in skipped.items()
             if names
         )
 
@@ -84,23 +92,23 @@ class FolderReader:
 
 
 def _walk(
-    folder: Path, parts: tuple[str, ...], above: tuple[Path, ...]
+    folder: Path, parts: tuple[str, ...], ancestors: tuple[Path, ...]
 ) -> Iterator[tuple[str, ...]]:
     """The path of each document from the top folder, in the same order on every system."""
     with file_errors("read", folder):
         real = folder.resolve()
-        if real in above:  # A link back up would never end.
+        if real in ancestors:  # A link back up would never end.
             return
         with os.scandir(folder) as found:
             entries = sorted(
                 (entry.name, entry.is_dir())
                 for entry in found
-                if not (entry.name.startswith((".", "~$")) or entry.name.lower() in CLUTTER)
+                if not (entry.name.startswith((".", "~$")) or entry.name.lower() in IGNORED_NAMES)
                 and (entry.is_dir() or entry.is_file() or entry.is_symlink())
             )
         for name, is_folder in entries:
             if is_folder:
-                yield from _walk(folder / name, (*parts, name), (*above, real))
+                yield from _walk(folder / name, (*parts, name), (*ancestors, real))
             else:
                 yield (*parts, name)
 
@@ -111,7 +119,7 @@ def _check_classes(classes: set[str], depth: int, source: Source) -> None:
             "it has no subfolder with files, so there are no labels. Put the documents in a folder "
             "for each class or, if its files are tables, name those files."
         )
-    if {name.lower() for name in classes} <= SPLITS and depth > 2:
+    if {name.lower() for name in classes} <= SPLIT_NAMES and depth > 2:
         raise source.error(
             f"its folders, {listed(sorted(classes))}, look like parts of a corpus and not classes. "
             f"Name one of them, such as {Path(source.name, max(classes))}."

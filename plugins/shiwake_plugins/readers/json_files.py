@@ -10,13 +10,13 @@ from typing import Any
 from shiwake import DataError, Source
 from shiwake.plugin import NumberedRow, listed
 
-MOST_NESTING = 100
-TOO_DEEP = f"the JSON is nested more than {MOST_NESTING} deep."
+MAX_NESTING = 100
+TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} deep."
 CONTAINERS = frozenset([dict, list])
 SUFFIXES = (".json", ".jsonl", ".ndjson")
-LONGEST_TOKEN = 16
-"""This near to the end of a piece, a number, a word or an escape may have been cut in two."""
-GROWTH = 8
+TRUNCATION_MARGIN = 16
+"""An error this close to the end of the buffer may be a number, literal or escape cut in two."""
+BUFFER_GROWTH = 8
 SPACE = re.compile(r"\s*")
 OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$|"(?:[^"\\]|\\.)*+"\s*[,\]])')
 
@@ -38,10 +38,10 @@ class JsonLinesReader:
                 try:
                     value, end = _decode(start)
                 except (ValueError, RecursionError) as error:
-                    raise _broken(error, number, source) from error
+                    raise _json_error(error, number, source) from error
                 if start[end:].strip():
                     raise source.error("broken JSON: there is more after the value.", number)
-                yield _row(value, number, source)
+                yield _checked_row(value, number, source)
 
 
 class JsonReader:
@@ -54,7 +54,7 @@ class JsonReader:
         if not OPENING.match("".join(lines)):
             return 0
         # After a whole object on the first line, anything else is a broken second line.
-        return 0.6 if lines[1:] and _is_whole(lines[0]) else 0.8
+        return 0.6 if lines[1:] and _is_valid_json(lines[0]) else 0.8
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
         cursor = _Cursor(source)
@@ -68,14 +68,16 @@ class JsonReader:
             line, value = cursor.value()
             if first and cursor.finished and (records := _records_in(value, source)) is not None:
                 source.unit = "record"
-                yield from (_row(item, number, source) for number, item in enumerate(records, 1))
+                yield from (
+                    _checked_row(item, number, source) for number, item in enumerate(records, 1)
+                )
             else:
-                yield _row(value, line, source)
+                yield _checked_row(value, line, source)
             first = False
 
 
 class _Cursor:
-    """Walks over the top level of a JSON text, a piece at a time, and knows each value's line."""
+    """An incremental parser of the top level of a JSON text, which tracks line numbers."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -100,12 +102,12 @@ class _Cursor:
             try:
                 value, end = _decode(self.text, self.position)
             except json.JSONDecodeError as error:
-                cut = "Unterminated" in error.msg or len(self.text) - error.pos < LONGEST_TOKEN
+                cut = "Unterminated" in error.msg or len(self.text) - error.pos < TRUNCATION_MARGIN
                 if not (cut and self._read_more()):
                     line += self.text.count("\n", self.position, error.pos)
-                    raise _broken(error, line, self.source) from error
+                    raise _json_error(error, line, self.source) from error
             except (ValueError, RecursionError) as error:
-                raise _broken(error, line, self.source) from error
+                raise _json_error(error, line, self.source) from error
             else:
                 self._move(end)
                 return line, value
@@ -116,11 +118,11 @@ class _Cursor:
             if not more:
                 raise self.source.error("broken JSON: expecting ',' or ']'.", self.line)
             line, value = self.value()
-            yield _row(value, line, self.source)
+            yield _checked_row(value, line, self.source)
             more = self.take(",")
 
     def _move(self, position: int) -> None:
-        """Go there, and on to the next character that is not a space."""
+        """Advance to `position`, and then past any white space."""
         while True:
             space = SPACE.match(self.text, position)
             end = space.end() if space else position
@@ -131,12 +133,12 @@ class _Cursor:
             position = self.position
 
     def _read_more(self) -> bool:
-        """A value is parsed anew each time, so a long one gets several times as much again."""
+        """Grow the buffer geometrically, since an unfinished value is parsed all over again."""
         rest = self.text[self.position :]
         more, size = [], 0
         for piece in self.pieces:
             more.append(piece)
-            if (size := size + len(piece)) > GROWTH * len(rest):
+            if (size := size + len(piece)) > BUFFER_GROWTH * len(rest):
                 break
         if size:
             self.text, self.position = "".join([rest, *more]), 0
@@ -147,7 +149,7 @@ def _first_lines(source: Source) -> list[str]:
     return list(islice(filter(None, map(str.strip, source.lines())), 3))
 
 
-def _is_whole(line: str) -> bool:
+def _is_valid_json(line: str) -> bool:
     try:
         json.loads(line)
     except (ValueError, RecursionError):
@@ -155,7 +157,7 @@ def _is_whole(line: str) -> bool:
     return True
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _dict_without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values = dict(pairs)
     if len(values) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -164,10 +166,10 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 # Not strict: a raw tab inside a string can mean only one thing.
-_decode = json.JSONDecoder(object_pairs_hook=_object, strict=False).raw_decode
+_decode = json.JSONDecoder(object_pairs_hook=_dict_without_duplicates, strict=False).raw_decode
 
 
-def _broken(error: Exception, line: int, source: Source) -> DataError:
+def _json_error(error: Exception, line: int, source: Source) -> DataError:
     if isinstance(error, RecursionError):
         return source.error(TOO_DEEP, line)
     cause = error.msg if isinstance(error, json.JSONDecodeError) else str(error)
@@ -175,13 +177,13 @@ def _broken(error: Exception, line: int, source: Source) -> DataError:
     return source.error(f"broken JSON: {cause}.", line)
 
 
-def _row(value: object, number: int, source: Source) -> NumberedRow:
+def _checked_row(value: object, number: int, source: Source) -> NumberedRow:
     if isinstance(value, str):
         return number, {"text": value}
     if not isinstance(value, dict):
         raise source.error('each row must be a JSON object, such as {"text": "..."}.', number)
     level: Collection[Any] = value.values()
-    for _ in range(MOST_NESTING):
+    for _ in range(MAX_NESTING):
         if CONTAINERS.isdisjoint(map(type, level)):
             return number, value
         level = [
@@ -197,11 +199,11 @@ def _records_in(document: object, source: Source) -> list[Any] | None:
     """The rows inside a file's only object, or None if that object is itself a row."""
     if not isinstance(document, dict) or not document:
         return None
-    plain = [key for key, value in document.items() if isinstance(value, str)]
+    string_keys = [key for key, value in document.items() if isinstance(value, str)]
     tables = [key for key, value in document.items() if _is_table(value, source)]
     if len(tables) > 1:
         raise source.error(f"it has rows under each of {listed(tables)}. Save each as a file.")
-    if tables and source.columns.evidence(plain) < 2:
+    if tables and source.columns.evidence(string_keys) < 2:
         source.notes.append(f"Took the rows of {source.name} from under {tables[0]!r}.")
         return list(document[tables[0]])
     if all(isinstance(value, dict) for value in document.values()):
@@ -230,7 +232,10 @@ def _from_lists(document: dict[str, list[Any]], source: Source) -> list[Any]:
     try:
         if {"columns", "data"} <= document.keys():
             names = list(map(str, document["columns"]))
-            return [_object(list(zip(names, row, strict=True))) for row in document["data"]]
+            return [
+                _dict_without_duplicates(list(zip(names, row, strict=True)))
+                for row in document["data"]
+            ]
         rows = zip(*document.values(), strict=True)
         return [dict(zip(document, row, strict=True)) for row in rows]
     except (ValueError, TypeError) as error:

@@ -7,7 +7,7 @@ from itertools import islice
 from shiwake import Source
 from shiwake.plugin import NumberedRow, option
 
-LABEL = re.compile(r"(?<!\S)__label__(\S*)[ \t]*")
+FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*)[ \t]*")
 
 
 class LinesReader:
@@ -33,11 +33,11 @@ class FastTextReader:
 
     def recognize(self, source: Source) -> float:
         lines = list(islice(filter(str.strip, source.lines()), 20))
-        labelled = sum(LABEL.search(line) is not None for line in lines)
+        labelled = sum(FASTTEXT_LABEL.search(line) is not None for line in lines)
         return 0.5 if labelled and 2 * labelled >= len(lines) else 0
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
         for number, line in enumerate(source.lines(), 1):
-            labels = LABEL.findall(line)
+            labels = FASTTEXT_LABEL.findall(line)
             label = labels if len(labels) > 1 else "".join(labels)
-            yield number, {"label": label, "text": LABEL.sub("", line).strip()}
+            yield number, {"label": label, "text": FASTTEXT_LABEL.sub("", line).strip()}

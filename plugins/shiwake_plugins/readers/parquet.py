@@ -7,8 +7,8 @@ from typing import Any
 from shiwake import MissingDependencyError, ShiwakeError, Source
 from shiwake.plugin import NumberedRow, listed
 
-ROWS_AT_ONCE = 1024
-BYTES_AT_ONCE = 2**20
+MAX_BATCH_ROWS = 1024
+MAX_BATCH_BYTES = 2**20
 
 
 class ParquetReader:
@@ -33,11 +33,11 @@ class ParquetReader:
             try:
                 file = ParquetFile(
                     stream,
-                    buffer_size=BYTES_AT_ONCE // 16,  # Or it takes in a whole group of rows.
+                    buffer_size=MAX_BATCH_BYTES // 16,  # Or it takes in a whole group of rows.
                     pre_buffer=False,
                     page_checksum_verification=True,
                 )
-                yield from _rows(file, stream.seek(0, io.SEEK_END), source)
+                yield from _parquet_rows(file, stream.seek(0, io.SEEK_END), source)
             except ShiwakeError:
                 raise
             except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
@@ -45,17 +45,17 @@ class ParquetReader:
                 raise source.error(f"it is not a sound Parquet file ({cause}).") from error
 
 
-def _rows(file: Any, packed: int, source: Source) -> Iterator[NumberedRow]:
+def _parquet_rows(file: Any, packed: int, source: Source) -> Iterator[NumberedRow]:
     names = source.header = file.schema_arrow.names
     if len(set(names)) < len(names):
         raise ValueError(f"two columns have one name: {listed(names)}")
     groups = map(file.metadata.row_group, range(file.num_row_groups))
     declared = sum(group.total_byte_size + group.num_rows for group in groups)
     source.limit_unpacking(packed, declared, streamed=True)
-    at_once = BYTES_AT_ONCE * file.metadata.num_rows // max(declared, 1)
+    batch_size = MAX_BATCH_BYTES * file.metadata.num_rows // max(declared, 1)
     # Repeated values are stored once, so the true size shows only as they are read.
     number = unpacked = 0
-    for batch in file.iter_batches(max(1, min(at_once, ROWS_AT_ONCE)), use_threads=False):
+    for batch in file.iter_batches(max(1, min(batch_size, MAX_BATCH_ROWS)), use_threads=False):
         batch.validate(full=True)
         unpacked += batch.nbytes
         source.limit_unpacking(packed, unpacked, streamed=True)

@@ -9,12 +9,13 @@ from shiwake import DataError, Source
 from shiwake.plugin import NumberedRow, counted, listed, option
 
 Cells = Sequence[Any]
-Record = tuple[int, Cells]
+RawRow = tuple[int, Cells]
+"""A row's line or row number, and its cells."""
 
-HEAD_ROWS = 50
-"""How far down the header may be."""
-CLEAR = 2
-"""The evidence at which a row is a header wherever it stands."""
+HEADER_SEARCH_ROWS = 50
+"""The header must be among this many first rows."""
+CLEAR_EVIDENCE = 2
+"""From this value of `ColumnRequest.evidence`, a row is a header wherever it is."""
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,14 @@ class Header:
 
 
 def filled_width(cells: Cells) -> int:
-    """The position of the last cell that is not empty."""
+    """The number of cells, not counting the empty ones at the end."""
     end = len(cells)
     while end and isinstance(cells[end - 1], str) and not cells[end - 1].strip():
         end -= 1
     return end
 
 
-def find_header(head: Sequence[Record], source: Source) -> Header | None:
+def find_header(head: Sequence[RawRow], source: Source) -> Header | None:
     """The row among a table's first that best names a text column and a label column."""
     candidates = []
     widest_above = 0
@@ -45,15 +46,16 @@ def find_header(head: Sequence[Record], source: Source) -> Header | None:
         evidence, width = source.columns.evidence(cells), filled_width(cells)
         # Below rows as wide as itself, "question" is more likely a label than a column's name.
         placed_like_header = evidence and width > widest_above
-        if evidence > CLEAR or (
-            (evidence == CLEAR or placed_like_header) and not _recurs(cells, head, source)
+        if evidence > CLEAR_EVIDENCE or (
+            (evidence == CLEAR_EVIDENCE or placed_like_header)
+            and not _names_recur_as_values(cells, head, source)
         ):
             candidates.append(Header(number, cells, evidence))
         widest_above = max(widest_above, width)
     return max(candidates, key=lambda header: header.rank, default=None)
 
 
-def _recurs(cells: Cells, head: Sequence[Record], source: Source) -> bool:
+def _names_recur_as_values(cells: Cells, head: Sequence[RawRow], source: Source) -> bool:
     """Whether every name in a row is also a value of other rows, as labels are."""
     others = [other for _, other in head if other != cells]
     return all(
@@ -64,12 +66,14 @@ def _recurs(cells: Cells, head: Sequence[Record], source: Source) -> bool:
 
 
 def table_rows(
-    records: Iterable[Record], head: Sequence[Record], header: Header | None, source: Source
+    records: Iterable[RawRow], head: Sequence[RawRow], header: Header | None, source: Source
 ) -> Iterator[NumberedRow]:
     """The rows below the header. Blank ones are kept, except at the end."""
     if not any(filled_width(cells) for _, cells in head):
         if any(filled_width(cells) for _, cells in records):
-            raise source.error(f"there is no header in its first {HEAD_ROWS} {source.unit}s.")
+            raise source.error(
+                f"there is no header in its first {HEADER_SEARCH_ROWS} {source.unit}s."
+            )
         return
     header = header or _numbered_columns(head, source)
     if above := [number for number, cells in head if number < header.number and any(cells)]:
@@ -94,7 +98,7 @@ def table_rows(
             first_width = first_width or len(cells)
             spare = len(cells) == first_width and filled_width(header.cells) <= len(cells)
             if filled and (filled > width or not spare):
-                raise _ragged(source, number, len(cells), width)
+                raise _ragged_row_error(source, number, len(cells), width)
             cells = [*cells, *padding][:width]
         first_width = first_width or width
         if blanks:
@@ -103,8 +107,8 @@ def table_rows(
         yield number, dict(zip(names, cells, strict=True))
 
 
-def _numbered_columns(head: Sequence[Record], source: Source) -> Header:
-    """Stand in for the header of a table that has none, if the user has said so."""
+def _numbered_columns(head: Sequence[RawRow], source: Source) -> Header:
+    """Make a header of column numbers, if the user chose columns by position. Otherwise raise."""
     first = max((cells for _, cells in head), key=lambda cells: min(filled_width(cells), 2))
     if source.columns.by_number:
         source.notes.append(f"Found no header in {source.name}, so its first row is data.")
@@ -130,7 +134,7 @@ def _unique_names(cells: Cells) -> list[str]:
     return list(names)
 
 
-def _ragged(source: Source, number: int, found: int, expected: int) -> DataError:
+def _ragged_row_error(source: Source, number: int, found: int, expected: int) -> DataError:
     return source.error(
         f"this row has {counted(found, 'cell')} where the table has {expected}. "
         "A cell that holds the separator or a line break must be in double quotes.",

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from shiwake import ShiwakeError, Source
 from shiwake.plugin import NumberedRow, listed, option
 from shiwake_plugins.readers.tables import (
-    CLEAR,
-    HEAD_ROWS,
+    CLEAR_EVIDENCE,
+    HEADER_SEARCH_ROWS,
     Header,
-    Record,
+    RawRow,
     find_header,
     table_rows,
 )
@@ -23,21 +23,21 @@ if TYPE_CHECKING:
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-MOST_CELLS = 20_000_000
+MAX_SHEET_CELLS = 20_000_000
 ADDRESS = re.compile(rb""" r=["']([A-Za-z]*)(\d+)[^<>]*+(?<!/)>""")
-"""That of a row or a cell, unless it is empty and only has a format."""
+"""The address of a row or a cell, unless it is empty and only has a format."""
 STRING_COUNT = re.compile(rb"""uniqueCount\s*=\s*["'](\d+)""")
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    records: list[Record]
+    records: list[RawRow]
     header: Header | None
 
     @property
     def evidence(self) -> int:
-        return min(self.header.evidence, CLEAR) if self.header else 0
+        return min(self.header.evidence, CLEAR_EVIDENCE) if self.header else 0
 
 
 class XlsxReader:
@@ -57,17 +57,19 @@ class XlsxReader:
                 "it has a password, or is in the old .xls format. Save it as a plain .xlsx."
             )
         source.unit = "row"
-        with _damage_reported(source):
+        with _workbook_errors(source):
             _check_size(source)
             with CalamineWorkbook.from_filelike(io.BytesIO(source.data)) as book:
                 sheet = _choose_sheet(book, source)
                 if others := [name for name in book.sheet_names if name != sheet.name]:
                     source.notes.append(f"Read the sheet {sheet.name!r}, and not {listed(others)}.")
-        yield from table_rows(sheet.records, sheet.records[:HEAD_ROWS], sheet.header, source)
+        yield from table_rows(
+            sheet.records, sheet.records[:HEADER_SEARCH_ROWS], sheet.header, source
+        )
 
 
 @contextmanager
-def _damage_reported(source: Source) -> Iterator[None]:
+def _workbook_errors(source: Source) -> Iterator[None]:
     try:
         yield
     except (ShiwakeError, KeyboardInterrupt, SystemExit):
@@ -77,7 +79,7 @@ def _damage_reported(source: Source) -> Iterator[None]:
 
 
 def _check_size(source: Source) -> None:
-    """calamine sets memory aside for a sheet's whole rectangle, and aborts if there is none."""
+    """Refuse a huge sheet: calamine allocates its whole rectangle, and aborts if that fails."""
     import zipfile
 
     with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
@@ -87,11 +89,11 @@ def _check_size(source: Source) -> None:
             raise source.error("it is a zip file, but no .xlsx workbook. Unpack or convert it.")
         for member in members:
             content = archive.read(member)
-            if any(int(count) > MOST_CELLS for count in STRING_COUNT.findall(content)):
+            if any(int(count) > MAX_SHEET_CELLS for count in STRING_COUNT.findall(content)):
                 raise ValueError("it claims more strings than it can hold")
-            if b"sheetData" in content and _extent(content) > MOST_CELLS:
+            if b"sheetData" in content and _extent(content) > MAX_SHEET_CELLS:
                 raise source.error(
-                    f"a sheet spans more than {MOST_CELLS:,} cells. "
+                    f"a sheet spans more than {MAX_SHEET_CELLS:,} cells. "
                     "Delete any stray cell far from the table, or save the table as CSV."
                 )
 
@@ -122,10 +124,10 @@ def _choose_sheet(book: "CalamineWorkbook", source: Source) -> Sheet:
         name = choices.get(source.sheet.strip().casefold())
         if name is None:
             raise source.error(f"it has no sheet {source.sheet!r}, only {listed(names)}. {advice}")
-        return _load(book, name, source)
+        return _load_sheet(book, name, source)
 
     sheets = [
-        _load(book, sheet.name, source)
+        _load_sheet(book, sheet.name, source)
         for sheet in book.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
@@ -133,22 +135,22 @@ def _choose_sheet(book: "CalamineWorkbook", source: Source) -> Sheet:
     best = max((sheet.evidence for sheet in sheets), default=0)
     likely = [sheet for sheet in sheets if sheet.evidence == best]
     if len(likely) != 1:
-        rivals = listed([sheet.name for sheet in likely] or names)
-        raise source.error(f"the sheets {rivals} could each hold the data. {advice}")
+        candidates = listed([sheet.name for sheet in likely] or names)
+        raise source.error(f"the sheets {candidates} could each hold the data. {advice}")
     return likely[0]
 
 
-def _load(book: "CalamineWorkbook", name: str, source: Source) -> Sheet:
+def _load_sheet(book: "CalamineWorkbook", name: str, source: Source) -> Sheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    grid = [[_value(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    grid = [[_cell_value(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards is stored in its top row, but belongs to each row that it covers.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in grid[top + 1 : bottom + 1]:
             row[left : left + 1] = grid[top][left : left + 1]
-    records: list[Record] = list(enumerate(grid, 1))
-    return Sheet(name, records, find_header(records[:HEAD_ROWS], source))
+    records: list[RawRow] = list(enumerate(grid, 1))
+    return Sheet(name, records, find_header(records[:HEADER_SEARCH_ROWS], source))
 
 
-def _value(cell: Any) -> Any:
+def _cell_value(cell: Any) -> Any:
     """Excel stores every number as a float, and shows 1.0 as 1."""
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell

@@ -1,4 +1,4 @@
-"""Drops English and Japanese words that say little about a text's category."""
+"""The `stopwords` normalizer, for English and Japanese."""
 
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
@@ -20,20 +20,20 @@ class StopWords:
     def __init__(self, extra: Collection[str] = (), keep: Collection[str] = ()) -> None:
         self.extra = extra
         self.keep = keep
-        listed = frozenset[str]().union(*map(_word_list, self.languages))
-        self._dropped = (listed | _fold_option("extra", extra)) - _fold_option("keep", keep)
+        built_in = frozenset[str]().union(*map(_word_list, self.languages))
+        self._dropped = (built_in | _checked_words("extra", extra)) - _checked_words("keep", keep)
 
     def normalize_token(self, token: str) -> str | None:
-        return None if _fold(token) in self._dropped else token
+        return None if _normalize_word(token) in self._dropped else token
 
 
-def _fold(word: str) -> str:
+def _normalize_word(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower().replace("’", "'")
 
 
-def _fold_option(name: str, words: object) -> set[str]:
+def _checked_words(name: str, words: object) -> set[str]:
     if isinstance(words, list | tuple | set | frozenset) and all(isinstance(w, str) for w in words):
-        return set(map(_fold, words))
+        return set(map(_normalize_word, words))
     raise shiwake.SettingsError(f"{name} must be a list of words, not {words!r}.")
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import shiwake
 from shiwake_plugins.unicode.normalizers import Lowercase, Nfkc
-from shiwake_plugins.unicode.words import Words
+from shiwake_plugins.unicode.words import WordTokenizer
 
 
 @shiwake.hookimpl
 def shiwake_tokenizers() -> dict[str, Callable[..., shiwake.Tokenizer]]:
-    return {"words": Words}
+    return {"words": WordTokenizer}
 
 
 @shiwake.hookimpl

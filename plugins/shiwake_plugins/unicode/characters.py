@@ -1,4 +1,4 @@
-"""What part each character plays in a word."""
+"""The character classes that word segmentation uses."""
 
 import sys
 import unicodedata
@@ -7,10 +7,10 @@ import numpy as np
 
 from shiwake.plugin import Bytes, Int32s
 
-NOT_LOOKED_UP, SPACE, LETTER, MARK, UNSPACED, SYMBOL = range(6)
+UNCLASSIFIED, SPACE, LETTER, MARK, UNSPACED, SYMBOL = range(6)
 
-KINDS: Bytes = np.zeros(sys.maxunicode + 1, np.uint8)
-"""The kind of each code point, filled on demand: all of it would take longer than most jobs."""
+CHARACTER_KINDS: Bytes = np.zeros(sys.maxunicode + 1, np.uint8)
+"""The class of each code point, filled on demand: all of it would take longer than most jobs."""
 
 # The scripts written without spaces between words, as their characters' names begin.
 _UNSPACED_NAMES = (
@@ -20,13 +20,13 @@ _UNSPACED_NAMES = (
 _JOINERS = "\u200c\u200d\u00ad"
 
 
-def look_up(codes: Int32s) -> None:
-    """Fill in the kinds of these characters."""
-    for code in set(codes[KINDS.take(codes) == NOT_LOOKED_UP].tolist()):
-        KINDS[code] = _kind(chr(code))
+def classify_characters(codes: Int32s) -> None:
+    """Fill in `CHARACTER_KINDS` for these code points."""
+    for code in set(codes[CHARACTER_KINDS.take(codes) == UNCLASSIFIED].tolist()):
+        CHARACTER_KINDS[code] = _character_kind(chr(code))
 
 
-def _kind(character: str) -> int:
+def _character_kind(character: str) -> int:
     category = unicodedata.category(character)
     if category[0] == "M" or character in _JOINERS:
         return MARK
@@ -39,4 +39,4 @@ def _kind(character: str) -> int:
     return SYMBOL if category[0] in "PS" or category == "Cn" else SPACE
 
 
-look_up(np.arange(128, dtype=np.int32))
+classify_characters(np.arange(128, dtype=np.int32))

@@ -1,14 +1,14 @@
-"""Normalizers that make different spellings of a character the same."""
+"""Unicode normalization and lower-casing."""
 
 import re
 import unicodedata
 
-LONG_TEXT = 10_000
+MAX_UNSPLIT_LENGTH = 10_000
 
 # No-break space, general punctuation, circled and squared signs, and full- and half-width forms.
 _OFTEN_REPLACED = re.compile("[\xa0\u2000-\u24ff\u3000\u3200-\u33ff\uff00-\uffef]")
 # A piece ends before a letter or digit, where nothing can combine, unless there is none for long.
-_PIECE = re.compile(r"(?s).{1,1000}[\W\u1161-\u11ff]{0,1000}")
+_NORMALIZATION_CHUNK = re.compile(r"(?s).{1,1000}[\W\u1161-\u11ff]{0,1000}")
 
 
 class Nfkc:
@@ -17,13 +17,13 @@ class Nfkc:
     def normalize_text(self, text: str) -> str:
         if text.isascii():
             return text
-        # With these replaced, Python mostly sees at a glance that the rest is normal, and skips a
-        # composition that is very slow on Chinese and Japanese.
+        # With these replaced, the rest mostly passes Python's quick check, which skips a
+        # composition step that is very slow on Chinese and Japanese.
         for character in set(_OFTEN_REPLACED.findall(text)):
             text = text.replace(character, unicodedata.normalize("NFKC", character))
         # Python sorts a run of combining marks in quadratic time.
-        pieces = _PIECE.findall(text) if len(text) > LONG_TEXT else [text]
-        return "".join([unicodedata.normalize("NFKC", piece) for piece in pieces])
+        chunks = _NORMALIZATION_CHUNK.findall(text) if len(text) > MAX_UNSPLIT_LENGTH else [text]
+        return "".join([unicodedata.normalize("NFKC", chunk) for chunk in chunks])
 
 
 class Lowercase:

@@ -1,4 +1,4 @@
-"""Splitting any text into words."""
+"""The `words` tokenizer."""
 
 import math
 
@@ -7,13 +7,13 @@ import numpy as np
 import shiwake
 from shiwake.plugin import Bytes, Int32s, Int64s, code_points, kernel, offsets_of
 from shiwake_plugins.unicode.characters import (
-    KINDS,
+    CHARACTER_KINDS,
     LETTER,
     MARK,
-    NOT_LOOKED_UP,
     SYMBOL,
+    UNCLASSIFIED,
     UNSPACED,
-    look_up,
+    classify_characters,
 )
 
 APOSTROPHE = ord("'")
@@ -21,7 +21,7 @@ SEPARATOR = ord(" ")
 FNV_PRIME = 0x100000001B3
 
 
-class Words:
+class WordTokenizer:
     """Unicode words in any language; characters where a script has no spaces.
 
     Args:
@@ -47,13 +47,13 @@ class Words:
     def _split(self, texts: list[str]) -> tuple[shiwake.Tokens, Int32s]:
         codes = code_points(" ".join([*texts, ""]).replace("’", "'"))
         bounds = offsets_of([len(text) + 1 for text in texts])
-        # With pairs, a character can start two tokens, and be spelt out three times.
+        # With pairs, a character can start two tokens, and be written to the buffer three times.
         starts, ids = np.empty(2 * len(codes), np.int32), np.empty(2 * len(codes), np.int32)
-        spelling, offsets = np.empty(5 * len(codes), np.int32), np.empty_like(bounds)
-        given = codes, bounds, KINDS, self.punctuation, self.pairs
-        while (spelt := _split(*given, starts, offsets, ids, spelling)) < 0:
-            look_up(codes)
-        distinct = str(spelling[:spelt].data, "utf-32-le").split()
+        buffer, offsets = np.empty(5 * len(codes), np.int32), np.empty_like(bounds)
+        arguments = codes, bounds, CHARACTER_KINDS, self.punctuation, self.pairs
+        while (written := _tokenize_codes(*arguments, starts, offsets, ids, buffer)) < 0:
+            classify_characters(codes)
+        distinct = str(buffer[:written].data, "utf-32-le").split()
         count = offsets.item(-1)
         return shiwake.Tokens(distinct, ids[:count].copy(), offsets), starts[:count]
 
@@ -68,13 +68,13 @@ def _find_spans(
     ends: Int32s,
     offsets: Int64s,
 ) -> int:
-    """Fill in where each token starts and ends, and each text's offset. Gives their number.
+    """Fill in each token's start and end, and each text's offset. Returns the number of tokens.
 
     Every text ends with a space, so looking ahead stops there.
     """
     count = offsets[0] = 0
     for text in range(len(bounds) - 1):
-        end, last_start, last_kind = int(bounds[text]), 0, NOT_LOOKED_UP
+        end, last_start, last_kind = int(bounds[text]), 0, UNCLASSIFIED
         while end < bounds[text + 1]:
             start, kind = end, int(kinds[codes[end]])
             end += 1
@@ -97,43 +97,45 @@ def _find_spans(
     return count
 
 
-def _number_spans(
-    codes: Int32s, starts: Int32s, ends: Int32s, ids: Int32s, spelling: Int32s
-) -> int:
-    """Fill in each token's number, and spell out the distinct ones. Gives the spelling's length."""
-    places, following = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
-    # Chains make a small table enough, and a small table stays in the cache.
+def _intern_tokens(codes: Int32s, starts: Int32s, ends: Int32s, ids: Int32s, buffer: Int32s) -> int:
+    """Fill in each token's id, and write the distinct tokens to `buffer`, separated by spaces.
+
+    Returns the length written.
+    """
+    buffer_starts, next_in_chain = np.empty(len(starts), np.int32), np.empty(len(starts), np.int32)
+    # Separate chaining allows a table small enough to stay in the CPU cache.
     heads = np.empty(1 << math.frexp(len(starts) / 4 + 1)[1], np.int32)
     for bucket in range(len(heads)):
         heads[bucket] = -1
-    distinct = spelt = 0
+    distinct = written = 0
     for token in range(len(starts)):
         start, length = starts[token], int(ends[token] - starts[token])
         digest = np.int64(0)
         for position in range(start, start + length):
             digest = (digest ^ np.int64(codes[position])) * FNV_PRIME
         bucket = int(digest ^ (digest >> 29)) & (len(heads) - 1)
-        number = heads[bucket]
-        while number >= 0:
-            place, same = places[number], 0
-            while same < length and spelling[place + same] == codes[start + same]:
+        token_id = heads[bucket]
+        while token_id >= 0:
+            buffer_start, same = buffer_starts[token_id], 0
+            while same < length and buffer[buffer_start + same] == codes[start + same]:
                 same += 1
-            if same == length and spelling[place + same] == SEPARATOR:
+            if same == length and buffer[buffer_start + same] == SEPARATOR:
                 break
-            number = following[number]
-        if number < 0:
-            number, distinct = distinct, distinct + 1
-            places[number], following[number], heads[bucket] = spelt, heads[bucket], number
+            token_id = next_in_chain[token_id]
+        if token_id < 0:
+            token_id, distinct = distinct, distinct + 1
+            buffer_starts[token_id] = written
+            next_in_chain[token_id], heads[bucket] = heads[bucket], token_id
             for position in range(length):
-                spelling[spelt + position] = codes[start + position]
-            spelling[spelt + length] = SEPARATOR
-            spelt += length + 1
-        ids[token] = number
-    return spelt
+                buffer[written + position] = codes[start + position]
+            buffer[written + length] = SEPARATOR
+            written += length + 1
+        ids[token] = token_id
+    return written
 
 
-@kernel(writes=["starts", "offsets", "ids", "spelling"], helpers=[_find_spans, _number_spans])
-def _split(
+@kernel(writes=["starts", "offsets", "ids", "buffer"], helpers=[_find_spans, _intern_tokens])
+def _tokenize_codes(
     codes: Int32s,
     bounds: Int64s,
     kinds: Bytes,
@@ -142,12 +144,15 @@ def _split(
     starts: Int32s,
     offsets: Int64s,
     ids: Int32s,
-    spelling: Int32s,
+    buffer: Int32s,
 ) -> int:
-    """Tokenize texts laid end to end. Gives -1 if a character's kind has yet to be looked up."""
+    """Tokenize concatenated texts. Returns the length written to `buffer`.
+
+    It returns -1 instead if a character is still unclassified.
+    """
     for position in range(len(codes)):
-        if kinds[codes[position]] == NOT_LOOKED_UP:
+        if kinds[codes[position]] == UNCLASSIFIED:
             return -1
     ends = np.empty(len(starts), np.int32)
     count = _find_spans(codes, bounds, kinds, punctuation, pairs, starts, ends, offsets)
-    return _number_spans(codes, starts[:count], ends, ids, spelling)
+    return _intern_tokens(codes, starts[:count], ends, ids, buffer)

@@ -15,15 +15,15 @@ import shiwake
 from shiwake.plugin import Morpheme, UserWord, file_errors
 
 # MeCab has 16 bits for a cost and 8 for the number of a surface's entries, and checks neither.
-_LARGEST_COST = 2**15 - 1
-_MOST_HOMOGRAPHS = 2**8 - 1
+_MAX_MECAB_COST = 2**15 - 1
+_MAX_HOMOGRAPHS = 2**8 - 1
 
 _COMPILE = "import sys, fugashi; fugashi.build_dictionary(sys.argv[1])"
 _SOURCE, _COMPILED = "words.csv", "words.dic"
 
 
-class Entry(NamedTuple):
-    """One spelling of a word."""
+class DictionaryEntry(NamedTuple):
+    """One surface form of a user's word, with its context ids and cost."""
 
     morpheme: Morpheme
     left_id: int
@@ -31,20 +31,20 @@ class Entry(NamedTuple):
     cost: int
 
 
-def entries_of(words: Iterable[UserWord]) -> list[Entry]:
-    """The words' spellings, within MeCab's limits. Of too many alike, the cheapest are kept."""
+def dictionary_entries(words: Iterable[UserWord]) -> list[DictionaryEntry]:
+    """An entry for each surface form. Of too many homographs, MeCab gets the cheapest."""
     homographs = defaultdict(list)
     for word in sorted(words, key=lambda word: word.cost):
-        cost = max(-_LARGEST_COST, min(word.cost, _LARGEST_COST))
+        cost = max(-_MAX_MECAB_COST, min(word.cost, _MAX_MECAB_COST))
         for surface, base_form in word.spellings().items():
             morpheme = Morpheme(surface, base_form, word.part_of_speech)
-            homographs[surface].append(Entry(morpheme, word.left_id, word.right_id, cost))
-    return [entry for alike in homographs.values() for entry in alike[:_MOST_HOMOGRAPHS]]
+            homographs[surface].append(DictionaryEntry(morpheme, word.left_id, word.right_id, cost))
+    return [entry for group in homographs.values() for entry in group[:_MAX_HOMOGRAPHS]]
 
 
 @contextmanager
-def compiled(entries: list[Entry]) -> Iterator[Path]:
-    """A temporary dictionary, in which an entry's only feature is its place in the list."""
+def compiled_dictionary(entries: list[DictionaryEntry]) -> Iterator[Path]:
+    """Compile a temporary dictionary, in which an entry's only feature is its list index."""
     # A tagger maps the file into memory, after which Windows will not delete it.
     with (
         file_errors("compile the user dictionary in", "the temporary folder"),
@@ -52,8 +52,8 @@ def compiled(entries: list[Entry]) -> Iterator[Path]:
     ):
         with Path(folder, _SOURCE).open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-                (entry.morpheme.surface, entry.left_id, entry.right_id, entry.cost, place)
-                for place, entry in enumerate(entries)
+                (entry.morpheme.surface, entry.left_id, entry.right_id, entry.cost, index)
+                for index, entry in enumerate(entries)
             )
         _compile_in(folder)
         yield Path(folder, _COMPILED)

@@ -9,13 +9,13 @@ from typing import Any
 
 from shiwake.plugin import Morpheme, UserWord
 
-from shiwake_mecab.dictionary import Entry, compiled, entries_of
+from shiwake_mecab.dictionary import DictionaryEntry, compiled_dictionary, dictionary_entries
 
 # fugashi stops at a NUL and raises on a surrogate, and MeCab takes most other blanks for words.
-_BLANK = re.compile(r"[^\S \n]|[\x00-\x09\x0b-\x1f\ud800-\udfff]")
+_MECAB_BLANK = re.compile(r"[^\S \n]|[\x00-\x09\x0b-\x1f\ud800-\udfff]")
 # MeCab is quadratic on a run of one kind of character. So it gets a line at a time, and a long line
 # in pieces that end at a full stop, or else at a space or a comma, or else anywhere.
-_PIECE = re.compile(r".{1,1000}$|.{0,999}。|.{0,999}[ 、]|.{1000}", re.MULTILINE)
+_MECAB_CHUNK = re.compile(r".{1,1000}$|.{0,999}。|.{0,999}[ 、]|.{1000}", re.MULTILINE)
 
 # Printed records are quicker than fugashi's nodes, and do not go stale at the next call.
 _OPTIONS = [
@@ -32,11 +32,11 @@ _BASE_FORM_COLUMN = 6
 class Engine:
     """MeCab with IPADIC and a user's entries."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[DictionaryEntry]) -> None:
         self._entries = entries
         self._lock = threading.Lock()
         if entries:
-            with compiled(entries) as path:
+            with compiled_dictionary(entries) as path:
                 # The quotes keep MeCab from reading a comma in the path as a separator.
                 self._tagger = _tagger(f'--userdic="{path}"')
         else:
@@ -44,7 +44,7 @@ class Engine:
 
     def records(self, text: str) -> Iterator[str]:
         """MeCab's line of output for each morpheme."""
-        pieces = _PIECE.findall(_BLANK.sub(" ", text))
+        pieces = _MECAB_CHUNK.findall(_MECAB_BLANK.sub(" ", text))
         with self._lock:
             output = "\n".join(map(self._tagger.parse, pieces))
         return filter(None, output.split("\n"))
@@ -63,11 +63,13 @@ class Engine:
 @cache
 def engine_for(words: tuple[UserWord, ...]) -> Engine:
     """The one engine that this process has for some words, since fugashi never frees a tagger."""
-    return Engine([entry for entry in entries_of(words) if _can_occur(entry.morpheme.surface)])
+    return Engine(
+        [entry for entry in dictionary_entries(words) if _can_occur(entry.morpheme.surface)]
+    )
 
 
 def _can_occur(surface: str) -> bool:
-    return "\n" not in surface and not _BLANK.search(surface)
+    return "\n" not in surface and not _MECAB_BLANK.search(surface)
 
 
 def _tagger(*options: str) -> Any:
