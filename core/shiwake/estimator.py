@@ -18,7 +18,7 @@ from shiwake.config.components import (
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.contracts.presets import Survey
 from shiwake.data.labels import ClassWeight
-from shiwake.data.rows import InputSchema
+from shiwake.data.schema import InputSchema
 from shiwake.errors import SettingsError
 from shiwake.registry import HOOKS, Entry, Registry, default_registry, did_you_mean
 

@@ -13,7 +13,8 @@ from shiwake._util.files import StrPath, atomic_write
 from shiwake._util.wording import option
 from shiwake.data.inputs import check_text, check_weights
 from shiwake.data.labels import Targets, check_enough, in_form
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning
 from shiwake.estimator import Estimator
 from shiwake.evaluation.metrics import Evaluation, is_right

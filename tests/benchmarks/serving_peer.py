@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from shiwake import Explanation, Result
-from shiwake.data.rows import InputSchema
+from shiwake.data.schema import InputSchema
 from shiwake.pipeline.classifier import as_columns
 from shiwake.server import create_app
 from shiwake.server.listening import listen, run, url_of

@@ -30,6 +30,11 @@ def text_of(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
+def join_texts(parts: Iterable[str]) -> str:
+    """One row's text from its text columns: those that are not empty, a line each."""
+    return "\n".join(filter(None, parts))
+
+
 def label_of(value: object, separator: str | None, as_text: bool) -> Label | list[Label] | None:
     """One label, a list of several, or None if there is none."""
     if isinstance(value, str):

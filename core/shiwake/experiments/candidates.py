@@ -8,7 +8,8 @@ from typing import Any
 from shiwake._util.arrays import Array
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
 from shiwake.data.labels import Targets, check_enough
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError, PluginError, SettingsError
 from shiwake.model import TextClassifier
 

@@ -18,7 +18,8 @@ from shiwake.config.components import Component
 from shiwake.data.batch import Batch
 from shiwake.data.features import Block
 from shiwake.data.labels import Targets, in_form
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import ModelFileError, SettingsError
 from shiwake.experiments.candidates import blaming, unfitted
 from shiwake.experiments.evaluating import align_labels

@@ -16,7 +16,8 @@ from shiwake.data.batch import Batch
 from shiwake.data.features import DENSE_LIMIT
 from shiwake.data.fingerprints import among, fingerprints_of, merged
 from shiwake.data.labels import Form, Targets
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.thresholds import PrecisionThreshold

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shiwake._util.wording import FirstFew, counted, listed
-from shiwake.data.cells import LabelCensus, UnusableValueError, label_of, text_of
+from shiwake.data.cells import LabelCensus, UnusableValueError, join_texts, label_of, text_of
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
 from shiwake.reading.formats import NumberedRow
@@ -32,16 +32,16 @@ class RowExtractor:
     def sift(self, rows: list[NumberedRow]) -> Dataset:
         batch, request, label = Dataset(), self.source.columns, self.label
         for number, values in rows:
-            text, answer = "", None
+            parts, answer = [], None
             try:
                 for column in self.texts:
-                    part = text_of(values.get(column))
-                    text = f"{text}\n{part}" if text and part else text or part
+                    parts.append(text_of(values.get(column)))
                 if label is not None:
                     column = label
                     answer = label_of(values.get(label), self.separator, self.labels_as_text)
             except UnusableValueError as error:
                 raise self.source.error(f"{column!r} {error}.", number) from None
+            text = join_texts(parts)
             if request.labelled and label is not None:
                 empty = not request.fields and (not text or text.isspace())
                 if reason := _reason_to_leave_out(values, label, answer, empty=empty):

@@ -11,7 +11,7 @@ from shiwake._util.arrays import checked_array
 from shiwake.config.components import Component, ComponentFactory
 from shiwake.contracts.protocols import Stateful
 from shiwake.data.labels import sorted_classes
-from shiwake.data.rows import InputSchema
+from shiwake.data.schema import InputSchema
 from shiwake.errors import MissingDependencyError
 from shiwake.evaluation.metrics import checked_evaluation
 from shiwake.evaluation.thresholds import checked_threshold

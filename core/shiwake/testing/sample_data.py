@@ -8,7 +8,8 @@ from typing import Any
 from shiwake._util.arrays import Array
 from shiwake._util.files import StrPath
 from shiwake.data.labels import Targets
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 from shiwake.reading.inputs import read
 from shiwake.registry import Registry

@@ -12,7 +12,8 @@ from shiwake._util.progress import track, watch_progress
 from shiwake.data.dataset import Dataset
 from shiwake.data.inputs import as_list
 from shiwake.data.labels import Targets, check_enough, sorted_classes
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 from shiwake.estimator import Estimator
 from shiwake.pipeline.calibration import SingleLabelCalibration
