@@ -21,14 +21,14 @@ LARGEST = 1e152
 
 
 def offsets_of(lengths: list[int] | Array) -> Int64s:
-    """Where each of some runs starts when they are laid end to end, and where the last one ends."""
+    """Run lengths, shape (n,), as offsets, shape (n + 1,), like a CSR matrix's `indptr`."""
     if isinstance(lengths, list):
         return np.array([*accumulate(lengths, initial=0)], np.int64)
     return np.cumulative_sum(lengths, dtype=np.int64, include_initial=True)
 
 
 def select_runs(offsets: Array, runs: Array) -> tuple[Array, Int64s]:
-    """The positions that the chosen runs cover, in order, and the runs' offsets among those."""
+    """Select runs as `matrix[runs]` selects CSR rows: their items' indices, and new offsets."""
     lengths = offsets[runs + 1] - offsets[runs]
     chosen = offsets_of(lengths)
     positions = np.repeat(offsets[runs] - chosen[:-1], lengths)
@@ -44,7 +44,7 @@ def code_points(text: str) -> Int32s:
 def checked_array(
     array: Any, dtype: type, shape: tuple[int | None, ...], below: int | None = None
 ) -> Array:
-    """An array from a model file, made safe for a kernel. Raises ValueError if it is unsound.
+    """An array from a model file, made safe for a kernel. Raises ValueError if it is invalid.
 
     Args:
         dtype: The type to give it, which must hold every value of its own.

@@ -18,7 +18,7 @@ POLL_SECONDS = 1
 
 _current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 _one_task_at_a_time = threading.Lock()
-"""Learning is reproducible in processes, but not in a worker's threads."""
+"""Fitting is reproducible across processes, but not across a worker's threads."""
 
 
 def current_cluster() -> "Cluster | None":
@@ -68,7 +68,7 @@ class Cluster:
     """All that a task needs is in the scheduler's graph, so a lost worker's tasks can run again.
 
     Attributes:
-        shared: The function that was sent last. One that holds a model is not sent again.
+        shared: The future of the function that was sent last, so that a model is sent only once.
     """
 
     client: Any
@@ -76,13 +76,13 @@ class Cluster:
     shared: Any = None
 
     def submitter(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-        """What starts the function on an item, and gives a future."""
-        payload = _packed(function)
+        """Send `function` to the cluster. The result maps an item to its future."""
+        payload = _dumps(function)
         key = f"shiwake-{blake2b(payload, digest_size=16).hexdigest()}"
         if self.shared is None or self.shared.key != key:
-            self.shared = self._submit(_unpack, payload, key=key)
+            self.shared = self._submit(_loads, payload, key=key)
         shared = self.shared
-        return lambda item: self._submit(_run, shared, _packed(item), pure=False)
+        return lambda item: self._submit(_run, shared, _dumps(item), pure=False)
 
     def result(self, future: Any) -> Any:
         """Wait for a task, as long as there is a worker to run it."""
@@ -114,18 +114,18 @@ def cluster_errors() -> Iterator[None]:
         raise ClusterError("The connection to the Dask scheduler was lost.") from error
 
 
-def _packed(value: Any) -> bytes:
-    """Bytes, so that the scheduler needs no plugin, and a worker can say which it lacks."""
+def _dumps(value: Any) -> bytes:
+    """Pickle here, so that the scheduler needs no plugin and a worker can name one it lacks."""
     import cloudpickle
 
     try:
-        packed: bytes = cloudpickle.dumps(value)
+        payload: bytes = cloudpickle.dumps(value)
     except (pickle.PicklingError, TypeError) as error:
         raise ClusterError(f"A component cannot be sent to the cluster: {error}.") from error
-    return packed
+    return payload
 
 
-def _unpack(payload: bytes) -> Any:
+def _loads(payload: bytes) -> Any:
     try:
         return pickle.loads(payload)
     except ImportError as error:
@@ -136,4 +136,4 @@ def _unpack(payload: bytes) -> Any:
 
 def _run(function: Callable[[Any], Any], item: bytes) -> Any:
     with _one_task_at_a_time:
-        return function(_unpack(item))
+        return function(_loads(item))

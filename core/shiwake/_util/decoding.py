@@ -1,4 +1,4 @@
-"""Names the encoding of some bytes, and finds where they are not valid in it."""
+"""Detects the encoding of bytes, and finds where they are not valid in it."""
 
 import codecs
 import io
@@ -12,15 +12,15 @@ from shiwake.errors import SettingsError
 
 BLOCK = 2**20
 SAMPLE_BLOCKS = 4
-FAULT = "\udfff"
-"""No decoded file holds this character."""
+ERROR_MARK = "\udfff"
+"""A lone surrogate, which no decoded file holds."""
 
 
 def blocks(file: IO[AnyStr]) -> Iterator[AnyStr]:
     return iter(partial(file.read, BLOCK), file.read(0))
 
 
-def sample_of(file: BinaryIO) -> tuple[bytes, bool]:
+def read_sample(file: BinaryIO) -> tuple[bytes, bool]:
     """The start of a file, less any long run of ASCII, and whether the file goes on past it."""
     rest = blocks(file)
     first = next(rest, b"")
@@ -29,30 +29,30 @@ def sample_of(file: BinaryIO) -> tuple[bytes, bool]:
     return b"".join([first, *islice(rest, SAMPLE_BLOCKS)]), bool(file.read(1))
 
 
-def detect_encoding(data: bytes, *, cut_short: bool) -> str | None:
-    """What chardet says, or None if it sees no text."""
+def detect_encoding(data: bytes, *, truncated: bool) -> str | None:
+    """The codec that chardet detects, or None if the bytes are not text."""
     import chardet
 
     name = chardet.detect(
         data,
-        max_bytes=len(data) + (-1 if cut_short else 1),  # It then forgives half a character.
+        max_bytes=len(data) + (-1 if truncated else 1),  # It then forgives half a character.
         # With the old Mac, DOS and mainframe encodings in the running, short cp1252 files lose.
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         compat_names=False,
     )["encoding"]
-    return name and _as_used(name)
+    return name and _windows_variant(name)
 
 
-def line_of_fault(file: BinaryIO, codec: str) -> int:
-    """The line of the first bytes that are not valid."""
-    codecs.register_error(__name__, lambda error: (FAULT, getattr(error, "end", 0)))
+def first_invalid_line(file: BinaryIO, codec: str) -> int:
+    """The number of the first line that the codec cannot decode."""
+    codecs.register_error(__name__, lambda error: (ERROR_MARK, getattr(error, "end", 0)))
     line = 1
     with suppress(UnicodeError), io.TextIOWrapper(file, codec, errors=__name__) as stream:
         for piece in blocks(stream):
-            before, fault, _ = piece.partition(FAULT)
+            before, found, _ = piece.partition(ERROR_MARK)
             line += before.count("\n")
-            if fault:
+            if found:
                 break
     return line
 
@@ -67,9 +67,9 @@ def named_encoding(name: str) -> str:
             "and cp1252."
         ) from None
     codec = codecs.lookup(name).name
-    return _as_used(codec) if codec == "shift_jis" else codec
+    return _windows_variant(codec) if codec == "shift_jis" else codec
 
 
-def _as_used(codec: str) -> str:
-    """Shift_JIS files are really in Windows' form of it, which has ① and 髙, and keeps `\\`."""
+def _windows_variant(codec: str) -> str:
+    """Files that look like Shift_JIS are really cp932, which has ① and 髙, and keeps `\\`."""
     return "cp932" if codec.startswith("shift_jis") else codec

@@ -14,7 +14,7 @@ StrPath = str | os.PathLike[str]
 
 @contextmanager
 def file_errors(action: str, path: StrPath) -> Iterator[None]:
-    """Turn the system's errors into ours: "Cannot read notes.csv: Permission denied"."""
+    """Turn an OSError into a FileError: "Cannot read notes.csv: Permission denied"."""
     try:
         yield
     except (ShiwakeError, BrokenPipeError):
@@ -36,19 +36,19 @@ def read_toml(path: StrPath) -> dict[str, Any]:
 
 @contextmanager
 def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once it is whole and on the disk."""
+    """Open a file that replaces `path` only once it is complete and synced to disk."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise FileError(f"Cannot write {path}: it is a folder or a device, not a file.")
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    temporary = target.with_name(f".{os.urandom(8).hex()}.part")
     with file_errors("write", path):
         try:
-            with draft.open("xb") as file:
+            with temporary.open("xb") as file:
                 if target.exists():
-                    shutil.copymode(target, draft)
+                    shutil.copymode(target, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            temporary.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)

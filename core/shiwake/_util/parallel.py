@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -35,13 +35,13 @@ def count_workers(n_jobs: int | None) -> int:
 
 
 def split_runs(offsets: Array, size: int) -> list[tuple[int, int]]:
-    """Group consecutive runs into `(first, end)` ranges that cover about `size` positions each."""
+    """Group consecutive runs into `(first, end)` ranges that cover about `size` items each."""
     runs = len(offsets) - 1
     total = int(offsets[-1])
     if total <= size:
         return [(0, runs)]
-    marks = np.linspace(0, total, -(-total // size), endpoint=False)[1:]
-    return list(pairwise(sorted({0, *np.searchsorted(offsets, marks).tolist(), runs})))
+    cuts = np.linspace(0, total, -(-total // size), endpoint=False)[1:]
+    return list(pairwise(sorted({0, *np.searchsorted(offsets, cuts).tolist(), runs})))
 
 
 def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
@@ -60,7 +60,7 @@ def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
 def in_threads(
     function: Callable[[T], R], items: Iterable[T], count: int, n_jobs: int | None
 ) -> Iterable[R]:
-    """Map a function that releases the GIL over `count` items, drawing only a few of them ahead."""
+    """Map a function that releases the GIL over `count` items, submitting only a few ahead."""
     nested = count > 1 and threading.current_thread().name.startswith(_THREAD_NAME)
     if count < 2 or nested or count_workers(n_jobs) < 2:
         return map(function, items)
@@ -74,7 +74,7 @@ def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> It
     pool = ThreadPoolExecutor(workers, _THREAD_NAME)
     try:
         futures = (pool.submit(function, item) for item in items)
-        yield from map(Future.result, _ahead(futures, workers))
+        yield from map(Future.result, _prefetch(futures, workers))
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -82,11 +82,11 @@ def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> It
 def _on_cluster(cluster: Cluster, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     with cluster_errors():
         futures = map(cluster.submitter(function), items)
-        yield from map(cluster.result, _ahead(futures, 2 * cluster.workers))
+        yield from map(cluster.result, _prefetch(futures, 2 * cluster.workers))
 
 
-def _ahead(futures: Iterable[T], count: int) -> Iterator[T]:
-    """Each in turn, once so many more have been started."""
+def _prefetch(futures: Iterable[T], count: int) -> Iterator[T]:
+    """Yield the futures in order, keeping `count` more submitted."""
     pending: deque[T] = deque()
     for future in futures:
         pending.append(future)
@@ -106,24 +106,22 @@ def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | N
     import joblib
 
     run = joblib.Parallel(workers, return_as="generator", batch_size=1)
-    with _ignoring_ctrl_c():
+    # Workers inherit this, and leave it to this process to stop them. Otherwise each answers Ctrl-C
+    # with a traceback. The price is that a press while they are being launched is missed.
+    with signal_handler(signal.SIGINT, signal.SIG_IGN):
         results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
     return results
 
 
 @contextmanager
-def _ignoring_ctrl_c() -> Iterator[None]:
-    """Workers launched meanwhile go on ignoring it, and leave it to this process to stop them.
-
-    Otherwise each that is still importing, or is idle, answers Ctrl-C with a traceback.
-    The price is that a press in the instant of launching is missed.
-    """
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is None or threading.current_thread() is not threading.main_thread():
-        yield  # Python could not put the handler back.
+def signal_handler(number: signal.Signals, handler: Any) -> Iterator[None]:
+    """Use a handler inside this block, unless Python could not put the old one back."""
+    previous = signal.getsignal(number)
+    if previous is None or threading.current_thread() is not threading.main_thread():
+        yield
         return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(number, handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.signal(number, previous)

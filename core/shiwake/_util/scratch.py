@@ -1,4 +1,4 @@
-"""Bytes that are set aside for later, on disk if they are many."""
+"""A temporary byte store, which spills from memory to disk."""
 
 import io
 import weakref
@@ -13,7 +13,7 @@ IN_MEMORY = 4_000_000
 
 
 class Scratch:
-    """Its file has no name, and lasts only as long as this object and what it has opened."""
+    """Append-only bytes in an unnamed file, which lives as long as this object or a reader."""
 
     def __init__(self, blocks: Iterable[bytes] = ()) -> None:
         self._file = SpooledTemporaryFile(IN_MEMORY)  # noqa: SIM115 (the next line closes it)
@@ -33,16 +33,16 @@ class Scratch:
         return self._file.read(size)
 
     def open(self) -> BinaryIO:
-        """A file to read from the start, whose position no other shares."""
-        return io.BufferedReader(_View(self), 2**16)
+        """A reader with a position of its own, at the start."""
+        return io.BufferedReader(_ScratchReader(self), 2**16)
 
 
 def _discard(file: IO[bytes]) -> None:
-    with suppress(OSError):  # On a full disk, it fails again to write what is no longer wanted.
+    with suppress(OSError):  # Closing flushes, which fails again on a full disk.
         file.close()
 
 
-class _View(io.RawIOBase):
+class _ScratchReader(io.RawIOBase):
     def __init__(self, scratch: Scratch) -> None:
         self._scratch, self._position = scratch, 0
 

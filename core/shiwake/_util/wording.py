@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-LONGEST_NAME = 60
+LONGEST_ITEM = 60
 
 
 def option(name: str) -> str:
@@ -14,6 +14,10 @@ def option(name: str) -> str:
 def counted(number: int, noun: str) -> str:
     """A number with its noun: "1 row", "1,200 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, most: int, ellipsis: str = "...") -> str:
+    return text[:most] + ellipsis if len(text) > most else text
 
 
 def listed(items: Iterable[object], most: int = 30) -> str:
@@ -39,11 +43,7 @@ class FirstFew:
         return self.count
 
     def __str__(self) -> str:
-        shown = [repr(_shortened(item)) for item in self.items]
+        shown = [repr(shortened(x, LONGEST_ITEM) if isinstance(x, str) else x) for x in self.items]
         if self.count > self.most:
             shown.append(f"{self.count - self.most:,} more")
         return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def _shortened(item: object) -> object:
-    return f"{item[:LONGEST_NAME]}..." if isinstance(item, str) and item[LONGEST_NAME:] else item

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.wording import shortened
 from shiwake.cli.options import (
     load_model,
     model_options,
@@ -89,8 +90,7 @@ def _parts(explanation: shiwake.Explanation) -> Iterator[tuple[str, float]]:
     for start, end, weight in explanation.spans:
         yield explanation.text[start:end], weight
     for name, value, weight in explanation.fields:
-        text = as_text(value)
-        yield f"[{name}: {text[:LONGEST_VALUE]}{'...' if text[LONGEST_VALUE:] else ''}]", weight
+        yield f"[{name}: {shortened(as_text(value), LONGEST_VALUE)}]", weight
 
 
 def _painted(piece: str, strength: float) -> str:

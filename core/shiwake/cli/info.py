@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import counted, listed, shortened
 from shiwake.cli.components import format_component
 from shiwake.cli.options import load_model, model_options, report_options
 from shiwake.cli.scores import format_validation
@@ -16,7 +16,7 @@ from shiwake.evaluation.thresholds import format_promise
 from shiwake.writing import as_json
 
 FEW_FIELDS = 20
-LONGEST_SPELLING = 300
+LONGEST_COMPONENT = 300
 
 
 @click.command()
@@ -50,18 +50,13 @@ def _pipeline(description: Mapping[str, Any], *, in_full: bool) -> Iterator[tupl
     if fields := description["fields"]:
         yield "Fields", listed(fields, len(fields) if in_full else FEW_FIELDS)
     for vectorizer in description["vectorizers"]:
-        spelling, features = (
-            format_component(vectorizer),
-            counted(vectorizer["features"], "feature"),
-        )
-        if spelling[LONGEST_SPELLING:] and not in_full:
-            spelling = f"{spelling[:LONGEST_SPELLING]}...)"
-        yield "Vectorizer", f"{spelling}: {features}"
+        component = format_component(vectorizer)
+        if not in_full:
+            component = shortened(component, LONGEST_COMPONENT, "...)")
+        yield "Vectorizer", f"{component}: {counted(vectorizer['features'], 'feature')}"
     if selector := description["selector"]:
-        yield (
-            "Selector",
-            f"{format_component(selector)}: {counted(selector['features'], 'feature')}",
-        )
+        features = counted(selector["features"], "feature")
+        yield "Selector", f"{format_component(selector)}: {features}"
     yield "Classifier", format_component(description["classifier"])
     yield "Confidence", "calibrated" if description["calibrated"] else "not calibrated"
 

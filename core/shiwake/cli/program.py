@@ -3,12 +3,11 @@
 import signal
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from shiwake._util.parallel import signal_handler
 from shiwake.cli.terminal import note, settle_streams
 from shiwake.errors import ShiwakeError, ShiwakeWarning
 
@@ -24,7 +23,11 @@ class Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         settle_streams()
         try:
-            with _plain_warnings(), _unwinding_when_terminated():
+            with (
+                warnings.catch_warnings(action="default", category=ShiwakeWarning),
+                signal_handler(signal.SIGTERM, _exit_on_signal),
+            ):
+                warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
                 return super().invoke(ctx)
         except ShiwakeError as error:
             note(f"Error: {error}")
@@ -40,20 +43,6 @@ class Program(click.Group):
         return list(self.commands)  # The order of use helps more than the alphabet.
 
 
-@contextmanager
-def _plain_warnings() -> Iterator[None]:
-    with warnings.catch_warnings(action="default", category=ShiwakeWarning):
-        warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
-        yield
-
-
-@contextmanager
-def _unwinding_when_terminated() -> Iterator[None]:
-    """Python's default is to die at once, which would leave workers and draft files behind."""
-    previous = signal.signal(
-        signal.SIGTERM, lambda number, _: sys.exit(_STOPPED_BY_SIGNAL + number)
-    )
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+def _exit_on_signal(number: int, _frame: object) -> None:
+    """Unwind the stack. To die at once would leave workers and temporary files behind."""
+    sys.exit(_STOPPED_BY_SIGNAL + number)

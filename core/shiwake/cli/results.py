@@ -13,7 +13,7 @@ from shiwake.cli.options import OUTPUT, together
 from shiwake.cli.tables import Column, draw_table
 from shiwake.cli.terminal import emit, note, progress
 from shiwake.errors import FileError, ShiwakeError
-from shiwake.reading.batching import Bounds
+from shiwake.reading.batching import BatchLimits
 from shiwake.writing import (
     TEXT_FORMATS,
     Table,
@@ -26,7 +26,7 @@ from shiwake.writing import (
 
 OWN_COLUMNS_ON_SCREEN = 4
 WIDEST_LINE = 30
-PAGE = Bounds(rows=5_000)
+PAGE = BatchLimits(rows=5_000)
 PRINTED_AT_ONCE = 8_000
 
 result_options = together(
@@ -120,7 +120,7 @@ def _records(table: Table, format_name: str) -> Iterator[tuple[str, int]]:
 
 def _pages(table: Table, own: Sequence[str]) -> Iterator[tuple[str, int]]:
     """A long table comes in pages, each with its headings, since a page is laid out whole."""
-    pages = ([row for _, row in page] for page, _ in PAGE.divide(enumerate(table.rows)))
+    pages = ([row for _, row in page] for page, _ in PAGE.split(enumerate(table.rows)))
     left_out: dict[str, None] = {}
     for number, rows in enumerate(pages if len(table.rows) else iter([[]])):
         drawing, hidden = _draw(Table(table.columns, rows), own)

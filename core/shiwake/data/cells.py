@@ -9,9 +9,9 @@ from typing import Any
 
 from shiwake._util.wording import listed
 
-Label = str | int
+CellLabel = str | int
 COLLECTIONS = (list, tuple, dict, bytes)
-MOST_COMPARED = 200_000
+MOST_DISTINCT_LABELS = 200_000
 """Far more labels than a model takes. Past this, a column of ids would only fill the memory."""
 
 
@@ -25,7 +25,7 @@ def text_of(value: object) -> str:
         return value
     if isinstance(value, COLLECTIONS):
         raise UnusableValueError(f"holds {type(value).__name__} data where one value is needed")
-    if value is None or value != value:  # NaN is how pandas leaves a gap.
+    if value is None or value != value:  # NaN is how pandas marks a missing value.
         return ""
     return str(value).upper() if isinstance(value, bool) else str(value)
 
@@ -35,11 +35,13 @@ def join_texts(parts: Iterable[str]) -> str:
     return "\n".join(filter(None, parts))
 
 
-def label_of(value: object, separator: str | None, as_text: bool) -> Label | list[Label] | None:
+def label_of(
+    value: object, separator: str | None, as_text: bool
+) -> CellLabel | list[CellLabel] | None:
     """One label, a list of several, or None if there is none."""
     if isinstance(value, str):
         if not separator:
-            return _tidied(value)
+            return _clean_label(value)
         value = value.split(separator)
     if isinstance(value, list | tuple):
         labels = (_one_label(item, as_text) for item in value)
@@ -48,13 +50,13 @@ def label_of(value: object, separator: str | None, as_text: bool) -> Label | lis
     return [label] if separator and label is not None else label
 
 
-def _one_label(value: object, as_text: bool) -> Label | None:
+def _one_label(value: object, as_text: bool) -> CellLabel | None:
     if isinstance(value, float) and value.is_integer():
-        value = int(value)  # One gap in a column makes pandas write its integers as floats.
-    return value if isinstance(value, int) and not as_text else _tidied(text_of(value))
+        value = int(value)  # One missing value makes pandas store integers as floats.
+    return value if isinstance(value, int) and not as_text else _clean_label(text_of(value))
 
 
-def _tidied(label: str) -> str | None:
+def _clean_label(label: str) -> str | None:
     """Trim a label, and join the accents and voicing marks that macOS stores apart."""
     label = label.strip()
     composed = unicodedata.normalize("NFC", label)
@@ -63,57 +65,53 @@ def _tidied(label: str) -> str | None:
 
 
 @dataclass
-class LabelCensus:
-    """What the labels of all the rows are like, which decides the form that each is given in."""
+class LabelSummary:
+    """The types and values of all the rows' labels, which decide the form that each gets."""
 
-    several: bool = False
+    multilabel: bool = False
     types: set[type] = field(default_factory=set)
-    distinct: dict[Label, None] = field(default_factory=dict)
+    distinct: dict[CellLabel, None] = field(default_factory=dict)
 
-    @classmethod
-    def of_all(cls, parts: Iterable["LabelCensus"]) -> "LabelCensus":
-        whole = cls()
-        for part in parts:
-            whole.several |= part.several
-            whole.types |= part.types
-            whole.distinct |= part.distinct
-        return whole
+    def merge(self, other: "LabelSummary") -> None:
+        self.multilabel |= other.multilabel
+        self.types |= other.types
+        self.distinct |= other.distinct
 
     def add(self, labels: list[Any]) -> None:
-        every = [label for label in labels if label is not None]
-        if list in set(map(type, every)):
-            self.several, every = True, list(chain.from_iterable(map(_as_list, every)))
-        self.types.update(map(type, every))
-        if len(self.distinct) < MOST_COMPARED:
-            self.distinct |= dict.fromkeys(every)
+        present = [label for label in labels if label is not None]
+        if list in set(map(type, present)):
+            self.multilabel, present = True, list(chain.from_iterable(map(_label_list, present)))
+        self.types.update(map(type, present))
+        if len(self.distinct) < MOST_DISTINCT_LABELS:
+            self.distinct |= dict.fromkeys(present)
 
     def harmonize(self, labels: list[Any]) -> list[Any]:
-        """Give these rows' labels the one shape and the one type that suit every row."""
-        if not self.several and len(self.types) < 2:
+        """Make each label a list if any row has several, and a string if the types are mixed."""
+        if not self.multilabel and len(self.types) < 2:
             return labels
         return [None if label is None else self._harmonized(label) for label in labels]
 
     def _harmonized(self, label: Any) -> Any:
-        if not self.several:
+        if not self.multilabel:
             return text_of(label)
-        labels = _as_list(label)
+        labels = _label_list(label)
         return labels if len(self.types) < 2 else list(dict.fromkeys(map(text_of, labels)))
 
     def notes(self) -> list[str]:
         mixed = ["The labels are of several types, so all were read as text."]
-        return (mixed if len(self.types) > 1 else []) + _lookalikes(self.distinct)
+        return (mixed if len(self.types) > 1 else []) + _near_duplicate_notes(self.distinct)
 
 
-def _as_list(label: Label | list[Label]) -> list[Label]:
+def _label_list(label: CellLabel | list[CellLabel]) -> list[CellLabel]:
     return label if isinstance(label, list) else [label]
 
 
-def _lookalikes(labels: Iterable[Label]) -> list[str]:
-    spellings = defaultdict(list)
+def _near_duplicate_notes(labels: Iterable[CellLabel]) -> list[str]:
+    variants = defaultdict(list)
     for label in labels:
         if isinstance(label, str):
-            spellings[unicodedata.normalize("NFKC", label).casefold()].append(label)
-    groups = [listed(group) for group in spellings.values() if len(group) > 1]
+            variants[unicodedata.normalize("NFKC", label).casefold()].append(label)
+    groups = [listed(group) for group in variants.values() if len(group) > 1]
     if not groups:
         return []
     shown = "; ".join(groups[:10]) + ("; and more" if groups[10:] else "")

@@ -1,20 +1,20 @@
-"""What people call their columns. Each tuple goes from the surest names to the least sure."""
+"""The usual names of columns. TEXT and LABEL are tiers of them, the most likely first."""
 
 import re
 import unicodedata
 
 
-def fold(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Drop differences of case, width, spacing and punctuation, and a remark in brackets."""
-    plain = unicodedata.normalize("NFKC", name).casefold().strip()
-    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)\([^()]*\)$", "", plain)) or plain
+    lowered = unicodedata.normalize("NFKC", name).casefold().strip()
+    return re.sub(r"[\W_]+", "", re.sub(r"(?<=.)\([^()]*\)$", "", lowered)) or lowered
 
 
 def _names(names: str) -> frozenset[str]:
-    return frozenset(map(fold, names.split()))
+    return frozenset(map(normalize_name, names.split()))
 
 
-PLAIN_TEXT = _names("text texts テキスト")
+NAMED_TEXT = _names("text texts テキスト")
 MAIN_BODY = _names("body 本文")
 BODY = _names(
     """
@@ -34,7 +34,7 @@ HEADING = _names(
     件名 タイトル 題名 表題 見出し 概要
     """
 )
-TEXT = (PLAIN_TEXT, MAIN_BODY | BODY, HEADING)
+TEXT = (NAMED_TEXT, MAIN_BODY | BODY, HEADING)
 
 LABEL = (
     _names("label labels ラベル 正解ラベル"),
@@ -52,8 +52,15 @@ LABEL = (
 OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|(source)?row|file)\d*")
 """The columns that shiwake adds, with the number that they get if their name was taken."""
 AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})
-BOOKKEEPING = re.compile(
+METADATA = re.compile(
     r"(ticket|user|doc|row|uu)?id|no|number|index|idx|row|(column|unnamed)?\d+|url|file(name)?|path"
     r"|date(time)?|time(stamp)?|(created|updated)(at)?|.*(番号|日付|日時|日)|\W*|.*[^ -~]id"
 )
 """Columns that are neither the text nor the label, even when nothing else is left."""
+
+
+def has_role(column: str) -> bool:
+    """Whether its name already says what it holds: text, labels, results or metadata."""
+    name = normalize_name(column)
+    is_usual = any(name in tier for tier in (*TEXT, *LABEL))
+    return is_usual or bool(OWN_OUTPUT.fullmatch(name) or METADATA.fullmatch(name))

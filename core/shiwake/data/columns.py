@@ -7,10 +7,10 @@ from functools import cached_property
 
 from shiwake._util.wording import listed, option
 from shiwake.data import column_names as known
-from shiwake.data.column_names import fold
+from shiwake.data.column_names import normalize_name
 from shiwake.errors import DataError
 
-LONGEST_NAME = 100
+LONGEST_HEADING = 100
 
 
 @dataclass(frozen=True)
@@ -43,98 +43,101 @@ class ColumnRequest:
         return bool(names) and all(name.isdecimal() for name in names)
 
     @cached_property
-    def _asked(self) -> set[str]:
+    def _requested_names(self) -> set[str]:
         names = (*self.text, self.label, *self.fields)
-        return {fold(name) for name in names if name and not name.isdecimal()}
+        return {normalize_name(name) for name in names if name and not name.isdecimal()}
 
     def evidence(self, cells: Iterable[object]) -> int:
         """How much a row looks like the header: 0 not at all, 1 perhaps, 2 or more clearly."""
-        names = {fold(c) for c in cells if isinstance(c, str) and len(c) <= LONGEST_NAME}
+        headings = (cell for cell in cells if isinstance(cell, str))
+        names = {normalize_name(name) for name in headings if len(name) <= LONGEST_HEADING}
         return (
-            3 * len(names & self._asked)
+            3 * len(names & self._requested_names)
             + any(names & tier for tier in known.TEXT)
             + any(names & tier for tier in known.LABEL)
-            + bool(names & (known.PLAIN_TEXT | known.MAIN_BODY))
+            + bool(names & (known.NAMED_TEXT | known.MAIN_BODY))
         )
 
-    def choose(self, columns: Sequence[str], place: str) -> tuple[list[str], str | None]:
-        """Give the text columns and the label column, or say what would settle them."""
-        fields = set(self.find_fields(columns, place).values())
-        table = _Columns(columns, place, fields)
+    def choose(self, columns: Sequence[str], origin: str) -> tuple[list[str], str | None]:
+        """The text columns and the label column. `origin` names the input in errors."""
+        fields = set(self.find_fields(columns, origin).values())
+        table = _ColumnFinder(columns, origin, fields)
         texts = [table.named(name, "text") for name in self.text]
         label = self._named_label(table)
         if label in texts:
-            raise DataError(f"{place}: {label!r} cannot be both the text and the label.")
+            raise DataError(f"{origin}: {label!r} cannot be both the text and the label.")
         if label in fields:
-            raise label_as_field(label, place)
+            raise label_as_field(label, origin)
         if not self.textless:
             texts = texts or table.usual_texts(taken=[label or self.label])
         if (self.labelled or self.may_be_labelled) and not self.label:
             label = table.usual_label(taken=texts)
         if self.needs_text and not texts:
-            if self.fields:  # A column that is left over may well give the answer away.
-                raise table.unsettled("cannot tell which column holds the text", "text")
+            if self.fields:  # A column that is left over may well leak the label.
+                raise table.error("cannot tell which column holds the text", "text")
             texts = [table.only_one_left("text", taken=[label])]
         if self.labelled and label is None:
             label = table.only_one_left("label", taken=texts)
         return texts, label
 
-    def _named_label(self, table: "_Columns") -> str | None:
+    def _named_label(self, table: "_ColumnFinder") -> str | None:
         if self.label and self.labelled:
             return table.named(self.label, "label")
         return table.find(self.label, "label") if self.label and self.may_be_labelled else None
 
-    def find_fields(self, columns: Sequence[str], place: str) -> dict[str, str]:
+    def find_fields(self, columns: Sequence[str], origin: str) -> dict[str, str]:
         """The column of each field, which must be there."""
-        found = match_fields(self.fields, columns, place)
+        found = match_fields(self.fields, columns, origin)
         if absent := [name for name in self.fields if name not in found]:
             raise DataError(
-                f"{place}: there is no column for the field{'s' if absent[1:] else ''} "
+                f"{origin}: there is no column for the field{'s' if absent[1:] else ''} "
                 f"{listed(absent)}. Its columns are {listed(columns) or 'none'}."
             )
         return found
 
 
-def match_fields(fields: Sequence[str], columns: Iterable[str], place: str) -> dict[str, str]:
-    """The column of each field that has one: of that very name, or else in any case or width."""
-    spare = dict.fromkeys(columns)
-    found = {name: name for name in fields if name in spare}
+def match_fields(fields: Sequence[str], columns: Iterable[str], origin: str) -> dict[str, str]:
+    """The column of each field that has one: by its exact name, or else its normalized one."""
+    available = dict.fromkeys(columns)
+    found = {name: name for name in fields if name in available}
     if len(found) == len(fields):
         return found
-    spellings = defaultdict(list)
-    for column in spare:
+    by_normal_name = defaultdict(list)
+    for column in available:
         if column not in found:
-            spellings[fold(column)].append(column)
+            by_normal_name[normalize_name(column)].append(column)
     for name in fields:
-        if name not in found and (matches := spellings.pop(fold(name), None)):
+        if name not in found and (matches := by_normal_name.pop(normalize_name(name), None)):
             if matches[1:]:
-                raise DataError(f"{place}: {listed(matches)} could each be the field {name!r}.")
+                raise DataError(f"{origin}: {listed(matches)} could each be the field {name!r}.")
             found[name] = matches[0]
     return {name: found[name] for name in fields if name in found}
 
 
-def label_as_field(column: str, place: str) -> DataError:
+def label_as_field(column: str, origin: str) -> DataError:
     return DataError(
-        f"{place}: {column!r} holds the labels, so as a field it would give the answer away. "
+        f"{origin}: {column!r} holds the labels, so as a field it would give the answer away. "
         f"Leave it out of the fields, or name another column with {option('label_column')}."
     )
 
 
 @dataclass(frozen=True)
-class _Columns:
+class _ColumnFinder:
+    """Finds a column for a role, "text" or "label", among those not `taken` and not fields."""
+
     names: Sequence[str]
-    place: str
+    origin: str
     fields: Collection[str]
 
     def named(self, name: str, role: str) -> str:
         if (column := self.find(name, role)) is None:
-            raise self.unsettled(f"there is no column called {name!r}", role)
+            raise self.error(f"there is no column called {name!r}", role)
         return column
 
     def find(self, name: str, role: str) -> str | None:
         if name in self.names:
             return name
-        if match := replace(self, fields=()).usual(role, [{fold(name)}], taken=()):
+        if match := replace(self, fields=()).usual(role, [{normalize_name(name)}], taken=()):
             return match
         positions = {str(position): column for position, column in enumerate(self.names, 1)}
         return positions.get(name)
@@ -145,52 +148,43 @@ class _Columns:
         for tier in tiers:
             matches = self._among(tier, taken)
             if len(matches) > 1:
-                raise self.unsettled(f"{listed(matches)} could each be the {role}", role)
+                raise self.error(f"{listed(matches)} could each be the {role}", role)
             if matches:
                 return matches[0]
         return None
 
     def usual_label(self, taken: Collection[str]) -> str | None:
-        """A less likely column never takes the place of one that was named as a field."""
+        """A less likely column never replaces one that was named as a field."""
         for tier in known.LABEL:
             if label := self.usual("label", [tier], taken):
                 return label
-            if field := min((name for name in self.fields if fold(name) in tier), default=None):
-                raise self.unsettled(
-                    f"{field!r} looks like the label, which cannot also be a field", "label"
-                )
+            if fields := [name for name in self.fields if normalize_name(name) in tier]:
+                problem = f"{min(fields)!r} looks like the label, which cannot also be a field"
+                raise self.error(problem, "label")
         return None
 
     def usual_texts(self, taken: Collection[str | None]) -> list[str]:
-        """A column called "text" stands alone; a body comes after its subject."""
+        """A column called "text" is used alone, and a body is joined to its subject."""
         main = self.usual("text", known.TEXT, taken)
         if main is None:
             return []
         headings = self._among(known.HEADING, [main, *taken])
-        joined = len(headings) == 1 and fold(main) not in known.PLAIN_TEXT
+        joined = len(headings) == 1 and normalize_name(main) not in known.NAMED_TEXT
         return [*headings, main] if joined else [main]
 
     def only_one_left(self, role: str, taken: Collection[str | None]) -> str:
-        spoken_for = frozenset[str]().union(*known.TEXT, *known.LABEL)
         taken = {*taken, *self.fields}
-        left = [
-            name
-            for name in self.names
-            if name not in taken
-            and fold(name) not in spoken_for
-            and not known.OWN_OUTPUT.fullmatch(fold(name))
-            and not known.BOOKKEEPING.fullmatch(fold(name))
-        ]
+        left = [name for name in self.names if name not in taken and not known.has_role(name)]
         if len(left) != 1:
-            raise self.unsettled(f"cannot tell which column holds the {role}", role)
+            raise self.error(f"cannot tell which column holds the {role}", role)
         return left[0]
 
     def _among(self, names: Collection[str], taken: Collection[str | None]) -> list[str]:
         taken = {*taken, *self.fields}
-        return [name for name in self.names if name not in taken and fold(name) in names]
+        return [name for name in self.names if name not in taken and normalize_name(name) in names]
 
-    def unsettled(self, problem: str, role: str) -> DataError:
+    def error(self, problem: str, role: str) -> DataError:
         return DataError(
-            f"{self.place}: {problem}. Its columns are {listed(self.names) or 'none'}. "
+            f"{self.origin}: {problem}. Its columns are {listed(self.names) or 'none'}. "
             f"Name the {role} column with {option(f'{role}_column')}."
         )

@@ -60,7 +60,7 @@ class Dataset:
         )
 
     def extend(self, batch: "Dataset") -> None:
-        """Add the rows of a later batch of the same reading."""
+        """Append a later batch from the same call of `read_batches`."""
         self.texts += batch.texts
         self.labels += batch.labels
         self.rows += batch.rows

@@ -59,7 +59,7 @@ def check_weights(sample_weight: Any, rows: int) -> Array | None:
 
 
 def sample(texts: Sequence[str], size: int) -> list[str]:
-    """The same random texts each time. Every nth would miss a language that takes turns."""
+    """A random sample with a fixed seed. Every nth text could miss an alternating language."""
     return random.Random(0).sample(list(texts), min(size, len(texts)))
 
 

@@ -1,4 +1,4 @@
-"""One input, as a reader sees it: unpacked, decoded, and able to say where a fault lies."""
+"""One input, as a reader sees it: decompressed, decoded, and able to locate an error."""
 
 import io
 import sys
@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from shiwake._util.decoding import blocks, detect_encoding, line_of_fault, sample_of
+from shiwake._util.decoding import blocks, detect_encoding, first_invalid_line, read_sample
 from shiwake._util.files import file_errors
 from shiwake._util.scratch import Scratch
 from shiwake._util.wording import option
@@ -25,7 +25,7 @@ MB = 1_000_000
 ALWAYS_UNPACKED = 100 * MB
 MOST_UNPACKED = 2_000 * MB
 MOST_EXPANSION = 200
-LONGEST_GLANCE = 4_000_000
+LONGEST_SNIFFED_LINE = 4_000_000
 
 
 class NotTextError(DataError):
@@ -45,7 +45,7 @@ class Source:
         notes: Sentences for the user. A reader adds what it assumed or passed over.
         header: The names of the columns, from a reader that knows them even with no rows.
         encodings: How many files were decoded with each encoding.
-        glancing: Whether its format is still being worked out. `lines` then ends at a very long
+        glancing: Whether its format is still being detected. `lines` then ends at a very long
             line, which may be the whole of a large file.
     """
 
@@ -87,7 +87,7 @@ class Source:
     def data(self) -> bytes:
         """All the bytes at once."""
         with self.open() as file:
-            if self._unpacked:  # It was checked only as something to be streamed.
+            if self._unpacked:  # So far, only the limit for streaming was checked.
                 self.limit_unpacking(self._unpacked.size, self._unpacked.size)
             return file.read()
 
@@ -111,11 +111,11 @@ class Source:
 
     @property
     def in_memory(self) -> bool:
-        """Whether a reader has taken it all at once."""
+        """Whether a reader has loaded all of `data`."""
         return "data" in vars(self)
 
     def release(self) -> None:
-        """Free the memory and the disk of whatever can be made again."""
+        """Drop the cached bytes, which can be read again."""
         for cached in ("data", "_unpacked"):
             vars(self).pop(cached, None)
 
@@ -125,11 +125,11 @@ class Source:
 
     def error(self, cause: str, number: int | None = None) -> DataError:
         """The error to raise for a fault, at a line or row if its number is given."""
-        place = self.name if number is None else f"{self.name}, {self.unit} {number}"
-        return DataError(f"{place}: {cause}")
+        location = self.name if number is None else f"{self.name}, {self.unit} {number}"
+        return DataError(f"{location}: {cause}")
 
     def limit_unpacking(self, packed: int, unpacked: int, *, streamed: bool = False) -> None:
-        """Refuse data that expands as no real text does or, unless `streamed`, fills the memory."""
+        """Refuse a decompression bomb and, unless `streamed`, data that would fill the memory."""
         limit = max(ALWAYS_UNPACKED, MOST_EXPANSION * packed)
         limit = limit if streamed else min(limit, MOST_UNPACKED)
         if unpacked > limit:
@@ -144,12 +144,12 @@ class Source:
         return self._unpacked.open() if self._unpacked else self._open_packed()
 
     def _open_packed(self) -> BinaryIO:
-        stored = self._stored
+        stored = self._seekable
         return stored.open("rb") if isinstance(stored, Path) else stored.open()
 
     @cached_property
-    def _stored(self) -> Path | Scratch:
-        """Readers go back to the start, which a pipe cannot, so that is copied."""
+    def _seekable(self) -> Path | Scratch:
+        """The file itself, or a copy of a pipe, since readers go back to the start."""
         if self.path is None:
             return Scratch(_standard_input())
         if self.path.is_file():
@@ -191,7 +191,7 @@ class Source:
             yield
         except UnicodeError as error:
             with self.open() as file:
-                line = line_of_fault(file, self._codec)
+                line = first_invalid_line(file, self._codec)
             raise self.error(
                 f"some bytes are not valid {self._codec}. Mend them or, if the whole file is in "
                 f"another encoding, name it with {option('encoding')}.",
@@ -201,8 +201,8 @@ class Source:
     @cached_property
     def _codec(self) -> str:
         with self.open() as file:
-            sample, cut_short = sample_of(file)
-        codec = self.encoding or detect_encoding(sample, cut_short=cut_short)
+            sample, truncated = read_sample(file)
+        codec = self.encoding or detect_encoding(sample, truncated=truncated)
         if codec is None:
             raise NotTextError(
                 f"{self.name} is not text. If it is, name its encoding with {option('encoding')}; "
@@ -213,9 +213,9 @@ class Source:
 
 
 def _up_to_a_long_line(stream: TextIO) -> Iterator[str]:
-    while line := stream.readline(LONGEST_GLANCE):
+    while line := stream.readline(LONGEST_SNIFFED_LINE):
         yield line
-        if len(line) == LONGEST_GLANCE:
+        if len(line) == LONGEST_SNIFFED_LINE:
             return
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from shiwake.errors import SettingsError
 
-NumberedRow = TypeVar("NumberedRow", bound=tuple[int, Mapping[str, Any]])
+T = TypeVar("T", bound=tuple[int, Mapping[str, Any]])
 
 BATCH_ROWS = 50_000
 BATCH_CHARACTERS = 8_000_000
@@ -16,19 +16,19 @@ CELL_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
-class Bounds:
-    """A batch ends with the row that reaches either of these. None is no bound."""
+class BatchLimits:
+    """A batch ends with the row that reaches either of these. None is no limit."""
 
     rows: int | None = BATCH_ROWS
     characters: int | None = BATCH_CHARACTERS
 
     def __post_init__(self) -> None:
-        for name, bound in vars(self).items():
-            if bound is not None and not (isinstance(bound, int) and bound > 0):
-                raise SettingsError(f"batch_{name} must be a whole number over 0, not {bound!r}.")
+        for name, limit in vars(self).items():
+            if limit is not None and not (isinstance(limit, int) and limit > 0):
+                raise SettingsError(f"batch_{name} must be a whole number over 0, not {limit!r}.")
 
-    def divide(self, rows: Iterable[NumberedRow]) -> Iterator[tuple[list[NumberedRow], int]]:
-        """Each batch, with its size in characters if those are bounded."""
+    def split(self, rows: Iterable[T]) -> Iterator[tuple[list[T], int]]:
+        """Each batch, with its size in characters if those are limited."""
         most_rows, most_characters = self.rows or math.inf, self.characters or math.inf
         batch, size = [], 0
         for row in rows:

@@ -9,17 +9,17 @@ from typing import Literal
 
 from shiwake._util.decoding import named_encoding
 from shiwake._util.files import StrPath
-from shiwake.data.cells import LabelCensus
+from shiwake.data.cells import LabelSummary
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
 from shiwake.errors import SettingsError
-from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, Bounds
+from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
 from shiwake.reading.formats import choose_reader
 from shiwake.reading.scanning import ScannedInput
 from shiwake.registry import Registry, default_registry
 
-BATCHES_HELD = 5
+BATCHES_CACHED = 5
 """Inputs of up to this many full batches are read only once."""
 
 
@@ -115,27 +115,29 @@ def read_batches(
         may_be_labelled=labelled == "optional",
     )
     encoding = named_encoding(encoding) if encoding else None
-    bounds = Bounds(batch_rows, batch_characters)
+    limits = BatchLimits(batch_rows, batch_characters)
 
-    inputs, room = [], BATCHES_HELD * (batch_characters or 0)
+    inputs, cache_limit = [], BATCHES_CACHED * (batch_characters or 0)
     for path in paths:
         location = None if os.fspath(path) == "-" else Path(path)
         source = Source(location, request, encoding, _name(sheet))
         named_reader = choose_reader(source, reader, registry or default_registry())
-        inputs.append(ScannedInput(source, named_reader, label_separator, bounds, room))
-        room -= inputs[-1].size
-    yield from _in_agreement(inputs, request)
+        inputs.append(ScannedInput(source, named_reader, label_separator, limits, cache_limit))
+        cache_limit -= inputs[-1].size
+    yield from _harmonized_batches(inputs, request)
 
 
-def _in_agreement(inputs: list[ScannedInput], request: ColumnRequest) -> Iterator[Dataset]:
-    """The batches of all the inputs, each with what is known of the whole."""
-    sieves = [each.sieve for each in inputs]
-    labels = LabelCensus.of_all(sieve.labels for sieve in sieves)
+def _harmonized_batches(inputs: list[ScannedInput], request: ColumnRequest) -> Iterator[Dataset]:
+    """The batches of all the inputs, each with the columns and label type of the whole."""
+    extractors = [each.extractor for each in inputs]
+    labels = LabelSummary()
+    for extractor in extractors:
+        labels.merge(extractor.labels)
     notes = [*chain.from_iterable(each.notes for each in inputs), *labels.notes()]
     columns = list(dict.fromkeys(chain.from_iterable(each.columns for each in inputs)))
-    text_columns = {column for sieve in sieves for column in sieve.texts}
-    label_columns = {sieve.label for sieve in sieves if sieve.label}
-    total = sum(sieve.kept for sieve in sieves)
+    text_columns = {column for extractor in extractors for column in extractor.text_columns}
+    label_columns = {each.label_column for each in extractors if each.label_column}
+    total = sum(extractor.kept for extractor in extractors)
     batches: Iterable[Dataset] = filter(len, chain.from_iterable(map(ScannedInput.batches, inputs)))
     for batch in batches if total else [Dataset(fields={name: [] for name in request.fields})]:
         yield replace(

@@ -1,6 +1,6 @@
-"""One input, gone through once before any of its rows is given.
+"""A first pass over one input, before any of its rows is yielded.
 
-Its last row may yet bring a column, a list of labels or a fault, each of which bears on the first.
+Even the last row can add a column, make the labels multi-label or be malformed.
 """
 
 from collections import deque
@@ -12,7 +12,7 @@ from shiwake.data.column_names import AUDIT_SHEET
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import DataError
-from shiwake.reading.batching import Bounds
+from shiwake.reading.batching import BatchLimits
 from shiwake.reading.extraction import RowExtractor
 from shiwake.reading.formats import NumberedRow, Reader
 
@@ -21,11 +21,11 @@ class ScannedInput:
     """An input's columns, notes and batches.
 
     Args:
-        room: The most characters to hold on to. A larger input is read again for its batches.
+        cache_limit: The most characters to cache. A larger input is read again for its batches.
 
     Attributes:
-        sieve: The columns that were chosen, and the counts of what they hold.
-        size: The characters that it holds on to.
+        extractor: The columns that were chosen, and the counts of what they hold.
+        size: The characters in the cache.
     """
 
     def __init__(
@@ -33,92 +33,94 @@ class ScannedInput:
         source: Source,
         named_reader: tuple[str, Reader],
         separator: str | None,
-        bounds: Bounds,
-        room: int,
+        limits: BatchLimits,
+        cache_limit: int,
     ) -> None:
-        self._source, self._separator, self._bounds, self._room = source, separator, bounds, room
+        self._source, self._separator = source, separator
+        self._limits, self._cache_limit = limits, cache_limit
         self._reader_name, self._reader = named_reader
         self.columns: list[str] = []
         self.size = 0
-        self._held: deque[Dataset] | None = deque()
+        self._cache: deque[Dataset] | None = deque()
         self._is_empty = True
 
-        guess = self._first_reading()
+        guess = self._scan()
         self.columns = self.columns or source.header
         remarks = [*self._encoding_notes(), *source.notes]
-        self.sieve = self._choose()
-        if self.sieve == guess:
-            self.sieve = guess
+        self.extractor = self._make_extractor()
+        if self.extractor == guess:
+            self.extractor = guess
         elif not self._is_empty:
-            self._held, self.size = None, 0
+            self._cache, self.size = None, 0
             for rows, _ in self._read():
-                self.sieve.sift(rows)
+                self.extractor.extract(rows)
         source.release()
-        self.notes = self._summed_up(remarks)
+        self.notes = self._final_notes(remarks)
 
     def batches(self) -> Iterator[Dataset]:
-        """They can be asked for once. Their labels are not yet harmonized."""
-        if self._held is not None:
-            while self._held:
-                yield self._held.popleft()
+        """Can be called only once. The labels are not yet harmonized."""
+        if self._cache is not None:
+            while self._cache:
+                yield self._cache.popleft()
             return
-        sieve = self._choose()
-        yield from (sieve.sift(rows) for rows, _ in self._read())
+        extractor = self._make_extractor()
+        yield from (extractor.extract(rows) for rows, _ in self._read())
         self._source.release()
-        if sieve.kept != self.sieve.kept:
+        if extractor.kept != self.extractor.kept:
             raise self._source.error("it changed while it was being read.")
 
-    def _first_reading(self) -> RowExtractor | None:
-        """Find the columns, and meanwhile sift by those of the first batch, which seldom change."""
-        sieve = None
+    def _scan(self) -> RowExtractor | None:
+        """Collect the columns. Meanwhile extract with the first batch's, which seldom change."""
+        extractor = None
         for rows, size in self._read():
             names = chain(self.columns, chain.from_iterable(values for _, values in rows))
             self.columns = list(dict.fromkeys(names))
             try:
                 if self._is_empty:
                     self._is_empty = False
-                    sieve = self._choose()
-                if sieve:
-                    self._hold(sieve.sift(rows), size)
-            except DataError:  # A later column may settle it. If none does, it is raised again.
-                sieve = None
-        return sieve
+                    extractor = self._make_extractor()
+                if extractor:
+                    self._add_to_cache(extractor.extract(rows), size)
+            except DataError:  # A later column may resolve it. If none does, it is raised again.
+                extractor = None
+        return extractor
 
     def _read(self) -> Iterator[tuple[list[NumberedRow], int]]:
-        return self._bounds.divide(self._reader.read(self._source))
+        return self._limits.split(self._reader.read(self._source))
 
-    def _hold(self, batch: Dataset, size: int) -> None:
-        if self._held is not None:
-            self._held.append(batch)
+    def _add_to_cache(self, batch: Dataset, size: int) -> None:
+        if self._cache is not None:
+            self._cache.append(batch)
             self.size += size
-            if self.size > self._room and not self._source.in_memory:
-                self._held, self.size = None, 0
+            if self.size > self._cache_limit and not self._source.in_memory:
+                self._cache, self.size = None, 0
 
-    def _choose(self) -> RowExtractor:
+    def _make_extractor(self) -> RowExtractor:
         source = self._source
-        sieve = RowExtractor(
-            source, self._separator, getattr(self._reader, "labels_as_text", False)
-        )
+        labels_as_text = getattr(self._reader, "labels_as_text", False)
+        extractor = RowExtractor(source, self._separator, labels_as_text)
         if not self._is_empty:
-            sieve.texts, sieve.label = source.columns.choose(self.columns, source.name)
-            sieve.fields = source.columns.find_fields(self.columns, source.name)
-        return sieve
+            chosen = source.columns.choose(self.columns, source.name)
+            extractor.text_columns, extractor.label_column = chosen
+            extractor.fields = source.columns.find_fields(self.columns, source.name)
+        return extractor
 
-    def _summed_up(self, remarks: list[str]) -> list[str]:
+    def _final_notes(self, remarks: list[str]) -> list[str]:
         """The notes. Raises if labelled rows are needed and there is none."""
-        source, sieve = self._source, self.sieve
-        if sieve.label and AUDIT_SHEET.issubset(self.columns) and sieve.label not in AUDIT_SHEET:
+        source, extractor = self._source, self.extractor
+        label = extractor.label_column
+        if label and AUDIT_SHEET.issubset(self.columns) and label not in AUDIT_SHEET:
             remarks.append(
                 f"{source.name} looks like a list from audit, whose suggestions are never read as "
                 "labels. Make the corrections in the data that was audited, and use that."
             )
-        remarks += sieve.format_left_out()
-        used = "" if self._is_empty else f": {sieve.format_choice()}"
-        if source.columns.labelled and not sieve.kept:
+        remarks += extractor.format_left_out()
+        used = "" if self._is_empty else f": {extractor.format_choice()}"
+        if source.columns.labelled and not extractor.kept:
             wanted = "a label" if source.columns.fields else "both a text and a label"
             problem = "it has no rows." if self._is_empty else f"no row has {wanted}{used}."
             raise source.error(" ".join([problem, *remarks]))
-        rows = counted(sieve.kept, "row")
+        rows = counted(extractor.kept, "row")
         return [f"Read {rows} from {source.name} ({self._reader_name}){used}.", *remarks]
 
     def _encoding_notes(self) -> list[str]:

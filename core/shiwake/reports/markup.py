@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from shiwake._util.wording import shortened
 from shiwake.config.components import ComponentFactory
 from shiwake.pipeline.routing import Router
 from shiwake.registry import Registry
 from shiwake.writing import escape_controls
 
 PAGE_LANGUAGE = "en"
-LONGEST_NAME = 200
+LONGEST_QUOTE = 200
 
 
 class Html(str):
@@ -50,10 +51,6 @@ def folded(summary: str, content: str) -> Html:
     return tag("details", tag("summary", summary), content)
 
 
-def shortened(text: str, most: int = LONGEST_NAME) -> str:
-    return f"{text[:most]}…" if text[most:] else text
-
-
 @dataclass(frozen=True)
 class Quoter:
     """Sets users' words apart, each in its language: without it, kanji get Chinese shapes."""
@@ -67,7 +64,7 @@ class Quoter:
         return cls(router)
 
     def __call__(self, name: object) -> Html:
-        text = shortened(str(name))
+        text = shortened(str(name), LONGEST_QUOTE, "…")
         return tag("bdi", text, lang=self.language(text))
 
     def language(self, text: str) -> str | None:

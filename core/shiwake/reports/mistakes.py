@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake._util.wording import shortened
 from shiwake.explaining import Explanation
-from shiwake.reports.markup import Html, Quoter, join, section, shortened, tag
+from shiwake.reports.markup import Html, Quoter, join, section, tag
 from shiwake.reports.scored_rows import ScoredRows
 from shiwake.writing import as_text
 
@@ -75,7 +76,7 @@ def _fields(explanation: Explanation, quote: Quoter) -> Iterator[Html]:
     fields = sorted(explanation.fields, key=lambda field: -abs(field.weight))
     strongest = max(abs(weight) for *_, weight in [*fields, *explanation.spans]) or 1
     for name, value, weight in fields[:FIELDS_SHOWN]:
-        shown = quote(shortened(as_text(value), LONGEST_VALUE))
+        shown = quote(shortened(as_text(value), LONGEST_VALUE, "…"))
         yield tag("li", tag("span", quote(name), ": "), _marked(shown, weight / strongest))
     if fields[FIELDS_SHOWN:]:
         yield tag("li", f"and {len(fields) - FIELDS_SHOWN:,} more")

@@ -13,7 +13,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from shiwake._util.wording import listed
+from shiwake._util.wording import listed, shortened
 from shiwake.writing import as_json
 
 LONGEST_DETAIL = 500
@@ -23,8 +23,8 @@ log = logging.getLogger("shiwake.server")
 
 
 def refusal(status: int, cause: str) -> Response:
-    detail = f"{cause[:LONGEST_DETAIL]}..." if cause[LONGEST_DETAIL:] else cause
-    return Response(as_json({"detail": detail}), status, media_type="application/json")
+    body = as_json({"detail": shortened(cause, LONGEST_DETAIL)})
+    return Response(body, status, media_type="application/json")
 
 
 @lru_cache(maxsize=64)

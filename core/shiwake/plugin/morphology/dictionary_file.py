@@ -5,6 +5,7 @@ import io
 import re
 from pathlib import Path
 
+from shiwake._util.decoding import detect_encoding, read_sample
 from shiwake._util.files import file_errors
 from shiwake.errors import DataError
 from shiwake.plugin.morphology.words import UserWord
@@ -27,7 +28,7 @@ def read_entries(path: str) -> list[UserWord]:
             if cells[0].lower() in _READING_HEADINGS and any(map(_SECOND_HEADING.fullmatch, cells)):
                 raise ValueError("the columns must be in the order word, part of speech, reading")
             if not is_title and not _is_header(cells):
-                entries.append(_parse(cells))
+                entries.append(_parse_entry(cells))
         except ValueError as error:
             raise DataError(f"{path}, line {line}: {error}.") from error
     if not entries:
@@ -56,11 +57,10 @@ def _read_rows(path: str) -> dict[int, list[str]]:
 
 
 def _read_text(path: str) -> str:
-    import chardet
-
     with file_errors("read the user dictionary", path):
         content = Path(path).expanduser().read_bytes()
-    encoding = chardet.detect(content, prefer_superset=True)["encoding"] or "utf-8"
+    sample, truncated = read_sample(io.BytesIO(content))
+    encoding = detect_encoding(sample, truncated=truncated) or "utf-8"
     try:
         return content.decode(encoding)
     except UnicodeError as error:
@@ -73,7 +73,7 @@ def _is_header(cells: list[str]) -> bool:
     return len(cells) > 1 and bool(_SECOND_HEADING.fullmatch(cells[1]))
 
 
-def _parse(cells: list[str]) -> UserWord:
+def _parse_entry(cells: list[str]) -> UserWord:
     surface = cells[0]
     if len(cells) <= _SIMPLE_COLUMNS:
         return UserWord(surface, surface, "".join(cells[1:2]) or "名詞")

@@ -81,7 +81,7 @@ class IpadicTokenizer(ABC):
             raise ValueError(f"the user dictionary is damaged: {error}") from error
 
     def __getstate__(self) -> dict[str, Any]:
-        # The copy may go where the file is not.
+        # A worker on another machine may not have the file.
         return {**vars(self), "user_words": self.user_words}
 
     def _keeps(self, morpheme: Morpheme) -> bool:

@@ -13,7 +13,7 @@ _USUAL_COST = 3000
 
 @dataclass(frozen=True)
 class UserWord:
-    """One word. The ids say what may stand before and after it, and the cheapest reading wins."""
+    """A dictionary entry, with IPADIC's context ids and cost. The cheapest analysis wins."""
 
     LONGEST: ClassVar[int] = 50
 
@@ -38,7 +38,7 @@ class UserWord:
 
     def spellings(self) -> dict[str, str]:
         """Its surface as it is and as text normalizers may leave it, each with its base form."""
-        return dict(zip(_spellings(self.surface), _spellings(self.base_form), strict=True))
+        return dict(zip(_variants(self.surface), _variants(self.base_form), strict=True))
 
 
 class Morpheme(NamedTuple):
@@ -50,12 +50,12 @@ class Morpheme(NamedTuple):
 
     @classmethod
     def unknown(cls, surface: str, guess: str) -> "Morpheme":
-        """A word of no dictionary. Analysers take punctuation for nouns, and Hangul for symbols."""
+        """An unknown word. Analysers wrongly tag punctuation as nouns, and Hangul as symbols."""
         if not any(map(str.isalnum, surface)):
             return cls(surface, surface, "記号,一般,*,*")
         return cls(surface, surface, "名詞,一般,*,*" if guess.startswith("記号") else guess)
 
 
-def _spellings(word: str) -> list[str]:
-    folded = unicodedata.normalize("NFKC", word)
-    return [word, word.lower(), folded, folded.lower()]
+def _variants(word: str) -> list[str]:
+    normalized = unicodedata.normalize("NFKC", word)
+    return [word, word.lower(), normalized, normalized.lower()]
