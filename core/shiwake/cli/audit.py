@@ -8,25 +8,19 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted, listed
-from shiwake.cli.options import read_data, reading_options
-from shiwake.cli.results import Outlet, result_options
-from shiwake.cli.settings import settings_options, take_model
+from shiwake.cli.loading import read_data
+from shiwake.cli.options import count_option, data_argument, reading_options
+from shiwake.cli.results import ResultWriter, result_options
+from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress
-from shiwake.writing import Table
+from shiwake.writing.table import ResultTable
 
-SHOWN = 5
+EXAMPLES_SHOWN = 5
 
 
 @click.command()
-@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
-@click.option(
-    "--top",
-    type=click.IntRange(min=1),
-    default=100,
-    show_default=True,
-    metavar="N",
-    help="The most rows to list.",
-)
+@data_argument
+@count_option("--top", default=100, help="The most rows to list.")
 @click.option(
     "--conflicts",
     is_flag=True,
@@ -49,8 +43,8 @@ def audit(
     The list is worst first. It gives each row's own columns, the suggested label, and the number
     of the row in DATA, which is where to correct it.
     """
-    outlet = Outlet.choose(output, format_name, [*sources, *filter(None, [options["config"]])])
-    model = take_model(options)
+    writer = ResultWriter.choose(output, format_name, [*sources, options["config"]])
+    model = pop_model(options)
     data = read_data(sources, [model], **options)
     with progress("Auditing"):
         found = shiwake.audit(data, data.labels, model)
@@ -59,40 +53,41 @@ def audit(
     else:
         positions = [suspect.position for suspect in found[:top]]
     listing = data.take(positions)
-    added = _verdicts(found, positions, outlet, options["label_separator"])
+    added = _audit_columns(found, positions, writer, options["label_separator"])
     added["row"] = list(listing.row_numbers)
     if sources[1:]:
         added["file"] = list(listing.files)
-    note(*_summary(found, data, several=len(sources) > 1))
-    outlet.send(Table(data.columns, listing.rows), added, keep=data.label_columns)
+    note(*_summary_notes(found, data, several=len(sources) > 1))
+    writer.send(ResultTable(data.columns, listing.rows), added, keep=data.label_columns)
 
 
-def _verdicts(
-    found: shiwake.Audit, positions: Sequence[int], outlet: Outlet, separator: str | None
+def _audit_columns(
+    found: shiwake.Audit, positions: Sequence[int], writer: ResultWriter, separator: str | None
 ) -> dict[str, list[object]]:
-    """Among conflicts, the copy that the model agrees with has none."""
+    """The columns to add. They are empty for a conflicting copy that the model agrees with."""
     suspects = list(map({suspect.position: suspect for suspect in found}.get, positions))
     return {
-        "suggested": [each and outlet.label_cell(each.suggested, separator) for each in suspects],
-        "doubt": [each and outlet.share_cell(each.doubt) for each in suspects],
+        "suggested": [each and writer.label_cell(each.suggested, separator) for each in suspects],
+        "doubt": [each and writer.probability_cell(each.doubt) for each in suspects],
         "doubt_reason": [each and each.reason for each in suspects],
     }
 
 
-def _summary(found: shiwake.Audit, data: shiwake.Dataset, *, several: bool) -> Iterator[str]:
-    def place(position: int) -> str:
+def _summary_notes(found: shiwake.Audit, data: shiwake.Dataset, *, several: bool) -> Iterator[str]:
+    def locate(position: int) -> str:
         file = f" of {data.files[position]}" if several else ""
         return f"{listed([data.labels[position]])} in row {data.row_numbers[position]}{file}"
 
-    def places(positions: Sequence[int]) -> str:
-        return ", ".join(map(place, positions[:SHOWN])) + (", ..." if positions[SHOWN:] else ".")
+    def locate_all(positions: Sequence[int]) -> str:
+        ending = ", ..." if positions[EXAMPLES_SHOWN:] else "."
+        return ", ".join(map(locate, positions[:EXAMPLES_SHOWN])) + ending
 
     yield f"The model doubts the label of {len(found):,} of {counted(len(data), 'row')}."
     if rare := [suspect.position for suspect in found if suspect.reason == "rare label"]:
-        yield f"Too rare to learn, and perhaps mistyped: {places(rare)}"
+        yield f"Too rare to learn, and perhaps mistyped: {locate_all(rare)}"
     if found.conflicts:
         texts = counted(len(found.conflicts), "text")
         yield f"Found {texts} whose copies have different labels. --conflicts lists every copy."
-        for copies in found.conflicts[:SHOWN]:
+        for copies in found.conflicts[:EXAMPLES_SHOWN]:
             one_of_each = {repr(data.labels[position]): position for position in reversed(copies)}
-            yield f"  {listed([data.texts[copies[0]]])}: {places(sorted(one_of_each.values()))}"
+            yield f"  {listed([data.texts[copies[0]]])}: {locate_all(sorted(one_of_each.values()))}"

@@ -9,18 +9,14 @@ import click
 
 import shiwake
 from shiwake.cli.components import parse_component
-from shiwake.cli.experiments import (
-    experiment_options,
-    installed_presets,
-    read_test,
-    show_comparison,
-    with_labels,
-)
-from shiwake.cli.options import FILE, jobs_option, load_model, read_data, reading_options
-from shiwake.cli.report import check_report, report_option, write_report
-from shiwake.cli.settings import field_option
+from shiwake.cli.experiments import experiment_options, installed_presets
+from shiwake.cli.loading import load_model, read_data
+from shiwake.cli.options import FILE, jobs_options, reading_options
+from shiwake.cli.report import report_option, write_report
+from shiwake.cli.settings import check_no_text, field_option, no_text_option
 from shiwake.cli.terminal import progress, say
-from shiwake.writing import as_json
+from shiwake.writing.destination import check_destination
+from shiwake.writing.values import as_json
 
 _NAMES: dict[str, Any] = {"multiple": True, "metavar": "NAME"}
 
@@ -34,11 +30,11 @@ _NAMES: dict[str, Any] = {"multiple": True, "metavar": "NAME"}
 @click.option("--model", "model_files", type=FILE, multiple=True, help="A saved model to try.")
 @click.option("--trust", multiple=True, metavar="TYPE", help="Let models hold this foreign type.")
 @field_option
-@click.option("--no-text", is_flag=True, help="Learn from the fields alone.")
+@no_text_option
 @experiment_options
 @report_option
 @click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="For the folds.")
-@jobs_option
+@jobs_options
 @reading_options
 def compare(
     sources: Sequence[str],
@@ -73,9 +69,9 @@ def compare(
     """
     from shiwake.experiments.grids import spell
 
-    if no_text and (reading["text_column"] or not fields):
-        raise click.UsageError("--no-text goes with --field, and not with --text-column.")
-    check_report(report_file, [*sources, *configs, *model_files, *filter(None, [test_source])])
+    if no_text:
+        check_no_text(fields, reading["text_column"])
+    check_destination(report_file, [*sources, *configs, *model_files, test_source])
     shared: dict[str, Any] = {"fields": fields} if fields else {}
     shared |= {"text_column": []} if no_text else {}
     if not (presets or classifiers or vectorizers or configs or model_files):
@@ -89,7 +85,7 @@ def compare(
         raise click.UsageError("Give DATA to learn from. Only saved models on --test need none.")
     models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
     data = read_data(sources, models.values(), **reading) if sources else shiwake.Dataset()
-    test = read_test(test_source, models.values(), **reading)
+    test = read_data([test_source], models.values(), **reading) if test_source else None
     if test is None and len(models) == len(set(model_files)):
         test = data
     with progress("Comparing"):
@@ -97,7 +93,7 @@ def compare(
             models,
             data,
             data.labels,
-            test=with_labels(test),
+            test=None if test is None else (test, test.labels),
             folds=folds,
             metric=metric,
             positive=positive,
@@ -107,7 +103,7 @@ def compare(
     if in_json:
         say(as_json(comparison.to_dict(), indent=2))
     else:
-        show_comparison(comparison)
+        say(*str(comparison).splitlines())
     if report_file:
         with progress("Training the best"):
             best, unseen = _on_unseen_rows(models, comparison, data, test, n_jobs)

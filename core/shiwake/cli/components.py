@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from shiwake.cli.options import typed_text
+from shiwake.cli.options import utf8_text
 from shiwake.registry import OWN_PACKAGE
-from shiwake.writing import as_json
+from shiwake.writing.values import as_json
 
 
 def parse_component(argument: str) -> str | tuple[str, dict[str, Any]]:
     """A name, or a name with the options in its brackets, which are in TOML's syntax."""
     import tomllib
 
-    name, bracket, rest = typed_text(argument).strip().partition("(")
+    name, bracket, rest = utf8_text(argument).strip().partition("(")
     if not bracket:
         return name
     try:
@@ -27,8 +27,8 @@ def parse_component(argument: str) -> str | tuple[str, dict[str, Any]]:
 
 
 def format_component(component: Mapping[str, Any]) -> str:
-    """Spell one component of a model's description."""
+    """One component of a model's description, as it would be typed."""
     options = ", ".join(f"{name}={as_json(value)}" for name, value in component["options"].items())
-    spelling = f"{component['name']}({options})" if options else component["name"]
+    call = f"{component['name']}({options})" if options else component["name"]
     provider = component["provider"]
-    return str(spelling if provider == OWN_PACKAGE else f"{spelling} from {provider}")
+    return str(call if provider == OWN_PACKAGE else f"{call} from {provider}")

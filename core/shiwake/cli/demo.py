@@ -6,11 +6,13 @@ import click
 
 import shiwake
 from shiwake.cli.options import OUTPUT
-from shiwake.cli.predict import prediction_columns, table_of_texts
-from shiwake.cli.results import Outlet
+from shiwake.cli.predict import PredictionJob
+from shiwake.cli.results import ResultWriter
 from shiwake.cli.terminal import progress, say
 from shiwake.cli.train import report_training
-from shiwake.writing import Table, check_destination, write_table
+from shiwake.writing.destination import check_destination
+from shiwake.writing.formats import write_table
+from shiwake.writing.table import ResultTable
 
 SAMPLE = Path(__file__).with_name("sample.csv")
 """Support-desk messages in English and Japanese. They and their labels are model-written."""
@@ -37,15 +39,13 @@ def demo(save_sample: Path | None) -> None:
     data = shiwake.read(SAMPLE)
     if save_sample:
         check_destination(save_sample, [SAMPLE])
-        write_table(Table(data.columns, data.rows), save_sample)
+        write_table(ResultTable(data.columns, data.rows), save_sample)
     with progress("Training"):
         model = shiwake.TextClassifier().fit(data.texts, data.labels)
-        results = model.classify_many(NEW_MESSAGES)
     say("The sample is model-written support-desk messages, in English and Japanese.")
     report_training(model)
     say("\nNew messages:")
-    outlet = Outlet("table")
-    outlet.send(table_of_texts(NEW_MESSAGES), prediction_columns(model, results, outlet))
+    PredictionJob(model, ResultWriter("table")).run_on_texts(NEW_MESSAGES)
     if save_sample:
         say(f"\nSaved the sample. Next: shiwake train {save_sample} -o support.shiwake")
     else:

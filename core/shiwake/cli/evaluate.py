@@ -8,32 +8,34 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake.cli.loading import batch_rows_for, load_model, read_data, read_in_batches
 from shiwake.cli.options import (
-    jobs_option,
-    load_model,
+    all_option,
+    data_argument,
+    jobs_options,
+    json_option,
     model_options,
-    read_batches,
-    read_data,
     reading_options,
-    report_options,
-    rows_at_once,
 )
-from shiwake.cli.report import check_report, report_option, write_report
-from shiwake.cli.scores import note_forgetfulness
-from shiwake.cli.tables import Column, figures, show_section, show_table
+from shiwake.cli.report import report_option, write_report
+from shiwake.cli.scores import warn_if_no_fingerprints
+from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
 from shiwake.cli.terminal import note, progress, say
-from shiwake.evaluation.metrics import format_accuracy, format_threshold, weakest_first
+from shiwake.evaluation.metrics import format_accuracy, weakest_first
 from shiwake.evaluation.thresholds import format_promise_on_test
 from shiwake.experiments.evaluating import format_overlap
-from shiwake.writing import as_json
+from shiwake.reports.curves import format_coverage
+from shiwake.writing.destination import check_destination
+from shiwake.writing.values import as_json
 
 
 @click.command()
 @model_options
-@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
-@report_options
+@data_argument
+@json_option
+@all_option
 @report_option
-@jobs_option
+@jobs_options
 @reading_options
 def evaluate(
     model_file: Path,
@@ -50,18 +52,17 @@ def evaluate(
     Use rows that the model did not learn from: on its own training data any model looks good.
     DATA may be larger than memory, except with --report, which holds every row.
     """
-    check_report(report_file, [model_file, *sources])
+    check_destination(report_file, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
     if report_file:
-        scores = write_report(
-            report_file, model=model, texts=read_data(sources, [model], **reading)
-        )
+        data = read_data(sources, [model], **reading)
+        scores = write_report(report_file, model=model, texts=data)
         assert scores is not None
     else:
-        batches = read_batches(sources, [model], batch_rows=rows_at_once(model), **reading)
+        batches = read_in_batches(sources, [model], batch_rows=batch_rows_for(model), **reading)
         with progress("Evaluating"):
             scores = shiwake.evaluate_batches(model, batches)
-    note_forgetfulness(model, "and any among these flatter the scores")
+    warn_if_no_fingerprints(model, "and any among these flatter the scores")
     if in_json:
         say(as_json(scores, indent=2))
         note(*format_overlap(scores))
@@ -69,11 +70,8 @@ def evaluate(
     _show_summary(scores, multilabel=model.multilabel_)
     unseen = scores["rows"] - scores.get("trained_on", 0)
     promise = format_promise_on_test(scores["promise"], unseen) if "promise" in scores else []
-    for line in [*format_overlap(scores), *promise]:
-        say(line)
-    _show_classes(scores["classes"], in_full=in_full)
-    _show_confusions(scores["confusions"], in_full=in_full)
-    _show_coverage(scores["coverage"])
+    say(*format_overlap(scores), *promise)
+    _show_details(scores, in_full=in_full)
 
 
 def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
@@ -88,33 +86,19 @@ def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
     show_table([Column(""), Column("", "wrap")], rows)
 
 
-def _show_classes(classes: Sequence[Mapping[str, Any]], *, in_full: bool) -> None:
+def _show_details(scores: Mapping[str, Any], *, in_full: bool) -> None:
+    label, measures = Column("label", "wrap"), ("precision", "recall", "f1")
+    columns = [label, *numeric_columns("precision", "recall", "F1", "rows")]
     rows = [
-        (
-            scores["label"],
-            *(f"{scores[measure]:.3f}" for measure in ("precision", "recall", "f1")),
-            f"{scores['rows']:,}",
-        )
-        for scores in weakest_first(classes)
+        (each["label"], *(f"{each[x]:.3f}" for x in measures), f"{each['rows']:,}")
+        for each in weakest_first(scores["classes"])
     ]
-    columns = [Column("label", "wrap"), *figures("precision", "recall", "F1", "rows")]
     show_section("Labels, weakest first", columns, rows, in_full=in_full)
 
-
-def _show_confusions(confusions: Sequence[Mapping[str, Any]], *, in_full: bool) -> None:
-    rows = [*map(itemgetter("label", "predicted", "rows"), confusions)]
-    columns = [Column("label", "wrap"), Column("taken for", "wrap"), *figures("rows")]
+    columns = [label, Column("taken for", "wrap"), *numeric_columns("rows")]
+    rows = [*map(itemgetter("label", "predicted", "rows"), scores["confusions"])]
     show_section("Commonest mistakes", columns, rows, in_full=in_full)
 
-
-def _show_coverage(coverage: Sequence[Mapping[str, Any]]) -> None:
-    rows = [
-        (
-            f"{level['precision']:.0%}",
-            f"{level['accepted']:.1%}",
-            format_threshold(level["min_confidence"]),
-        )
-        for level in coverage
-    ]
-    columns = figures("precision", "rows accepted", "--min-confidence")
-    show_section("Accepting only the surest rows", columns, rows, in_full=True)
+    columns = numeric_columns("precision", "rows accepted", "--min-confidence")
+    coverage = format_coverage(scores["coverage"])
+    show_section("Accepting only the surest rows", columns, coverage, in_full=True)

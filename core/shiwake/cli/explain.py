@@ -11,18 +11,10 @@ import click
 
 import shiwake
 from shiwake._util.wording import shortened
-from shiwake.cli.options import (
-    load_model,
-    model_options,
-    read_data,
-    reading_options,
-    sources_of,
-    text_options,
-    typed_rows,
-    typed_text,
-)
+from shiwake.cli.loading import load_model, read_data, rows_of_texts, sources_of
+from shiwake.cli.options import model_options, reading_options, text_options, utf8_text
 from shiwake.cli.terminal import emit, say
-from shiwake.writing import as_json, as_text, escape_controls
+from shiwake.writing.values import as_json, as_text, escape_controls
 
 PARTS_LISTED = 5
 LONGEST_VALUE = 30
@@ -32,7 +24,7 @@ FAINT, STRONG = 0.1, 0.5
 @click.command()
 @model_options
 @text_options
-@click.option("--label", type=typed_text, metavar="NAME", help="Explain this, not the best label.")
+@click.option("--label", type=utf8_text, metavar="NAME", help="Explain this, not the best label.")
 @click.option("--json", "in_json", is_flag=True, help="Give a line of JSON for each text.")
 @reading_options
 def explain(
@@ -51,7 +43,7 @@ def explain(
     sources = sources_of(source, texts)
     model = load_model(model_file, trust)
     if texts:
-        rows = typed_rows(texts, model)
+        rows = rows_of_texts(texts, model)
     else:
         rows = model.schema.rows(read_data(sources, [model], labelled=False, **reading))
     for number in range(len(rows)):
@@ -62,13 +54,13 @@ def explain(
             say(as_json(asdict(explanation) | {"spans": spans, "fields": fields}))
             continue
         if number:
-            say()
-        _show(explanation)
+            say("")
+        _show_explanation(explanation)
 
 
-def _show(explanation: shiwake.Explanation) -> None:
+def _show_explanation(explanation: shiwake.Explanation) -> None:
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    pieces = (_painted(piece, strength * in_colour) for piece, strength in explanation.pieces())
+    pieces = (_coloured(piece, strength * in_colour) for piece, strength in explanation.pieces())
     emit(("".join(pieces) or "(no text)") + "\n")
     if explanation.label is None:
         say("  No label: nothing in this text was seen in training.")
@@ -76,7 +68,9 @@ def _show(explanation: shiwake.Explanation) -> None:
     rival = "" if explanation.rival is None else f" rather than {explanation.rival}"
     say(f"  {explanation.label}{rival}, with confidence {explanation.confidence:.2f}")
     for heading, sign in (("for:    ", 1), ("against:", -1)):
-        strongest = sorted(_parts(explanation), key=lambda part: -sign * part[1])[:PARTS_LISTED]
+        strongest = sorted(_contributions(explanation), key=lambda part: -sign * part[1])[
+            :PARTS_LISTED
+        ]
         reasons = [
             f"{' '.join(words.split())} {weight:+.2f}"
             for words, weight in strongest
@@ -86,14 +80,14 @@ def _show(explanation: shiwake.Explanation) -> None:
             say(f"  {heading} {', '.join(reasons)}")
 
 
-def _parts(explanation: shiwake.Explanation) -> Iterator[tuple[str, float]]:
+def _contributions(explanation: shiwake.Explanation) -> Iterator[tuple[str, float]]:
     for start, end, weight in explanation.spans:
         yield explanation.text[start:end], weight
     for name, value, weight in explanation.fields:
         yield f"[{name}: {shortened(as_text(value), LONGEST_VALUE)}]", weight
 
 
-def _painted(piece: str, strength: float) -> str:
+def _coloured(piece: str, strength: float) -> str:
     piece = escape_controls(piece)
     if abs(strength) < FAINT:
         return piece

@@ -8,12 +8,13 @@ import click
 
 from shiwake._util.wording import counted, listed, shortened
 from shiwake.cli.components import format_component
-from shiwake.cli.options import load_model, model_options, report_options
+from shiwake.cli.loading import load_model
+from shiwake.cli.options import all_option, json_option, model_options
 from shiwake.cli.scores import format_validation
-from shiwake.cli.tables import Column, figures, show_section, show_table
+from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
 from shiwake.cli.terminal import say
 from shiwake.evaluation.thresholds import format_promise
-from shiwake.writing import as_json
+from shiwake.writing.values import as_json
 
 FEW_FIELDS = 20
 LONGEST_COMPONENT = 300
@@ -21,25 +22,24 @@ LONGEST_COMPONENT = 300
 
 @click.command()
 @model_options
-@report_options
+@json_option
+@all_option
 def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -> None:
     """Show what a model is made of, and what it learned."""
     description = load_model(model_file, trust).describe()
     if in_json:
         say(as_json(description, indent=2))
         return
-    show_table([Column(""), Column("", "wrap")], _pipeline(description, in_full=in_full))
-    say()
+    show_table([Column(""), Column("", "wrap")], _pipeline_rows(description, in_full=in_full))
     validation = format_validation(description["validation"], multilabel=description["multilabel"])
     if description["calibrated"] and not description["validation"]:
         validation = ["It has been updated since it was measured. Use evaluate on new rows."]
     promise = format_promise(description["promise"]) if description["promise"] else []
-    for line in [*description["notes"], *validation, *promise]:
-        say(line)
+    say("", *description["notes"], *validation, *promise)
     _show_labels(description, in_full=in_full)
 
 
-def _pipeline(description: Mapping[str, Any], *, in_full: bool) -> Iterator[tuple[str, str]]:
+def _pipeline_rows(description: Mapping[str, Any], *, in_full: bool) -> Iterator[tuple[str, str]]:
     several = ", any number to a row" if description["multilabel"] else ""
     yield "Rows", f"{description['rows']:,}"
     yield "Labels", f"{len(description['labels']):,}{several}"
@@ -68,5 +68,5 @@ def _show_labels(description: Mapping[str, Any], *, in_full: bool) -> None:
         for entry in sorted(description["labels"], key=lambda entry: -entry["rows"])
     ]
     strongest = Column("strongest words" if words else "", "wrap")
-    columns = [Column("label", "wrap"), *figures("rows"), strongest]
+    columns = [Column("label", "wrap"), *numeric_columns("rows"), strongest]
     show_section("Labels, commonest first", columns, rows, in_full=in_full)

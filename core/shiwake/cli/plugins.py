@@ -11,7 +11,7 @@ import click
 
 from shiwake._util.wording import listed
 from shiwake.cli.components import parse_component
-from shiwake.cli.options import typed_text
+from shiwake.cli.options import utf8_text
 from shiwake.cli.tables import Column, show_table
 from shiwake.cli.terminal import say
 from shiwake.config.components import Spec, split_spec
@@ -32,7 +32,7 @@ def plugins() -> None:
 @plugins.command("list")
 def list_components() -> None:
     """List every component, and any fault in a plugin."""
-    with _faults_unannounced():
+    with _without_plugin_warnings():
         registry = default_registry()
     rows = [
         (name, kind, entry.provider, entry.summary)
@@ -48,7 +48,7 @@ def list_components() -> None:
 
 
 @plugins.command()
-@click.argument("name", type=typed_text)
+@click.argument("name", type=utf8_text)
 @click.option("--kind", type=click.Choice(NEW_KINDS), required=True, help="What it is to be.")
 def new(name: str, kind: str) -> None:
     """Write a package in ./NAME, with a working component called NAME."""
@@ -79,19 +79,19 @@ def check(context: click.Context, component: Spec, kind: str | None, data: Path 
     from shiwake.testing.finding import kind_of, kinds_called, offered_by
 
     name, options = split_spec(component)
-    with _faults_unannounced():
+    with _without_plugin_warnings():
         registry = default_registry()
         whole = not options and not kinds_called(name, registry)
         offers, problems = offered_by(name, registry) if whole else ([], [])
     offers = [(key, entry) for key, entry in offers if kind in (None, entry.kind)]
     tally: Counter[str] = Counter()
     if problems:
-        tally += _show(name, [Outcome("loading", "failed", problem) for problem in problems])
+        tally += _show_checks(name, [Outcome("loading", "failed", problem) for problem in problems])
     for key, entry in offers:
-        tally += _show(f"{entry.kind} {key}", _outcomes_of_offer(key, entry, registry, data))
+        tally += _show_checks(f"{entry.kind} {key}", _check_entry(key, entry, registry, data))
     if not tally:
         kind = kind_of(component, kind, registry)
-        tally = _show(f"{kind} {name}", run_checks(component, kind=kind, data=data))
+        tally = _show_checks(f"{kind} {name}", run_checks(component, kind=kind, data=data))
     say(", ".join(f"{tally[status]} {status}" for status in ("passed", "failed", "skipped")) + ".")
     if tally["failed"]:
         context.exit(1)
@@ -99,12 +99,12 @@ def check(context: click.Context, component: Spec, kind: str | None, data: Path 
         raise SettingsError(f"Nothing that {name} offers could be checked.")
 
 
-def _faults_unannounced() -> AbstractContextManager[object]:
-    """For a command whose result has the plugins' faults, so that they are not warned of too."""
+def _without_plugin_warnings() -> AbstractContextManager[object]:
+    """For commands that list the plugins' problems, which need no warning as well."""
     return warnings.catch_warnings(action="ignore", category=ShiwakeWarning)
 
 
-def _outcomes_of_offer(
+def _check_entry(
     name: str, entry: Entry, registry: Registry, data: Path | None
 ) -> Iterator["Outcome"]:
     """Among many components, one that cannot be made is no reason to stop."""
@@ -112,8 +112,8 @@ def _outcomes_of_offer(
     from shiwake.testing.finding import needed_options
 
     if needed := needed_options(entry):
-        spelling = f"{name}({', '.join(f'{option}=...' for option in needed)})"
-        yield Outcome("all", "skipped", f"It needs {listed(needed)}. Check it as '{spelling}'.")
+        call = f"{name}({', '.join(f'{option}=...' for option in needed)})"
+        yield Outcome("all", "skipped", f"It needs {listed(needed)}. Check it as '{call}'.")
         return
     try:
         yield from run_checks(name, kind=entry.kind, registry=registry, data=data)
@@ -123,7 +123,7 @@ def _outcomes_of_offer(
         yield Outcome("contract", "failed", str(error))
 
 
-def _show(heading: str, outcomes: Iterable["Outcome"]) -> Counter[str]:
+def _show_checks(heading: str, outcomes: Iterable["Outcome"]) -> Counter[str]:
     """Show a line for each outcome, and count them by status."""
     say(heading)
     tally: Counter[str] = Counter()

@@ -11,36 +11,34 @@ import click
 import shiwake
 from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import counted
-from shiwake.cli.options import (
-    faults_placed,
-    jobs_option,
+from shiwake.cli.loading import (
+    batch_rows_for,
+    errors_located,
     load_model,
-    model_options,
-    read_batches,
-    reading_options,
-    rows_at_once,
+    read_in_batches,
+    rows_of_texts,
     sources_of,
-    text_options,
-    typed_rows,
 )
-from shiwake.cli.results import Outlet, result_options
+from shiwake.cli.options import (
+    jobs_options,
+    min_confidence_option,
+    model_options,
+    reading_options,
+    text_options,
+)
+from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.terminal import note, progress
 from shiwake.evaluation.metrics import format_threshold
-from shiwake.writing import LazyRows, Table, Values, extended, free_names
+from shiwake.writing.table import LazyRows, Record, ResultTable, add_columns, unused_names
 
 
 @click.command()
 @model_options
 @text_options
 @click.option("--top", type=click.IntRange(min=1), metavar="K", help="Add the K best labels.")
-@click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    metavar="P",
-    help="Give no label to a row with less confidence. It overrules train's --precision.",
-)
+@min_confidence_option("row")
 @result_options
-@jobs_option
+@jobs_options
 @reading_options
 def predict(
     model_file: Path,
@@ -60,14 +58,14 @@ def predict(
     predicted and confidence. It writes as it goes, so the input may be larger than memory.
     """
     sources = sources_of(source, texts)
-    outlet = Outlet.choose(output, format_name, [model_file, *sources])
+    writer = ResultWriter.choose(output, format_name, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
-    job = _Job(model, outlet, min_confidence, top, reading["label_separator"] or "; ")
+    job = PredictionJob(model, writer, min_confidence, top, reading["label_separator"] or "; ")
     if texts:
-        job.send_whole(table_of_texts(texts), typed_rows(texts, model))
+        job.run_on_texts(texts)
     else:
-        reading["batch_rows"] = rows_at_once(model)
-        job.send(read_batches(sources, [model], labelled=False, **reading))
+        reading["batch_rows"] = batch_rows_for(model)
+        job.run_on_batches(read_in_batches(sources, [model], labelled=False, **reading))
     if job.unlabelled:
         note(f"Gave no label to {job.unlabelled:,} of {counted(job.rows, 'row')}.")
     if job.unlabelled and model.promise_ and min_confidence is None:
@@ -76,72 +74,62 @@ def predict(
 
 
 @dataclass
-class _Job:
-    """Classifies rows, sends them to the outlet, and counts them."""
+class PredictionJob:
+    """Classifies rows, writes them with their predictions, and counts them."""
 
     model: shiwake.TextClassifier
-    outlet: Outlet
-    min_confidence: float | None
-    top: int | None
-    separator: str
+    writer: ResultWriter
+    min_confidence: float | None = None
+    top: int | None = None
+    separator: str = "; "
     rows: int = 0
     unlabelled: int = 0
 
-    def send(self, batches: Iterator[shiwake.Dataset]) -> None:
+    def run_on_texts(self, texts: Sequence[str]) -> None:
+        table = ResultTable(["text"], [{"text": text} for text in texts])
+        self._run_at_once(table, rows_of_texts(texts, self.model))
+
+    def run_on_batches(self, batches: Iterator[shiwake.Dataset]) -> None:
         first = next(batches)
         columns, total, size = first.columns, first.total, len(first)
         if size == total:
-            self.send_whole(Table(columns, first.rows), self.model.schema.rows(first))
+            self._run_at_once(ResultTable(columns, first.rows), self.model.schema.rows(first))
             return
         batches = track(chain(iter([first]), batches), "Classifying", -(-total // size))
         del first  # Or it would stay in memory beside all the others.
-        names = free_names(self._columns([]), columns)
-        rows = chain.from_iterable(self._classified(batch, names) for batch in batches)
-        self.outlet.write(Table([*columns, *names], LazyRows(rows, total)), own=columns)
+        names = unused_names(self._columns([]), columns)
+        rows = chain.from_iterable(self._classify_batch(batch, names) for batch in batches)
+        self.writer.write(ResultTable([*columns, *names], LazyRows(rows, total)), columns)
 
-    def send_whole(self, table: Table, rows: shiwake.Rows) -> None:
+    def _run_at_once(self, table: ResultTable, rows: shiwake.Rows) -> None:
         with progress("Classifying"):
             results = self.model.classify_many(rows, self.min_confidence)
-        self.outlet.send(table, self._columns(results))
+        self.writer.send(table, self._columns(results))
 
-    def _classified(self, batch: shiwake.Dataset, names: list[str]) -> Iterator[Values]:
-        # A file has one line of progress throughout. Printed rows must not run into one.
+    def _classify_batch(self, batch: shiwake.Dataset, names: list[str]) -> Iterator[Record]:
+        # Writing a file has its own progress bar. When printing, the bar must end before the rows.
         activity = f"Classifying, with {self.rows:,} of {batch.total:,} rows done"
-        with watch_progress(None) if self.outlet.path else progress(activity), faults_placed(batch):
+        display = watch_progress(None) if self.writer.path else progress(activity)
+        with display, errors_located(batch):
             results = self.model.classify_many(batch, self.min_confidence)
-        return extended(batch.rows, dict(zip(names, self._columns(results).values(), strict=True)))
+        return add_columns(batch.rows, names, self._columns(results).values())
 
     def _columns(self, results: list[shiwake.Result]) -> dict[str, list[object]]:
+        """The columns to add. This also counts the results."""
         self.rows += len(results)
         self.unlabelled += sum(not result.labels for result in results)
-        return prediction_columns(self.model, results, self.outlet, self.top, self.separator)
+        multilabel = self.model.multilabel_
+        labels = (result.labels if multilabel else result.label for result in results)
+        columns = {
+            "predicted": [self.writer.label_cell(label, self.separator) for label in labels],
+            "confidence": [self.writer.probability_cell(result.confidence) for result in results],
+        }
+        if self.top:
+            columns["top"] = list(map(self._top_cell, results))
+        return columns
 
-
-def table_of_texts(texts: Sequence[str]) -> Table:
-    return Table(["text"], [{"text": text} for text in texts])
-
-
-def prediction_columns(
-    model: shiwake.TextClassifier,
-    results: Sequence[shiwake.Result],
-    outlet: Outlet,
-    top: int | None = None,
-    separator: str = "; ",
-) -> dict[str, list[object]]:
-    """The columns to add. JSON can hold lists; a cell holds them joined."""
-    nested, multilabel = outlet.format_name == "jsonl", model.multilabel_
-
-    def predicted(result: shiwake.Result) -> object:
-        return outlet.label_cell(result.labels, separator) if multilabel else result.label
-
-    def confidence(result: shiwake.Result) -> object:
-        return outlet.share_cell(result.confidence)
-
-    def best(result: shiwake.Result) -> object:
-        scores = islice(result.scores.items(), top)
-        if nested:
+    def _top_cell(self, result: shiwake.Result) -> object:
+        scores = islice(result.scores.items(), self.top)
+        if self.writer.format_name == "jsonl":
             return [{"label": label, "score": score} for label, score in scores]
-        return separator.join(f"{label} ({score:.2f})" for label, score in scores)
-
-    columns = {"predicted": predicted, "confidence": confidence, **({"top": best} if top else {})}
-    return {name: [cell(result) for result in results] for name, cell in columns.items()}
+        return self.separator.join(f"{label} ({score:.2f})" for label, score in scores)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from shiwake._util.parallel import signal_handler
-from shiwake.cli.terminal import note, settle_streams
+from shiwake.cli.terminal import configure_streams, note
 from shiwake.errors import ShiwakeError, ShiwakeWarning
 
 _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
@@ -21,7 +21,7 @@ class Program(click.Group):
     """
 
     def invoke(self, ctx: click.Context) -> Any:
-        settle_streams()
+        configure_streams()
         try:
             with (
                 warnings.catch_warnings(action="default", category=ShiwakeWarning),

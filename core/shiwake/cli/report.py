@@ -1,17 +1,14 @@
 """`--report FILE.html`, which several commands share."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
 import shiwake
-from shiwake._util.files import StrPath
 from shiwake.cli.options import OUTPUT
 from shiwake.cli.terminal import note, progress
 from shiwake.experiments.evaluating import EvaluationOnTest
-from shiwake.writing import check_destination
 
 
 def _web_page(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -29,12 +26,6 @@ report_option = click.option(
     metavar="FILE.html",
     help="Also write a page of scores, charts and mistakes.",
 )
-
-
-def check_report(report_file: Path | None, sources: Iterable[StrPath]) -> None:
-    """Refuse, before the work, a report that cannot be written or would replace a source."""
-    if report_file:
-        check_destination(report_file, sources)
 
 
 def write_report(report_file: Path | None, **contents: Any) -> EvaluationOnTest | None:

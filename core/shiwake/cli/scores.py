@@ -1,4 +1,4 @@
-"""Puts an evaluation into words."""
+"""Sentences about a model's validation."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,6 +24,6 @@ def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> 
     ]
 
 
-def note_forgetfulness(model: shiwake.TextClassifier, consequence: str) -> None:
+def warn_if_no_fingerprints(model: shiwake.TextClassifier, consequence: str) -> None:
     if model.pipeline_.fingerprints is None:
         note(f"The model does not remember which rows it was trained on, {consequence}.")

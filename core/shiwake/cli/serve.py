@@ -1,24 +1,14 @@
 """`shiwake serve`"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from shiwake.cli.options import Command, load_model, model_options
+from shiwake.cli.loading import load_model
+from shiwake.cli.options import count_option, min_confidence_option, model_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.server import Limits, create_app
-
-
-def _limit_option(name: str, meaning: str) -> Callable[[Command], Command]:
-    return click.option(
-        f"--{name.replace('_', '-')}",
-        type=click.IntRange(min=1),
-        default=getattr(Limits, name),
-        show_default=True,
-        metavar="N",
-        help=meaning,
-    )
 
 
 @click.command()
@@ -45,16 +35,13 @@ def _limit_option(name: str, meaning: str) -> Callable[[Command], Command]:
     metavar="NAME",
     help="Answer on loopback to this name too, as behind a proxy. Repeatable.",
 )
-@click.option(
-    "--min-confidence",
-    type=click.FloatRange(0, 1),
-    metavar="P",
-    help="Give no label to a text with less confidence. It overrules train's --precision.",
-)
-@_limit_option("max_bytes", "The largest body of a request.")
-@_limit_option("max_texts", "The most texts in a request.")
-@_limit_option(
-    "max_explained", "The most characters to explain in a request; a tenth if not linear."
+@min_confidence_option("text")
+@count_option("--max-bytes", default=Limits.max_bytes, help="The largest body of a request.")
+@count_option("--max-texts", default=Limits.max_texts, help="The most texts in a request.")
+@count_option(
+    "--max-explained",
+    default=Limits.max_explained,
+    help="The most characters to explain in a request; a tenth if not linear.",
 )
 def serve(
     model_file: Path,

@@ -9,7 +9,7 @@ import click
 
 import shiwake
 from shiwake.cli.components import parse_component
-from shiwake.cli.options import FILE, jobs_option, together, typed_text
+from shiwake.cli.options import FILE, combine_options, jobs_options, utf8_text
 
 _COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
 _AUTO = "auto"
@@ -23,7 +23,7 @@ _SETTINGS = (
 def _parse_fields(_context: object, _option: object, arguments: Sequence[str]) -> Any:
     """The setting `fields`, or None if no field was given."""
     kinds: dict[str, object] = {}
-    for argument in map(typed_text, arguments):
+    for argument in map(utf8_text, arguments):
         match = _NAME_AND_KIND.fullmatch(argument)
         name, kind = match.groups() if match else (argument, "")
         if name in kinds:
@@ -40,7 +40,8 @@ field_option = click.option(
     metavar="NAME[:KIND]",
     help="A column to learn from beside the text: a number, category, tags or vector. Repeatable.",
 )
-settings_options = together(
+no_text_option = click.option("--no-text", is_flag=True, help="Learn from the fields alone.")
+settings_options = combine_options(
     click.option("--preset", metavar="NAME", help="A whole pipeline, such as fast or classic."),
     click.option("--config", type=FILE, help="Settings in TOML. Other options override them."),
     click.option("--tokenizer", **_COMPONENT, help="What splits text into words."),
@@ -49,7 +50,7 @@ settings_options = together(
     click.option("--selector", **_COMPONENT, help="What keeps only some of the features."),
     click.option("--classifier", **_COMPONENT, help="What learns the labels."),
     field_option,
-    click.option("--no-text", is_flag=True, help="Learn from the fields alone."),
+    no_text_option,
     click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out."),
     click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels."),
     click.option(
@@ -68,15 +69,12 @@ settings_options = together(
         metavar="N",
         help="For random choices.",
     ),
-    jobs_option,
+    jobs_options,
 )
 
 
-def take_model(options: dict[str, Any]) -> shiwake.TextClassifier:
-    """The unfitted model that `settings_options` ask for. Their values are taken out of `options`.
-
-    Read `options["config"]` first if it is needed, as it is to keep the file from being replaced.
-    """
+def pop_model(options: dict[str, Any]) -> shiwake.TextClassifier:
+    """The unfitted model that `settings_options` ask for. Their keys are removed from `options`."""
     config: Path | None = options.pop("config")
     settings = {name: options.pop(name) for name in _SETTINGS}
     given = {name: value for name, value in settings.items() if value not in (None, ())}
@@ -87,6 +85,11 @@ def take_model(options: dict[str, Any]) -> shiwake.TextClassifier:
         model = shiwake.TextClassifier.from_toml(config, **given)
     else:
         model = shiwake.TextClassifier(**given)
-    if no_text and (options.get("text_column") or not model.schema.field_names):
-        raise click.UsageError("--no-text goes with --field, and not with --text-column.")
+    if no_text:
+        check_no_text(model.schema.field_names, options.get("text_column"))
     return model
+
+
+def check_no_text(fields: object, text_column: object) -> None:
+    if text_column or not fields:
+        raise click.UsageError("--no-text goes with --field, and not with --text-column.")

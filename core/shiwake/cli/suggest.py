@@ -9,31 +9,25 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted
-from shiwake.cli.options import jobs_option, load_model, read_data, reading_options
-from shiwake.cli.results import Outlet, result_options
-from shiwake.cli.scores import note_forgetfulness
+from shiwake.cli.loading import load_model, read_data
+from shiwake.cli.options import count_option, jobs_options, reading_options
+from shiwake.cli.results import ResultWriter, result_options
+from shiwake.cli.scores import warn_if_no_fingerprints
 from shiwake.cli.terminal import note, progress
 from shiwake.data.columns import ColumnRequest
 from shiwake.errors import DataError, FileError
-from shiwake.writing import Table, as_text
+from shiwake.writing.table import ResultTable
+from shiwake.writing.values import as_text
 
 
 @click.command()
 @click.argument("paths", metavar="[MODEL] DATA", nargs=-1, required=True)
-@click.option(
-    "-n",
-    "count",
-    type=click.IntRange(min=1),
-    default=100,
-    show_default=True,
-    metavar="N",
-    help="How many rows to choose.",
-)
+@count_option("-n", "count", default=100, help="How many rows to choose.")
 @result_options
 @click.option("--preset", metavar="NAME", help="With no model: whose features tell rows apart.")
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="With no model.")
 @click.option("--trust", multiple=True, metavar="TYPE", help="As for predict. Repeatable.")
-@jobs_option
+@jobs_options
 @reading_options
 def suggest(
     paths: Sequence[str],
@@ -56,12 +50,12 @@ def suggest(
         raise click.UsageError("Give a MODEL and then one DATA, or DATA alone for a first batch.")
     if model_files and (preset or seed is not None):
         raise click.UsageError("--preset and --seed are for a first batch, which takes no MODEL.")
-    outlet = Outlet.choose(output, format_name, paths)
-    if outlet.path and outlet.path.is_file():
+    writer = ResultWriter.choose(output, format_name, paths)
+    if writer.path and writer.path.is_file():
         raise FileError(f"{output} exists, and may have been filled in. Give -o a new name.")
     if model_files:
         model = load_model(Path(model_files[0]), trust, n_jobs)
-        note_forgetfulness(model, "and may choose some again")
+        warn_if_no_fingerprints(model, "and may choose some again")
     else:
         model = shiwake.TextClassifier(preset, random_state=seed or 0, n_jobs=n_jobs)
     data = read_data([source], [model], labelled="optional", **reading)
@@ -69,20 +63,20 @@ def suggest(
     if not label and model_files and (label := _column_of_labels(data, model)):
         given = [as_text(row.get(label)).strip() or None for row in data.rows]
     label = label or "label"
-    labelled = [position for position, answer in enumerate(given) if answer is not None]
+    labelled = [position for position, value in enumerate(given) if value is not None]
     if labelled:
         note(f"Passed over {counted(len(labelled), 'row')} with a label in {label!r}.")
     with progress("Choosing"):
         chosen = data.take(shiwake.suggest(model, data, count, skip=labelled))
     if len(chosen) < count:
         _explain_shortfall(len(chosen), label if labelled else None)
-    sheet = _sheet(chosen, label, model.schema.field_names)
-    outlet.send(sheet, {"source_row": list(chosen.row_numbers)})
+    sheet = _table_to_label(chosen, label, model.schema.field_names)
+    writer.send(sheet, {"source_row": list(chosen.row_numbers)})
     note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
 
 
 def _column_of_labels(data: shiwake.Dataset, model: shiwake.TextClassifier) -> str | None:
-    """The only column, whatever its name, that holds the model's labels and has gaps to fill."""
+    """The only column, whatever its name, that holds the model's labels and some empty cells."""
     known = {label for label in model.classes_.tolist() if isinstance(label, str)}
 
     def fits(column: str) -> bool:
@@ -105,13 +99,13 @@ def _explain_shortfall(found: int, label: str | None) -> None:
     raise DataError(f"There is nothing to label: every row is {cause}.{advice if label else ''}")
 
 
-def _sheet(chosen: shiwake.Dataset, label: str, fields: tuple[str, ...]) -> Table:
+def _table_to_label(chosen: shiwake.Dataset, label: str, fields: tuple[str, ...]) -> ResultTable:
     """The rows with an empty label, in columns that `train` can tell apart by itself."""
     columns = list(dict.fromkeys([*chosen.columns, label]))
-    sheet = Table(columns, [{**row, label: None} for row in chosen.rows])
+    sheet = ResultTable(columns, [{**row, label: None} for row in chosen.rows])
     request = ColumnRequest(fields=fields, needs_text=bool(chosen.text_columns))
 
-    def is_clear(table: Table, text_columns: set[str]) -> bool:
+    def is_clear(table: ResultTable, text_columns: set[str]) -> bool:
         with suppress(DataError):
             texts, found = request.choose(table.columns, "")
             return (set(texts), found) == (text_columns, label)

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 from shiwake.cli.terminal import emit, say
-from shiwake.writing import as_text, escape_controls
+from shiwake.writing.values import as_text, escape_controls
 
 BRIEF_ROWS = 20
 
 
 @dataclass(frozen=True)
 class Column:
-    """A heading, and how the cells under it give way when the screen is narrow."""
+    """A heading, and how its cells are fitted to a narrow screen."""
 
     heading: str
     fit: Literal["keep", "wrap", "cut"] = "keep"
     justify: Literal["left", "right"] = "left"
 
 
-def figures(*headings: str) -> list[Column]:
+def numeric_columns(*headings: str) -> list[Column]:
     return [Column(heading, justify="right") for heading in headings]
 
 
@@ -62,8 +62,7 @@ def show_section(
     if not rows:
         return
     shown = rows if in_full else rows[:BRIEF_ROWS]
-    say()
-    say(title)
+    say("", title)
     show_table(columns, shown)
     if len(shown) < len(rows):
         say(f"... and {len(rows) - len(shown):,} more, which --all shows.")

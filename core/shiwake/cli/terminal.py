@@ -10,10 +10,10 @@ from pathlib import Path
 from shiwake._util.files import file_errors
 from shiwake._util.progress import watch_progress
 from shiwake.errors import FileError
-from shiwake.writing import escape_controls
+from shiwake.writing.values import escape_controls
 
 
-def settle_streams() -> None:
+def configure_streams() -> None:
     """Pipes and files get UTF-8. A terminal keeps its encoding, with escapes for what it lacks."""
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # The shell closed it, as `2>&-` does.
@@ -36,9 +36,9 @@ def emit(text: str) -> None:
         raise
 
 
-def say(line: str = "") -> None:
-    """Show a line of the result."""
-    emit(f"{escape_controls(line)}\n")
+def say(*lines: str) -> None:
+    """Show lines of the result."""
+    emit("".join(f"{escape_controls(line)}\n" for line in lines))
 
 
 def note(*lines: str) -> None:
@@ -48,7 +48,7 @@ def note(*lines: str) -> None:
 
 @contextmanager
 def progress(activity: str) -> Iterator[None]:
-    """On a terminal, show one passing line that follows the work inside this block."""
+    """On a terminal, show a transient progress bar for the work inside this block."""
     if not sys.stderr.isatty():
         yield
         return
@@ -66,10 +66,10 @@ def progress(activity: str) -> Iterator[None]:
     )
     task = display.add_task(activity, total=None)
 
-    def follow(step: str, done: int, total: int) -> None:
+    def update(step: str, done: int, total: int) -> None:
         # The bar never fills, since rich would take that for the end and stop its clock.
         description = escape_controls(step) if done < total else activity
         display.update(task, description=description, completed=done, total=total + 1)
 
-    with display, watch_progress(follow):
+    with display, watch_progress(update):
         yield

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,15 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted, listed
-from shiwake.cli.options import OUTPUT, read_batches, read_data, reading_options
+from shiwake.cli.loading import read_data, read_in_batches
+from shiwake.cli.options import OUTPUT, data_argument, reading_options, refuse_standard_output
 from shiwake.cli.scores import format_validation
-from shiwake.cli.settings import settings_options, take_model
+from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.data.labels import CLASS_LIMIT, sorted_classes
 from shiwake.errors import DataError
 from shiwake.evaluation.thresholds import format_promise
-from shiwake.writing import check_destination
+from shiwake.writing.destination import check_destination
 
 # With fewer rows than this, one example of each class may well be what was meant.
 ROWS_TO_EXPECT_REPEATS = 50
@@ -24,7 +26,7 @@ NEARLY_ALL = 0.8
 
 
 @click.command()
-@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@data_argument
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
 @settings_options
 @reading_options
@@ -38,12 +40,11 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
     \b
         --classifier 'svm(C=2, kernel="linear")'
     """
-    if output == Path("-"):
-        raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
-    check_destination(output, [*sources, *filter(None, [options["config"]])])
-    model = take_model(options)
+    refuse_standard_output(output)
+    check_destination(output, [*sources, options["config"]])
+    model = pop_model(options)
     if model.streams:
-        batches = read_batches(sources, [model], **options)
+        batches = read_in_batches(sources, [model], **options)
         with progress("Training"):
             model.fit_batches(_with_labels_checked(batches)).save(output)
     else:
@@ -63,49 +64,47 @@ def report_training(model: shiwake.TextClassifier) -> None:
     if names := model.schema.field_names:
         beside = "and no text" if model.schema.text_columns == () else "beside the text"
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
-    for line in format_validation(model.validation_, multilabel=model.multilabel_):
-        say(line)
-    report_promise(model)
+    say(*format_validation(model.validation_, multilabel=model.multilabel_))
+    report_threshold(model)
 
 
-def report_promise(model: shiwake.TextClassifier) -> None:
+def report_threshold(model: shiwake.TextClassifier) -> None:
     if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
-        for line in format_promise(model.promise_):
-            say(line)
+        say(*format_promise(model.promise_))
 
 
 def _with_labels_checked(batches: Iterable[shiwake.Dataset]) -> Iterator[shiwake.Dataset]:
-    """The labels are judged after the last batch, since each batch may well have only one."""
-    answers, labels = Counter[frozenset[Any]](), set[Any]()
+    """The labels are checked after the last batch, since each batch may well have only one."""
+    label_sets, labels = Counter[frozenset[Any]](), set[Any]()
     for batch in batches:
-        its_answers = Counter(
+        in_batch = Counter(
             frozenset(label if isinstance(label, list) else [label]) for label in batch.labels
         )
-        answers.update(its_answers)
-        labels.update(*its_answers)
+        label_sets.update(in_batch)
+        labels.update(*in_batch)
         if len(labels) > CLASS_LIMIT:  # To go on would only fill the memory.
-            _check_labels(answers)
+            _check_labels(label_sets)
             sorted_classes(list(labels))
         yield batch
-    _check_labels(answers)
+    _check_labels(label_sets)
 
 
-def _check_labels(answers: Counter[frozenset[Any]]) -> None:
+def _check_labels(label_sets: Counter[frozenset[Any]]) -> None:
     """Refuse labels that are far more likely the wrong column than a task to learn."""
-    if len(answers) == 1:
-        [only] = answers
+    if len(label_sets) == 1:
+        [only] = label_sets
         raise DataError(
             f"Every row has the same label, {listed(only)}, so there is nothing to tell apart. "
             "Either the data holds only one class, or another column has the labels: "
             "name it with --label-column."
         )
-    rows, uses = answers.total(), Counter(label for answer in answers for label in answer)
-    once = (answer for answer, count in answers.items() if answer and count == 1)
-    lone = [answer for answer in once if all(uses[label] == 1 for label in answer)]
-    if rows >= ROWS_TO_EXPECT_REPEATS and len(lone) >= NEARLY_ALL * rows:
+    rows, uses = label_sets.total(), Counter(chain.from_iterable(label_sets))
+    once = (label_set for label_set, count in label_sets.items() if label_set and count == 1)
+    unique = [label_set for label_set in once if all(uses[label] == 1 for label in label_set)]
+    if rows >= ROWS_TO_EXPECT_REPEATS and len(unique) >= NEARLY_ALL * rows:
         raise DataError(
-            f"{len(lone):,} of the {rows:,} rows have a label of their own, such as "
-            f"{listed(lone[0], 1)}. That column probably holds IDs or free text: "
+            f"{len(unique):,} of the {rows:,} rows have a label of their own, such as "
+            f"{listed(unique[0], 1)}. That column probably holds IDs or free text: "
             "name the right one with --label-column, or use --label-separator if a cell holds "
             "several labels."
         )

@@ -9,21 +9,24 @@ import click
 import shiwake
 from shiwake._util.files import read_toml
 from shiwake._util.wording import counted
-from shiwake.cli.experiments import (
-    experiment_options,
-    installed_presets,
-    read_test,
-    show_comparison,
-    with_labels,
+from shiwake.cli.experiments import experiment_options, installed_presets
+from shiwake.cli.loading import read_data
+from shiwake.cli.options import (
+    FILE,
+    OUTPUT,
+    count_option,
+    data_argument,
+    reading_options,
+    utf8_text,
 )
-from shiwake.cli.options import FILE, OUTPUT, read_data, reading_options, typed_text
-from shiwake.cli.report import check_report, report_option, write_report
-from shiwake.cli.settings import settings_options, take_model
+from shiwake.cli.report import report_option, write_report
+from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
-from shiwake.cli.train import report_promise
+from shiwake.cli.train import report_threshold
 from shiwake.errors import SettingsError
 from shiwake.evaluation.metrics import format_accuracy
-from shiwake.writing import as_json, check_destination
+from shiwake.writing.destination import check_destination
+from shiwake.writing.values import as_json
 
 EXAMPLE = "--set 'classifier.C=[0.1, 1, 10]'"
 
@@ -32,7 +35,7 @@ def _parse_set(argument: str) -> dict[str, Any]:
     import tomllib
 
     try:
-        return _flatten(tomllib.loads(typed_text(argument)))
+        return _flatten(tomllib.loads(utf8_text(argument)))
     except tomllib.TOMLDecodeError as error:
         raise click.BadParameter(
             f"cannot read {argument!r}. Write it as in TOML, with words in quotes: {EXAMPLE}"
@@ -40,7 +43,7 @@ def _parse_set(argument: str) -> dict[str, Any]:
 
 
 @click.command()
-@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@data_argument
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the best model.")
 @click.option("--grid", "grid_file", type=FILE, help="The values to try, in TOML.")
 @click.option(
@@ -51,7 +54,7 @@ def _parse_set(argument: str) -> dict[str, Any]:
     metavar="SETTING=[VALUES]",
     help="The values to try for one setting. Repeatable.",
 )
-@click.option("--tries", type=click.IntRange(min=1), metavar="N", help="Try only N, at random.")
+@count_option("--tries", help="Try only N, at random.")
 @experiment_options
 @report_option
 @settings_options
@@ -84,22 +87,21 @@ def tune(
     if output == Path("-") or output.suffix.lower() == ".toml" or output == report_file:
         raise click.UsageError("Give -o a file name of its own, such as best.shiwake.")
     settings_file = output.with_suffix(".toml")
-    inputs = [*sources, *filter(None, [test_source, grid_file, options["config"]])]
-    check_destination(output, inputs)
-    check_destination(settings_file, inputs)
-    check_report(report_file, inputs)
-    model = take_model(options)
+    inputs = [*sources, test_source, grid_file, options["config"]]
+    for destination in (output, settings_file, report_file):
+        check_destination(destination, inputs)
+    model = pop_model(options)
     grid = _grid(model, grid_file, sets)
     candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
     data = read_data(sources, candidates, **options)
-    test = read_test(test_source, candidates, **options)
+    test = read_data([test_source], candidates, **options) if test_source else None
     with progress("Tuning"):
         tuning = shiwake.tune(
             model,
             grid,
             data,
             data.labels,
-            test=with_labels(test),
+            test=None if test is None else (test, test.labels),
             tries=tries,
             folds=folds,
             metric=metric,
@@ -111,7 +113,7 @@ def tune(
     if in_json:
         say(as_json(tuning.to_dict(), indent=2))
     else:
-        _show(tuning)
+        _show_tuning(tuning)
     (note if in_json else say)(f"Saved the model to {output}, and its settings to {settings_file}")
     unseen = test or data.take(tuning.held_back)
     write_report(report_file, comparison=tuning.comparison, model=tuning.tested_model, texts=unseen)
@@ -145,11 +147,10 @@ def _flatten(table: Mapping[str, Any]) -> dict[str, Any]:
     return grid
 
 
-def _show(tuning: shiwake.Tuning) -> None:
-    show_comparison(tuning.comparison)
+def _show_tuning(tuning: shiwake.Tuning) -> None:
+    say(*str(tuning.comparison).splitlines(), "")
     scores, comparison = tuning.test, tuning.comparison
     rows = counted(scores["rows"], "held-back row" if tuning.held_back else "test row")
-    say()
     say(f"Choosing flatters the winner. On {rows} that played no part in the choice:")
     measure = "Exact matches" if tuning.model.multilabel_ else "Accuracy"
     say(f"{measure} {format_accuracy(scores)}, against a baseline of {scores['baseline']:.1%}.")
@@ -158,4 +159,4 @@ def _show(tuning: shiwake.Tuning) -> None:
             each[comparison.metric] for each in (tuning.test_scores, tuning.test_baseline)
         )
         say(f"By {comparison.metric_name} {score:.3f}, against a baseline of {baseline:.3f}.")
-    report_promise(tuning.model)
+    report_threshold(tuning.model)

@@ -10,25 +10,26 @@ import click
 import shiwake
 from shiwake._util.files import atomic_write
 from shiwake._util.wording import counted, listed
+from shiwake.cli.loading import load_model, read_in_batches
 from shiwake.cli.options import (
     OUTPUT,
-    jobs_option,
-    load_model,
+    data_argument,
+    jobs_options,
     model_options,
-    read_batches,
     reading_options,
+    refuse_standard_output,
 )
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import FileError
 from shiwake.storage import save
-from shiwake.writing import check_destination
+from shiwake.writing.destination import check_destination
 
 
 @click.command()
 @model_options
-@click.argument("sources", metavar="DATA...", nargs=-1, required=True)
+@data_argument
 @click.option("-o", "--output", type=OUTPUT, help="Save here, and leave MODEL as it is.")
-@jobs_option
+@jobs_options
 @reading_options
 def update(
     model_file: Path,
@@ -42,8 +43,7 @@ def update(
 
     It takes a model of the preset incremental or streaming. DATA holds only the new rows.
     """
-    if output == Path("-"):
-        raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
+    refuse_standard_output(output)
     check_destination(output := output or model_file, sources)
     if output.exists() and not os.access(output, os.W_OK):
         raise FileError(f"Cannot write {output}: it is read-only. Save elsewhere with -o.")
@@ -52,9 +52,9 @@ def update(
     rows, labels, repeats = model.pipeline_.rows, set(model.classes_.tolist()), 0
 
     def batches() -> Iterator[shiwake.Dataset]:
-        """Nothing is read until the model has agreed to learn."""
+        """A generator, so that nothing is read if the model cannot be updated."""
         nonlocal repeats
-        for batch in read_batches(sources, [model], **reading):
+        for batch in read_in_batches(sources, [model], **reading):
             repeats += int(model.has_seen(batch).sum())
             yield batch
 
@@ -75,5 +75,5 @@ def update(
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:
-    """What another update would change."""
+    """The inode and modification time, which a concurrent update would change."""
     return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None

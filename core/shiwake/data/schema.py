@@ -61,9 +61,8 @@ class InputSchema:
 
     def refuse_label(self, column: object) -> None:
         """Raise if the column that holds the labels is one of the fields."""
-        if column is not None and normalize_name(str(column)) in map(
-            normalize_name, self.field_names
-        ):
+        fields = map(normalize_name, self.field_names)
+        if column is not None and normalize_name(str(column)) in fields:
             raise label_as_field(str(column), TABLE)
 
     def _of_dataset(self, data: Dataset) -> Rows:

@@ -31,18 +31,16 @@ def report(
 
     if model is None and comparison is None:
         raise SettingsError("A report needs a model, a comparison, or both.")
-    if not isinstance(model, TextClassifier | None) or not isinstance(
-        comparison, Comparison | None
-    ):
+    if not (isinstance(model, TextClassifier | None) and isinstance(comparison, Comparison | None)):
         raise SettingsError(
             "A report takes a TextClassifier as model=, and what compare gives as comparison=. "
             "What tune gives holds one of each."
         )
-    outcome = None
+    scored = None
     with atomic_write(path) as file:
         if texts is not None or labels is not None:
             if model is None or texts is None:
                 raise SettingsError("To score rows, a report needs a model, texts and labels.")
-            outcome = ScoredRows.of(model, texts, labels)
-        file.write(page(model, outcome, comparison).encode())
-    return outcome.scores if outcome else None
+            scored = ScoredRows.of(model, texts, labels)
+        file.write(page(model, scored, comparison).encode())
+    return scored.scores if scored else None

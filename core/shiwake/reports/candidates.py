@@ -2,7 +2,7 @@
 
 from shiwake.experiments import Comparison
 from shiwake.reports.charts import Axis, Strips
-from shiwake.reports.markup import Html, Quoter, join, section, table, tag
+from shiwake.reports.markup import Html, Quoter, concat, section, table, tag
 
 MOST_CANDIDATES = 200
 
@@ -37,4 +37,4 @@ def _chart(scores: list[tuple[float, float]], baseline: float) -> Strips:
 
 def _with_small_spread(cell: str) -> Html:
     mean, sign, spread = cell.partition("±")
-    return join([mean, tag("small", sign, spread) if sign else ""])
+    return concat([mean, tag("small", sign, spread) if sign else ""])

@@ -13,7 +13,7 @@ MOST_STEPS = 5
 
 @dataclass(frozen=True)
 class Axis:
-    """A range of shares with round ends, in whole percent."""
+    """An axis for proportions. Its ticks are round percentages."""
 
     ticks: range
 
@@ -28,27 +28,27 @@ class Axis:
             first, last = (first - 1, last) if first else (0, 1)
         return cls(range(first * step, last * step + 1, step))
 
-    def place(self, share: float, start: float, end: float) -> float:
+    def coordinate(self, share: float, start: float, end: float) -> float:
         along = (100 * share - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
         return round(start + (end - start) * min(max(along, 0), 1), 1)
 
 
-WHOLE = Axis.covering(0, 1)
+FULL_RANGE = Axis.covering(0, 1)
 
 
 @dataclass(frozen=True)
 class Plot:
-    """One share, from 0 to 1, against another."""
+    """A plot of one proportion, from 0 to 1, against another."""
 
     x_title: str
     y_title: str
-    y_axis: Axis = WHOLE
+    y_axis: Axis = FULL_RANGE
 
     def x(self, share: float) -> float:
-        return WHOLE.place(share, LEFT, RIGHT)
+        return FULL_RANGE.coordinate(share, LEFT, RIGHT)
 
     def y(self, share: float) -> float:
-        return self.y_axis.place(share, BOTTOM, TOP)
+        return self.y_axis.coordinate(share, BOTTOM, TOP)
 
     def line(self, kind: str, xs: Iterable[float], ys: Iterable[float]) -> Html:
         points = " ".join(f"{self.x(x)},{self.y(y)}" for x, y in zip(xs, ys, strict=True))
@@ -62,7 +62,7 @@ class Plot:
         return tag("svg", *self._frame(), *marks, viewBox=size, role="img", aria_label=name)
 
     def _frame(self) -> Iterator[Html]:
-        for tick in WHOLE.ticks:
+        for tick in FULL_RANGE.ticks:
             x = self.x(tick / 100)
             yield tag("path.grid", d=f"M{x} {TOP}V{BOTTOM}")
             yield tag("text", f"{tick}%", x=x, y=BOTTOM + 17)
@@ -104,4 +104,4 @@ class Strips:
         return tag(f"line.{kind}", x1=self._x(share), x2=self._x(share), y2="100%")
 
     def _x(self, share: float) -> str:
-        return f"{self.axis.place(share, 8, 92)}%"
+        return f"{self.axis.coordinate(share, 8, 92)}%"

@@ -1,4 +1,4 @@
-"""Which labels are taken for which."""
+"""The confusion matrix."""
 
 from typing import Any
 
@@ -14,15 +14,15 @@ MOST_LABELS = 20
 MOST_LABELS_UPRIGHT = 6
 
 
-def confusions(scores: Evaluation, outcome: ScoredRows | None, quote: Quoter) -> Html:
-    if outcome:
-        counts = _count(outcome.truth, outcome.chosen, len(outcome.labels))
-        return _matrix(counts, outcome.labels, quote, multilabel=outcome.truth.ndim == 2)
+def confusions(scores: Evaluation, scored: ScoredRows | None, quote: Quoter) -> Html:
+    if scored:
+        counts = _count_pairs(scored.truth, scored.chosen, len(scored.labels))
+        return _matrix_section(counts, scored.labels, quote, multilabel=scored.truth.ndim == 2)
     # An evaluation keeps only the commonest mistakes. If those are all, they make the matrix.
     pairs = scores["confusions"]
     if sum(each["rows"] for each in pairs) == round((1 - scores["accuracy"]) * scores["rows"]):
         labels = [each["label"] for each in scores["classes"]]
-        return _matrix(_recount(scores, labels), labels, quote, multilabel=False)
+        return _matrix_section(_counts_from_scores(scores, labels), labels, quote, multilabel=False)
     if not pairs:
         return Html()
     rows = [(quote(each["label"]), quote(each["predicted"]), f"{each['rows']:,}") for each in pairs]
@@ -30,7 +30,7 @@ def confusions(scores: Evaluation, outcome: ScoredRows | None, quote: Quoter) ->
     return section("confusion", "Confusions", "The commonest mistakes.", listing)
 
 
-def _matrix(counts: Any, labels: list[Any], quote: Quoter, *, multilabel: bool) -> Html:
+def _matrix_section(counts: Any, labels: list[Any], quote: Quoter, *, multilabel: bool) -> Html:
     none = len(labels)
     shown = np.flatnonzero((counts.sum(axis=0) + counts.sum(axis=1))[:none]).tolist()
     lead = "Each line is a true label, and each column what the model gave."
@@ -38,20 +38,20 @@ def _matrix(counts: Any, labels: list[Any], quote: Quoter, *, multilabel: bool) 
     if len(shown) > MOST_LABELS:
         lead += f" These are the {MOST_LABELS} of {len(shown):,} labels that are most confused."
         shown, extras = _most_confused(counts, shown), ["others"]
-    places = np.full(none + 1, len(shown))
-    places[shown] = range(len(shown))
+    indices = np.full(none + 1, len(shown))
+    indices[shown] = range(len(shown))
     if multilabel:
         lead += " A missed label counts against each one given in its place, or against none."
         extras.append("none")
-        places[none] = len(shown) + len(extras) - 1
+        indices[none] = len(shown) + len(extras) - 1
     names = [*(quote(labels[code]) for code in shown), *(tag("i", x) for x in extras)]
     grid = np.zeros((len(names), len(names)), np.int64)
-    np.add.at(grid, (places[counts.row], places[counts.col]), counts.data)
-    return section("confusion", "Confusion matrix", lead, _draw(grid, names, len(shown)))
+    np.add.at(grid, (indices[counts.row], indices[counts.col]), counts.data)
+    return section("confusion", "Confusion matrix", lead, _draw_matrix(grid, names, len(shown)))
 
 
-def _count(truth: Array, chosen: Array, labels: int) -> Any:
-    """Sparse counts of truth against answer. One more line and column stand for no label."""
+def _count_pairs(truth: Array, chosen: Array, labels: int) -> Any:
+    """True against predicted: COO, shape (labels + 1, labels + 1). The last index is no label."""
     if truth.ndim == 1:
         pairs = (np.ones(len(truth), np.int64), (truth, chosen))
         return csr_array(pairs, shape=(labels + 1, labels + 1)).tocoo()
@@ -64,12 +64,12 @@ def _count(truth: Array, chosen: Array, labels: int) -> Any:
     return (missed.T @ added + hits).tocoo()
 
 
-def _recount(scores: Evaluation, labels: list[Any]) -> Any:
+def _counts_from_scores(scores: Evaluation, labels: list[Any]) -> Any:
     codes = {label: code for code, label in enumerate(labels)}
     cells = [(x["label"], x["label"], round(x["recall"] * x["rows"])) for x in scores["classes"]]
     cells += [(x["label"], x["predicted"], x["rows"]) for x in scores["confusions"]]
-    places = [[codes[cell[side]] for cell in cells] for side in (0, 1)]
-    return coo_array(([rows for *_, rows in cells], places), (len(labels) + 1, len(labels) + 1))
+    indices = [[codes[cell[side]] for cell in cells] for side in (0, 1)]
+    return coo_array(([rows for *_, rows in cells], indices), (len(labels) + 1, len(labels) + 1))
 
 
 def _most_confused(counts: Any, present: list[int]) -> list[int]:
@@ -81,12 +81,12 @@ def _most_confused(counts: Any, present: list[int]) -> list[int]:
     return list(ranked)[:MOST_LABELS]
 
 
-def _draw(grid: Array, names: list[Html], labels: int) -> Html:
-    # The root keeps a few stray rows from fading to nothing.
+def _draw_matrix(grid: Array, names: list[Html], labels: int) -> Html:
+    # The square root keeps a few stray rows from fading to nothing.
     shades = np.sqrt(grid / np.maximum(grid.sum(axis=1, keepdims=True), 1))
 
     def cell(line: int, column: int) -> Html:
-        # Where the others meet the others, hits and mistakes would be mixed.
+        # In the cell of "others" against "others", hits and mistakes would be mixed.
         if not grid[line, column] or min(line, column) >= labels:
             return tag("td")
         kind, style = "hit" if line == column else "miss", f"--shade:{shades[line, column]:.2f}"

@@ -1,4 +1,7 @@
-"""How far confidence can be trusted, and what a threshold on it buys."""
+"""The reliability diagram, and the curve of precision against coverage."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -16,28 +19,32 @@ from shiwake.reports.charts import Axis, Plot
 from shiwake.reports.markup import Html, section, table, tag
 from shiwake.reports.scored_rows import ScoredRows
 
-MOST_POINTS = 200
+CURVE_POINTS = 200
 
 
-def confidence(scores: Evaluation, outcome: ScoredRows | None) -> Html:
+def confidence(scores: Evaluation, scored: ScoredRows | None) -> Html:
     figures = []
-    if outcome:
-        answers = outcome.assessment.confidence, best_is_right(outcome.assessment, outcome.truth)
-        figures = [_calibration(calibration_curve(*answers)), _coverage(coverage_curve(*answers))]
-    rows = [
-        (
-            f"{level['precision']:.0%}",
-            f"{level['accepted']:.1%}",
-            format_threshold(level["min_confidence"]),
-        )
-        for level in scores["coverage"]
-    ]
+    if scored:
+        pairs = scored.assessment.confidence, best_is_right(scored.assessment, scored.truth)
+        figures = [
+            _calibration_figure(calibration_curve(*pairs)),
+            _coverage_figure(coverage_curve(*pairs)),
+        ]
+    rows = format_coverage(scores["coverage"])
     thresholds = table(["For a precision of", "Rows accepted", "min_confidence"], rows, "narrow")
     lead = "Confidence is the chance that a row's best label is right."
     return section("confidence", "Confidence", lead, tag("div.charts", *figures), thresholds)
 
 
-def _calibration(curve: CalibrationCurve) -> Html:
+def format_coverage(levels: Iterable[Mapping[str, Any]]) -> list[tuple[str, str, str]]:
+    """The precision, share of rows accepted and threshold of each level, as cells of a table."""
+    return [
+        (f"{x['precision']:.0%}", f"{x['accepted']:.1%}", format_threshold(x["min_confidence"]))
+        for x in levels
+    ]
+
+
+def _calibration_figure(curve: CalibrationCurve) -> Html:
     plot = Plot("Confidence", "Rows that are right")
     dots = (
         plot.dot(
@@ -54,8 +61,8 @@ def _calibration(curve: CalibrationCurve) -> Html:
     return _figure("Calibration", chart, caption)
 
 
-def _coverage(curve: CoverageCurve) -> Html:
-    kept = np.unique(np.linspace(0, len(curve.accepted), MOST_POINTS + 1).round().astype(int))[1:]
+def _coverage_figure(curve: CoverageCurve) -> Html:
+    kept = np.unique(np.linspace(0, len(curve.accepted), CURVE_POINTS + 1).round().astype(int))[1:]
     accepted, precision = curve.accepted[kept - 1], curve.precision[kept - 1]
     plot = Plot(
         "Rows accepted, surest first", "Precision", Axis.covering(precision.min(initial=1), 1)

@@ -1,14 +1,13 @@
-"""Builds HTML in which every string is text, unless it was built here."""
+"""Builds HTML. Every string is escaped, unless it is already `Html`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from html import escape
 
 from shiwake._util.wording import shortened
 from shiwake.config.components import ComponentFactory
 from shiwake.pipeline.routing import Router
 from shiwake.registry import Registry
-from shiwake.writing import escape_controls
+from shiwake.writing.values import escape_controls
 
 PAGE_LANGUAGE = "en"
 LONGEST_QUOTE = 200
@@ -18,19 +17,19 @@ class Html(str):
     """Finished markup."""
 
 
-def join(parts: Iterable[str]) -> Html:
+def concat(parts: Iterable[str]) -> Html:
     return Html("".join(part if isinstance(part, Html) else _escaped(part) for part in parts))
 
 
 def tag(selector: str, *children: str, **attributes: object) -> Html:
     """An element: `tag("td.hit", "12", colspan=2)`. Attributes that are None are left out."""
     name, *classes = selector.split(".")
-    spelled = "".join(
+    formatted = "".join(
         f' {key.replace("_", "-")}="{_escaped(str(value))}"'
         for key, value in ({"class": " ".join(classes) or None} | attributes).items()
         if value is not None
     )
-    return Html(f"<{name}{spelled}>{join(children)}</{name}>")
+    return Html(f"<{name}{formatted}>{concat(children)}</{name}>")
 
 
 def _escaped(text: str) -> str:
@@ -47,21 +46,16 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "f
     return tag("div.scroll", tag(f"table.{kind}", head, body))
 
 
-def folded(summary: str, content: str) -> Html:
+def collapsed(summary: str, content: str) -> Html:
     return tag("details", tag("summary", summary), content)
 
 
-@dataclass(frozen=True)
 class Quoter:
-    """Sets users' words apart, each in its language: without it, kanji get Chinese shapes."""
+    """Wraps users' text in <bdi>, with its language: without that, kanji get Chinese shapes."""
 
-    router: Router
-
-    @classmethod
-    def of(cls, registry: Registry, texts: list[str]) -> "Quoter":
-        router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE)
-        router.fit(texts)
-        return cls(router)
+    def __init__(self, registry: Registry, texts: list[str]) -> None:
+        self.router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE)
+        self.router.fit(texts)
 
     def __call__(self, name: object) -> Html:
         text = shortened(str(name), LONGEST_QUOTE, "…")

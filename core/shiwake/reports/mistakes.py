@@ -8,9 +8,9 @@ import numpy as np
 from shiwake._util.arrays import Array
 from shiwake._util.wording import shortened
 from shiwake.explaining import Explanation
-from shiwake.reports.markup import Html, Quoter, join, section, tag
+from shiwake.reports.markup import Html, Quoter, concat, section, tag
 from shiwake.reports.scored_rows import ScoredRows
-from shiwake.writing import as_text
+from shiwake.writing.values import as_text
 
 MISTAKES_SHOWN = 20
 EXCERPT = 480
@@ -20,20 +20,20 @@ FIELDS_SHOWN = 12
 LONGEST_VALUE = 60
 
 
-def mistakes(outcome: ScoredRows, quote: Quoter) -> Html:
-    columns, sureness = _wrongly_given(outcome)
-    surest = np.argsort(-sureness, kind="stable")[:MISTAKES_SHOWN].tolist()
+def mistakes(scored: ScoredRows, quote: Quoter) -> Html:
+    columns, confidences = _confident_errors(scored)
+    surest = np.argsort(-confidences, kind="stable")[:MISTAKES_SHOWN].tolist()
     cards = [
-        _card(outcome, row, int(columns[row]), float(sureness[row]), quote)
+        _card(scored, row, int(columns[row]), float(confidences[row]), quote)
         for row in surest
-        if sureness[row]
+        if confidences[row]
     ]
-    lead = join(
+    lead = concat(
         [
             "The mistakes that the model is surest of. Check their labels first. Words speak ",
-            _marked("for", 0.6),
+            _highlight("for", 0.6),
             " or ",
-            _marked("against", -0.6),
+            _highlight("against", -0.6),
             " the model's answer.",
         ]
     )
@@ -41,29 +41,29 @@ def mistakes(outcome: ScoredRows, quote: Quoter) -> Html:
     return section("mistakes", "Likely label errors", lead if cards else none, *cards)
 
 
-def _wrongly_given(outcome: ScoredRows) -> tuple[Array, Array]:
-    """Each row's surest label that it should not have, and how sure: 0 if there is none."""
-    probabilities, best, chosen, confidence = outcome.assessment
-    if outcome.truth.ndim == 1:
-        return best, confidence * (best != outcome.truth)
-    wrong = probabilities * (chosen & ~outcome.truth[:, : chosen.shape[1]])
+def _confident_errors(scored: ScoredRows) -> tuple[Array, Array]:
+    """Each row's most confident wrong label, and that confidence or 0. Both shape (rows,)."""
+    probabilities, best, chosen, confidence = scored.assessment
+    if scored.truth.ndim == 1:
+        return best, confidence * (best != scored.truth)
+    wrong = probabilities * (chosen & ~scored.truth[:, : chosen.shape[1]])
     # What lowers confidence in the best label, such as unfamiliar text, holds for the others too.
     return wrong.argmax(axis=1), np.minimum(wrong.max(axis=1), confidence)
 
 
-def _card(outcome: ScoredRows, row: int, column: int, sureness: float, quote: Quoter) -> Html:
-    model, label, truth = outcome.model, outcome.labels[column], outcome.truth[row]
+def _card(scored: ScoredRows, row: int, column: int, confidence: float, quote: Quoter) -> Html:
+    model, label, truth = scored.model, scored.labels[column], scored.truth[row]
     codes = np.flatnonzero(truth).tolist() if truth.ndim else [truth]
-    given = [tag("b", quote(outcome.labels[code])) for code in codes] or [tag("i", "nothing")]
-    place = f"Row {outcome.row_numbers[row]:,}" if outcome.row_numbers else f"Position {row:,}"
+    given = [tag("b", quote(scored.labels[code])) for code in codes] or [tag("i", "nothing")]
+    where = f"Row {scored.row_numbers[row]:,}" if scored.row_numbers else f"Position {row:,}"
     header = tag(
         "header",
-        tag("span.place", place),
+        tag("span.place", where),
         tag("span.given", "labelled ", *given),
         tag("span.answer", "the model says ", tag("b", quote(label))),
-        tag("span.sure", f"{min(sureness, 0.999):.1%} sure"),
+        tag("span.sure", f"{min(confidence, 0.999):.1%} sure"),
     )
-    explanation, body = model.explain(outcome.rows.take([row]), label), []
+    explanation, body = model.explain(scored.rows.take([row]), label), []
     if text := explanation.text:
         body.append(tag("p", *_excerpt(explanation), lang=quote.language(text), dir="auto"))
     if explanation.fields:
@@ -72,29 +72,29 @@ def _card(outcome: ScoredRows, row: int, column: int, sureness: float, quote: Qu
 
 
 def _fields(explanation: Explanation, quote: Quoter) -> Iterator[Html]:
-    """The most telling first."""
+    """The largest weights first."""
     fields = sorted(explanation.fields, key=lambda field: -abs(field.weight))
     strongest = max(abs(weight) for *_, weight in [*fields, *explanation.spans]) or 1
     for name, value, weight in fields[:FIELDS_SHOWN]:
         shown = quote(shortened(as_text(value), LONGEST_VALUE, "…"))
-        yield tag("li", tag("span", quote(name), ": "), _marked(shown, weight / strongest))
+        yield tag("li", tag("span", quote(name), ": "), _highlight(shown, weight / strongest))
     if fields[FIELDS_SHOWN:]:
         yield tag("li", f"and {len(fields) - FIELDS_SHOWN:,} more")
 
 
 def _excerpt(explanation: Explanation) -> Iterator[str]:
-    start, end = _telling_part(explanation)
+    start, end = _excerpt_range(explanation)
     yield "…\xa0" if start else ""
     done = 0
     for piece, strength in explanation.pieces():
         if inside := piece[max(start - done, 0) : max(end - done, 0)]:
-            yield _marked(inside, strength)
+            yield _highlight(inside, strength)
         done += len(piece)
     yield "\xa0…" if end < done else ""
 
 
-def _telling_part(explanation: Explanation) -> tuple[int, int]:
-    """The stretch that is centred on the strongest reasons, without cutting a word."""
+def _excerpt_range(explanation: Explanation) -> tuple[int, int]:
+    """The `(start, end)` that is centred on the largest weights, and cuts no word."""
     length = len(explanation.text)
     if length <= EXCERPT + 2 * LONGEST_WORD:
         return 0, length
@@ -106,14 +106,14 @@ def _telling_part(explanation: Explanation) -> tuple[int, int]:
     spaces = (space.start() for space in re.finditer(r"\s", explanation.text))
     edges = np.array([0, length, *spaces, *(span.start for span in explanation.spans)])
 
-    def nearest_edge(place: int) -> int:
-        edge = int(edges[np.abs(edges - place).argmin()])
-        return edge if abs(edge - place) <= LONGEST_WORD else place
+    def nearest_edge(offset: int) -> int:
+        edge = int(edges[np.abs(edges - offset).argmin()])
+        return edge if abs(edge - offset) <= LONGEST_WORD else offset
 
     return nearest_edge(start), nearest_edge(start + EXCERPT)
 
 
-def _marked(piece: str, strength: float) -> str:
+def _highlight(piece: str, strength: float) -> str:
     if abs(strength) < FAINT:
         return piece
     kind = "for" if strength > 0 else "against"

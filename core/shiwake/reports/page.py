@@ -11,7 +11,7 @@ from shiwake.model import TextClassifier
 from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves, scores
 from shiwake.reports.candidates import candidates
-from shiwake.reports.markup import PAGE_LANGUAGE, Html, Quoter, join, tag
+from shiwake.reports.markup import PAGE_LANGUAGE, Html, Quoter, concat, tag
 from shiwake.reports.mistakes import mistakes
 from shiwake.reports.scored_rows import ScoredRows
 
@@ -24,24 +24,24 @@ META = Html(
 
 
 def page(
-    model: TextClassifier | None, outcome: ScoredRows | None, comparison: Comparison | None
+    model: TextClassifier | None, scored: ScoredRows | None, comparison: Comparison | None
 ) -> str:
     style = Html(files("shiwake.reports").joinpath("style.css").read_text(encoding="utf-8"))
     head = tag("head", META, tag("title", TITLE), tag("style", style))
-    body = tag("body", tag("main", tag("h1", TITLE), *_sections(model, outcome, comparison)))
+    body = tag("body", tag("main", tag("h1", TITLE), *_sections(model, scored, comparison)))
     return f"<!doctype html>\n{tag('html', head, body, lang=PAGE_LANGUAGE)}\n"
 
 
 def _sections(
-    model: TextClassifier | None, outcome: ScoredRows | None, comparison: Comparison | None
+    model: TextClassifier | None, scored: ScoredRows | None, comparison: Comparison | None
 ) -> Iterator[Html]:
     registry = (model and model.registry) or default_registry()
-    quote = Quoter.of(registry, outcome.rows if outcome else [])
+    quote = Quoter(registry, scored.rows if scored else [])
     description = model.describe(scores.WORDS) if model else None
     if description:
         yield tag("p.lead", scores.format_model(description))
 
-    evaluation, source = _evaluation(model, outcome, comparison, quote)
+    evaluation, source = _evaluation(model, scored, comparison, quote)
     if evaluation:
         yield scores.headline(evaluation, source, multilabel=bool(model and model.multilabel_))
     else:
@@ -49,30 +49,30 @@ def _sections(
     if comparison:
         yield candidates(comparison, quote)
     if evaluation:
-        yield confusion.confusions(evaluation, outcome, quote)
+        yield confusion.confusions(evaluation, scored, quote)
         yield scores.classes(evaluation, quote)
-        yield curves.confidence(evaluation, outcome)
+        yield curves.confidence(evaluation, scored)
     if description and description["strongest"]:
         yield scores.strongest(description["strongest"], quote)
-    if outcome:
-        yield mistakes(outcome, quote)
+    if scored:
+        yield mistakes(scored, quote)
 
 
 def _evaluation(
     model: TextClassifier | None,
-    outcome: ScoredRows | None,
+    scored: ScoredRows | None,
     comparison: Comparison | None,
     quote: Quoter,
 ) -> tuple[Evaluation | None, str]:
     """The scores that the page is about, and a sentence on where they come from."""
-    if outcome:
+    if scored:
         caveat = " If they also served to choose it, these scores flatter it." if comparison else ""
-        scored = f"Scored on {counted(len(outcome.rows), 'row')}.{caveat}"
-        return outcome.scores, " ".join([scored, *format_overlap(outcome.scores)])
+        sentence = f"Scored on {counted(len(scored.rows), 'row')}.{caveat}"
+        return scored.scores, " ".join([sentence, *format_overlap(scored.scores)])
     if comparison:
         best = tag("b", quote(comparison.best))
         rows = f" on the {counted(comparison.rows, 'row')} that chose it, so they flatter it."
-        source = join(["These are the scores of ", best, rows])
+        source = concat(["These are the scores of ", best, rows])
         return comparison.results[comparison.best].evaluation, source
     if model and (held_out := model.validation_):
         return held_out, f"Scored on {counted(held_out['rows'], 'held-out training row')}."

@@ -1,4 +1,4 @@
-"""What a model made of labelled rows. They are classified once, for every part of the page."""
+"""Labelled rows with a model's predictions, which every section of the page shares."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,11 +16,11 @@ from shiwake.pipeline.calibration import Assessment
 
 @dataclass(frozen=True)
 class ScoredRows:
-    """Rows, their labels, and the model's answers.
+    """Rows, their true labels, and the model's predictions.
 
     Attributes:
         labels: The model's classes, then any that only these rows have.
-        truth: Each row's place in `labels` or, for multi-label data, a row of booleans.
+        truth: Indices into `labels`, shape (rows,). If multi-label, booleans, shape (rows, labels).
         row_numbers: Where each row is in its file, if that is known.
     """
 
@@ -47,5 +47,5 @@ class ScoredRows:
 
     @property
     def chosen(self) -> Array:
-        """The model's answers, in the shape of `truth`."""
+        """The predictions, in the shape of `truth`."""
         return widen(self.assessment.chosen, self.truth)

@@ -1,15 +1,15 @@
-"""The headline, and what is said of each label."""
+"""The headline, and the tables with a row for each label."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from shiwake._util.wording import counted
 from shiwake.evaluation.metrics import Evaluation, weakest_first
-from shiwake.reports.markup import Html, Quoter, folded, join, section, table, tag
+from shiwake.reports.markup import Html, Quoter, collapsed, concat, section, table, tag
 
 WORDS = 10
 OPEN_ROWS = 20
-MOST_ROWS = 1_000
+MOST_LABELS_LISTED = 1_000
 
 
 def format_model(description: Mapping[str, Any]) -> str:
@@ -64,12 +64,12 @@ def strongest(entries: Sequence[Mapping[str, Any]], quote: Quoter) -> Html:
 
 
 def _by_label(headings: list[str], rows: Sequence[Sequence[str]], kind: str = "figures") -> Html:
-    """A table whose first rows are open, and whose others fold away."""
+    """A table whose first rows are open, and whose others are collapsed."""
     if len(rows) <= 1.5 * OPEN_ROWS:
         return table(headings, rows, kind)
-    more = rows[OPEN_ROWS:MOST_ROWS]
+    more = rows[OPEN_ROWS:MOST_LABELS_LISTED]
     summary = counted(len(more), "more label")
-    if rows[MOST_ROWS:]:
-        summary += f" ({len(rows) - MOST_ROWS:,} others are left out)"
+    if rows[MOST_LABELS_LISTED:]:
+        summary += f" ({len(rows) - MOST_LABELS_LISTED:,} others are left out)"
     first = table(headings, rows[:OPEN_ROWS], kind)
-    return join([first, folded(summary, table(headings, more, kind))])
+    return concat([first, collapsed(summary, table(headings, more, kind))])

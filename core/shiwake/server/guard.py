@@ -1,4 +1,4 @@
-"""What every request passes first: its host, its size, and failures that must not quote it."""
+"""Checks each request's host and size, and logs failures without quoting the request."""
 
 import asyncio
 import logging
@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from shiwake._util.wording import listed, shortened
-from shiwake.writing import as_json
+from shiwake.writing.values import as_json
 
 LONGEST_DETAIL = 500
 LINGER_SECONDS = 2
@@ -22,7 +22,7 @@ LINGER_SECONDS = 2
 log = logging.getLogger("shiwake.server")
 
 
-def refusal(status: int, cause: str) -> Response:
+def error_response(status: int, cause: str) -> Response:
     body = as_json({"detail": shortened(cause, LONGEST_DETAIL)})
     return Response(body, status, media_type="application/json")
 
@@ -47,53 +47,54 @@ class Guard:
             return await self.app(scope, receive, send)
         headers = Headers(scope=scope)
         if int(headers.get("content-length", 0)) > self.max_bytes:
-            return await self._refuse_size(receive, send, more_coming=True)
-        body, more_coming = bytearray(), True
-        while more_coming:
+            return await self._refuse_size(receive, send, more_body=True)
+        body, more_body = bytearray(), True
+        while more_body:
             message = await receive()
             if message["type"] == "http.disconnect":
                 return None
             body += message.get("body", b"")
-            more_coming = message.get("more_body", False)
+            more_body = message.get("more_body", False)
             if len(body) > self.max_bytes:
-                return await self._refuse_size(receive, send, more_coming=more_coming)
+                return await self._refuse_size(receive, send, more_body=more_body)
 
         unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
 
         async def whole() -> Message:
             return unread.pop() if unread else await receive()
 
-        app = self._refusal_of_host(scope, headers.get("host", "localhost")) or self.app
+        app = self._check_host(scope, headers.get("host", "localhost")) or self.app
         try:
             return await app(scope, whole, send)
         except Exception as error:
-            # The message of an error may quote a text. Its place in the code cannot.
+            # The message of an error may quote a text. Its traceback cannot.
             frames = "".join(traceback.format_tb(error.__traceback__))
             log.error("A request failed with %s, at:\n%s", type(error).__name__, frames.rstrip())
-        return await refusal(500, "The server failed. Its log says where.")(scope, whole, send)
+        failure = error_response(500, "The server failed. Its log says where.")
+        return await failure(scope, whole, send)
 
-    def _refusal_of_host(self, scope: Scope, host: str) -> Response | None:
-        """A web page can point a name of its own at loopback, and so read what is served there."""
+    def _check_host(self, scope: Scope, host: str) -> Response | None:
+        """Refuse DNS rebinding, in which a web page points a name of its own at loopback."""
         address, _ = scope.get("server") or ("", None)
         name = _host_name(host)
         if not _is_loopback(address) or name in self.hosts or re.fullmatch(r"[\d.]+|\[.*\]", name):
             return None
-        return refusal(
+        return error_response(
             403,
             f"This server does not answer to the host {listed([name])}. "
             "Allow it with --allow-host (allowed_hosts= in Python).",
         )
 
-    async def _refuse_size(self, receive: Receive, send: Send, *, more_coming: bool) -> None:
-        response = refusal(413, f"The body is past the limit of {self.max_bytes:,} bytes.")
+    async def _refuse_size(self, receive: Receive, send: Send, *, more_body: bool) -> None:
+        response = error_response(413, f"The body is past the limit of {self.max_bytes:,} bytes.")
         headers = [*response.raw_headers, (b"connection", b"close")]
         await send({"type": "http.response.start", "status": 413, "headers": headers})
         await send({"type": "http.response.body", "body": response.body, "more_body": True})
         # Many clients read nothing until they have sent all, and would see only a broken pipe.
         with suppress(TimeoutError):
             async with asyncio.timeout(LINGER_SECONDS):
-                while more_coming:
-                    more_coming = (await receive()).get("more_body", False)
+                while more_body:
+                    more_body = (await receive()).get("more_body", False)
         await send({"type": "http.response.body"})
 
 

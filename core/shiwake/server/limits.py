@@ -1,4 +1,4 @@
-"""The most that one request may ask."""
+"""Limits on the size of requests."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from shiwake.errors import SettingsError
 
 MOST_SCORES = 1_000_000
 MOST_EXPLAINED_TEXTS = 10
-COST_OF_RERUNS = 10
+NONLINEAR_EXPLAIN_COST = 10
 
 
 @dataclass(frozen=True)

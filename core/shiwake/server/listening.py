@@ -1,4 +1,4 @@
-"""Taking a port, and running an app on it."""
+"""Binds a port, and runs an app on it."""
 
 import errno
 import os
@@ -26,7 +26,7 @@ def listen(host: str, port: int) -> socket.socket:
         else:
             cause = os.strerror(error.errno or 0)
         raise SettingsError(f"Cannot listen on port {port} of {host}: {cause}.") from error
-    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    # Connections inherit this. Without it, each response's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
 

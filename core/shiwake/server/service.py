@@ -1,14 +1,14 @@
-"""From the body of a request to the body of its answer, through the model."""
+"""From the body of a request to the body of its response, through the model."""
 
 from typing import Any
 
 from shiwake._util import kernels
 from shiwake.errors import DataError
 from shiwake.model import TextClassifier
-from shiwake.server.answers import Explanation, Explanations, Info, Prediction, Predictions
-from shiwake.server.limits import COST_OF_RERUNS, MOST_EXPLAINED_TEXTS, MOST_SCORES, Limits
-from shiwake.server.questions import ExplainedLabel, MinConfidence, Question, row_type
-from shiwake.writing import as_text
+from shiwake.server.limits import MOST_EXPLAINED_TEXTS, MOST_SCORES, NONLINEAR_EXPLAIN_COST, Limits
+from shiwake.server.requests import ExplainedLabel, MinConfidence, RequestBody, row_type
+from shiwake.server.responses import Explanation, Explanations, Info, Prediction, Predictions
+from shiwake.writing.values import as_text
 
 # Each language loads its own tools when it is first met.
 WARM_UP_TEXTS = ("The parcel was late.", "荷物が届きませんでした。", "Посылка опоздала.")
@@ -19,16 +19,20 @@ class Service:
         self.model, self.min_confidence, self.limits = model, min_confidence, limits
         self.labels = model.classes_.tolist()
         # The label 1.0 may be named as 1, or as "1.0", its key in the scores.
-        self.named = {name: label for label in self.labels for name in (label, as_text(label))}
+        self.labels_by_name = {
+            name: label for label in self.labels for name in (label, as_text(label))
+        }
         self.field_names, columns = model.schema.field_names, model.schema.text_columns
         self.text_keys = columns if self.field_names and columns is not None else ("text",)
 
         row = row_type(self.text_keys, self.field_names)
         most = min(limits.max_texts, MOST_SCORES // len(self.labels))
-        self.to_predict = Question("Predict", row, most, min_confidence=MinConfidence)
+        self.predict_body = RequestBody("Predict", row, most, min_confidence=MinConfidence)
         most = min(most, MOST_EXPLAINED_TEXTS)
-        self.to_explain = Question("Explain", row, most, label=ExplainedLabel)
-        self.most_explained = limits.max_explained // (1 if self._warm_up() else COST_OF_RERUNS)
+        self.explain_body = RequestBody("Explain", row, most, label=ExplainedLabel)
+        self.most_explained = limits.max_explained // (
+            1 if self._warm_up() else NONLINEAR_EXPLAIN_COST
+        )
 
     def _warm_up(self) -> bool:
         """Load and compile what the first requests would wait for. True if the model is linear."""
@@ -50,8 +54,9 @@ class Service:
         }
 
     def predict(self, body: bytes) -> Predictions:
-        asked = self.to_predict.read(body)
-        least = self.min_confidence if asked["min_confidence"] is None else asked["min_confidence"]
+        request = self.predict_body.read(body)
+        asked = request["min_confidence"]
+        least = self.min_confidence if asked is None else asked
         predictions: list[Prediction] = [
             {
                 "label": result.label,
@@ -59,18 +64,18 @@ class Service:
                 "confidence": result.confidence,
                 "scores": result.scores,
             }
-            for result in self.model.classify_many(self._rows(asked["texts"]), least)
+            for result in self.model.classify_many(self._rows(request["texts"]), least)
         ]
         return {"predictions": predictions}
 
     def explain(self, body: bytes) -> Explanations:
-        asked = self.to_explain.read(body)
-        if (size := _size(asked["texts"])) > self.most_explained:
+        request = self.explain_body.read(body)
+        if (size := _count_characters(request["texts"])) > self.most_explained:
             raise DataError(
                 f"There are {size:,} characters to explain; the limit is {self.most_explained:,}."
             )
-        label = self.named.get(asked["label"], asked["label"])
-        return {"explanations": [self._explain(row, label) for row in self._rows(asked["texts"])]}
+        label = self.labels_by_name.get(request["label"], request["label"])
+        return {"explanations": [self._explain(row, label) for row in self._rows(request["texts"])]}
 
     def _explain(self, row: Any, label: Any) -> Explanation:
         reasons = self.model.explain(row, label)
@@ -91,8 +96,8 @@ class Service:
         return [dict.fromkeys(self.text_keys) | row for row in rows] if self.field_names else rows
 
 
-def _size(value: Any) -> int:
+def _count_characters(value: Any) -> int:
     """The characters of the strings in a value, and one for each other item."""
     if isinstance(value, dict | list):
-        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+        return sum(map(_count_characters, value.values() if isinstance(value, dict) else value))
     return max(len(value), 1) if isinstance(value, str) else 1

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 
 from shiwake.errors import ShiwakeWarning
-from shiwake.writing.table import Table
+from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_text
 
 # Japanese Excel takes the full-width signs for formulas too.
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]\s*\S")
 _NUMBER = re.compile(r"[-+](\d[\d,]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?%?")
-_PLACES_NAMED = 3
+_CELLS_LISTED = 3
 
 
-def csv_records(table: Table) -> Iterator[str]:
+def csv_records(table: ResultTable) -> Iterator[str]:
     writer = csv.writer(SimpleNamespace(write=str))  # `writerow` gives back what `write` does.
     escaped, named = 0, []
     for number, values in enumerate(table.grid(), 1):
@@ -24,14 +24,14 @@ def csv_records(table: Table) -> Iterator[str]:
         for position, cell in enumerate(cells):
             if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell.strip()):
                 cells[position] = f"'{cell}"
-                if (escaped := escaped + 1) <= _PLACES_NAMED:
+                if (escaped := escaped + 1) <= _CELLS_LISTED:
                     named.append(f"{table.columns[position]!r} in row {number}")
         yield writer.writerow(cells)
     if escaped:
-        others = escaped - _PLACES_NAMED
-        places = ", ".join(named) + (f" and {others:,} more" * (others > 0))
+        others = escaped - _CELLS_LISTED
+        where = ", ".join(named) + (f" and {others:,} more" * (others > 0))
         warnings.warn(
-            f"Escaped text that a spreadsheet would run as a formula, with a leading ': {places}. "
+            f"Escaped text that a spreadsheet would run as a formula, with a leading ': {where}. "
             "The xlsx and JSON Lines formats keep such text as it is.",
             ShiwakeWarning,
             stacklevel=2,

@@ -1,4 +1,4 @@
-"""Checks a place for output before the work that fills it begins."""
+"""Checks an output path before the work begins."""
 
 import os
 from collections.abc import Iterable
@@ -11,25 +11,26 @@ from shiwake.errors import FileError
 _STANDARD_INPUT = 0
 
 
-class _Rehearsal(Exception):
+class _DryRun(Exception):
     """Abandons a write that was only a trial."""
 
 
-def check_destination(path: Path, sources: Iterable[StrPath]) -> None:
+def check_destination(path: Path | None, sources: Iterable[StrPath | None]) -> None:
     """Refuse a path that cannot be written, or that would replace something being read.
 
-    Args:
-        sources: The files and folders that the command reads; "-" is standard input.
+    A source is a file, a folder, or "-" for standard input. None is an option that was not given.
     """
+    if path is None:
+        return
     with file_errors("write", path):
-        for source in sources:
+        for source in filter(None, sources):
             if path.exists() and _identity(path) in _files_of(source):
                 raise FileError(
                     f"Cannot write {path}: that would overwrite what is being read from "
                     f"{'standard input' if source == '-' else source}. Choose another name."
                 )
-        with suppress(_Rehearsal), atomic_write(path):
-            raise _Rehearsal
+        with suppress(_DryRun), atomic_write(path):
+            raise _DryRun
 
 
 def _files_of(source: StrPath) -> set[tuple[int, int]]:
@@ -47,6 +48,6 @@ def _files_of(source: StrPath) -> set[tuple[int, int]]:
 
 
 def _identity(file: Path | int) -> tuple[int, int]:
-    """What stays the same under all the names that links and letter case give a file."""
+    """The device and inode, which are the same through any link and in any letter case."""
     status = os.stat(file)  # noqa: PTH116 (a descriptor has no Path)
     return status.st_dev, status.st_ino

@@ -1,40 +1,24 @@
 """The formats that a table can be written in."""
 
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from shiwake._util.files import atomic_write
 from shiwake.errors import SettingsError
 from shiwake.writing.csv import csv_records
-from shiwake.writing.table import Table
+from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_json
 from shiwake.writing.xlsx import write_xlsx
 
+FORMATS = ("csv", "jsonl", "xlsx")
 
-def jsonl_records(table: Table) -> Iterator[str]:
+
+def text_records(table: ResultTable, format_name: str) -> Iterator[str]:
+    """Each record of the table as "csv" or "jsonl", with its line ending."""
+    if format_name == "csv":
+        return csv_records(table)
     return (f"{as_json(row)}\n" for row in table.rows)
-
-
-def _write_csv(table: Table, file: BinaryIO) -> None:
-    file.write(BOM_UTF8)  # Without the mark, Excel garbles Japanese.
-    file.writelines(map(str.encode, csv_records(table)))
-
-
-def _write_jsonl(table: Table, file: BinaryIO) -> None:
-    file.writelines(map(str.encode, jsonl_records(table)))
-
-
-TEXT_FORMATS: dict[str, Callable[[Table], Iterator[str]]] = {
-    "csv": csv_records,
-    "jsonl": jsonl_records,
-}
-FORMATS: dict[str, Callable[[Table, BinaryIO], None]] = {
-    "csv": _write_csv,
-    "jsonl": _write_jsonl,
-    "xlsx": write_xlsx,
-}
 
 
 def format_of(path: Path, asked: str | None = None) -> str:
@@ -49,8 +33,13 @@ def format_of(path: Path, asked: str | None = None) -> str:
     return name
 
 
-def write_table(table: Table, path: Path, format_name: str | None = None) -> None:
+def write_table(table: ResultTable, path: Path, format_name: str | None = None) -> None:
     """Write a whole file, or leave what was there."""
-    write = FORMATS[format_of(path, format_name)]
+    format_name = format_of(path, format_name)
     with atomic_write(path) as file:
-        write(table, file)
+        if format_name == "csv":
+            file.write(BOM_UTF8)  # Without the mark, Excel garbles Japanese.
+        if format_name == "xlsx":
+            write_xlsx(table, file)
+        else:
+            file.writelines(map(str.encode, text_records(table, format_name)))

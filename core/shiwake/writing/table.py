@@ -1,4 +1,4 @@
-"""The rows that a command gives back."""
+"""The table of results that a command writes."""
 
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -8,17 +8,17 @@ from itertools import chain, count
 from shiwake._util.wording import listed
 from shiwake.errors import ShiwakeWarning
 
-Values = Mapping[str, object]
+Record = Mapping[str, object]
 
 
 @dataclass(frozen=True)
 class LazyRows:
-    """A known number of rows, which are made as they are written, and so can be had only once."""
+    """A known number of rows, generated as they are written. They can be iterated only once."""
 
-    rows: Iterator[Values]
+    rows: Iterator[Record]
     count: int
 
-    def __iter__(self) -> Iterator[Values]:
+    def __iter__(self) -> Iterator[Record]:
         return self.rows
 
     def __len__(self) -> int:
@@ -26,11 +26,11 @@ class LazyRows:
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """Named columns, and rows that may each lack some of them."""
 
     columns: Sequence[str]
-    rows: Sequence[Values] | LazyRows
+    rows: Sequence[Record] | LazyRows
 
     def grid(self) -> Iterator[Sequence[object]]:
         """The header and then each row, with None where a row has no value."""
@@ -38,14 +38,14 @@ class Table:
         for row in self.rows:
             yield [row.get(column) for column in self.columns]
 
-    def with_columns(self, added: Mapping[str, Sequence[object]]) -> "Table":
+    def with_columns(self, added: Mapping[str, Sequence[object]]) -> "ResultTable":
         """Add columns on the right."""
-        names = free_names(added, self.columns)
-        rows = extended(self.rows, dict(zip(names, added.values(), strict=True)))
-        return Table([*self.columns, *names], list(rows))
+        names = unused_names(added, self.columns)
+        rows = add_columns(self.rows, names, added.values())
+        return ResultTable([*self.columns, *names], list(rows))
 
 
-def free_names(wanted: Collection[str], columns: Sequence[str]) -> list[str]:
+def unused_names(wanted: Collection[str], columns: Sequence[str]) -> list[str]:
     """Names for new columns. If one is taken they all get a number, and a warning says so."""
     suffixes = chain([""], (f"_{number}" for number in count(2)))
     candidates = ([name + suffix for name in wanted] for suffix in suffixes)
@@ -60,7 +60,9 @@ def free_names(wanted: Collection[str], columns: Sequence[str]) -> list[str]:
     return names
 
 
-def extended(rows: Iterable[Values], added: Mapping[str, Sequence[object]]) -> Iterator[Values]:
-    """Each row, with its value in each of the added columns."""
-    for row, *values in zip(rows, *added.values(), strict=True):
-        yield {**row, **dict(zip(added, values, strict=True))}
+def add_columns(
+    rows: Iterable[Record], names: Sequence[str], columns: Iterable[Sequence[object]]
+) -> Iterator[Record]:
+    """Each row, with its value in each of the new columns."""
+    for row, *values in zip(rows, *columns, strict=True):
+        yield {**row, **dict(zip(names, values, strict=True))}

@@ -1,4 +1,4 @@
-"""Spells out values for the formats that have no type for them."""
+"""Converts values to text and to strict JSON."""
 
 import json
 import math
@@ -13,7 +13,7 @@ _CONTROLS = re.compile(
 
 
 def escape_controls(text: str) -> str:
-    """Spell out control codes, other than tabs and line ends, in the way that JSON does."""
+    """Escape control codes, other than tabs and line ends, as JSON does."""
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

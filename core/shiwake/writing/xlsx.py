@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from shiwake._util.progress import track
 from shiwake.errors import DataError
-from shiwake.writing.table import LazyRows, Table
+from shiwake.writing.table import LazyRows, ResultTable
 from shiwake.writing.values import as_text
 
 # Excel's own limits. Past them, xlsxwriter cuts the data short without raising an error.
@@ -29,7 +29,7 @@ _DATE_FORMATS = {
 }
 
 
-def write_xlsx(table: Table, file: BinaryIO) -> None:
+def write_xlsx(table: ResultTable, file: BinaryIO) -> None:
     height = len(table.rows) + 1
     if height > MOST_ROWS or len(table.columns) > MOST_COLUMNS:
         raise DataError(

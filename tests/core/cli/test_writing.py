@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from shiwake import DataError, ShiwakeWarning
-from shiwake.writing import Table, as_json, write_table
+from shiwake.writing.formats import write_table
+from shiwake.writing.table import ResultTable
+from shiwake.writing.values import as_json
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1+1", "-1\n=2"]
 
@@ -21,7 +23,7 @@ def write(tmp_path):
 
     def write(ending, values, column="value"):
         path = tmp_path / f"out.{ending}"
-        write_table(Table([column], [{column: value} for value in values]), path)
+        write_table(ResultTable([column], [{column: value} for value in values]), path)
         return path
 
     return write
@@ -79,7 +81,7 @@ def test_xlsx_writes_as_text_what_excel_would_change(write):
 
 def test_xlsx_refuses_more_rows_than_a_sheet_holds(tmp_path):
     with pytest.raises(DataError, match="has 1,048,577 of 1"):
-        write_table(Table(["value"], [{}] * 1_048_576), tmp_path / "out.xlsx")
+        write_table(ResultTable(["value"], [{}] * 1_048_576), tmp_path / "out.xlsx")
 
 
 def test_json_lines_are_strict_json(write):
@@ -96,7 +98,7 @@ def test_any_text_survives_json(text):
 
 
 def test_a_value_that_a_row_lacks_is_blank_in_csv_and_absent_in_json(tmp_path):
-    table = Table(["a", "b"], [{"b": 1}]).with_columns({"c": [2]})
+    table = ResultTable(["a", "b"], [{"b": 1}]).with_columns({"c": [2]})
     write_table(table, tmp_path / "out.CSV")
     write_table(table, tmp_path / "out.txt", "jsonl")
     assert csv_cells(tmp_path / "out.CSV") == ["a", "b", "c", "", "1", "2"]

@@ -1,4 +1,4 @@
-"""The bodies of answers. Their docstrings are the descriptions in the OpenAPI schema."""
+"""The bodies of responses. Their names and docstrings are published in the OpenAPI schema."""
 
 from typing import Literal
 

@@ -20,42 +20,44 @@ ExplainedLabel = Annotated[
     Scalar | None, Field(None, description="Explain this label, not the best one.")
 ]
 
-_EXACT = ConfigDict(strict=True, extra="forbid")
+_STRICT = ConfigDict(strict=True, extra="forbid")
 
 
 def row_type(text_keys: Sequence[str], field_names: Sequence[str]) -> Any:
-    """What stands for one row: a string, or an object if the model has fields."""
+    """The type of one row: a string, or an object if the model has fields."""
     if not field_names:
         return str
     keys = dict.fromkeys(text_keys, str | None) | dict.fromkeys(field_names, FieldValue)
-    return with_config(_EXACT)(TypedDict("Row", keys, total=False))  # type: ignore[operator]
+    return with_config(_STRICT)(TypedDict("Row", keys, total=False))  # type: ignore[operator]
 
 
-class Question:
+class RequestBody:
     """A kind of body: `texts`, which is a list of at most `most` rows, and some options."""
 
     def __init__(self, name: str, row: Any, most: int, **options: Any) -> None:
         texts = Annotated[list[row], Field(max_length=most, fail_fast=True)]
-        self.form: type[BaseModel] = create_model(name, __config__=_EXACT, texts=texts, **options)
+        self.model: type[BaseModel] = create_model(name, __config__=_STRICT, texts=texts, **options)
 
     def schema(self) -> dict[str, Any]:
-        schema = self.form.model_json_schema()
+        schema = self.model.model_json_schema()
         if definitions := schema.pop("$defs", None):  # OpenAPI would look for them at its own root.
             schema["properties"]["texts"]["items"] = definitions["Row"]
         return schema
 
     def read(self, body: bytes) -> dict[str, Any]:
-        if not isinstance(value := _parse(body), dict):
+        if not isinstance(value := _parse_json(body), dict):
             raise HTTPException(422, 'The body must be an object, as in {"texts": [...]}.')
         try:
-            return vars(self.form.model_validate(value))
+            return vars(self.model.model_validate(value))
         except ValidationError as error:
-            raise HTTPException(422, self._spell(error.errors(include_input=False)[0])) from None
+            raise HTTPException(
+                422, self._format_error(error.errors(include_input=False)[0])
+            ) from None
 
-    def _spell(self, error: Any) -> str:
+    def _format_error(self, error: Any) -> str:
         match error["type"], error["loc"]:
             case "extra_forbidden", [key]:
-                return f"There is no key {listed([key])}. Use {listed(self.form.model_fields)}."
+                return f"There is no key {listed([key])}. Use {listed(self.model.model_fields)}."
             case "extra_forbidden", [_, row, key]:
                 keys = self.schema()["properties"]["texts"]["items"]["properties"]
                 return f"texts[{row}] has the unknown key {listed([key])}. Use {listed(keys)}."
@@ -71,11 +73,11 @@ class Question:
             case _, ["label", *_]:
                 return "label must be a string, a number or a boolean."
         name, *path = error["loc"] or ["A key"]
-        place = name + "".join(f"[{step!r}]" for step in path)
-        return f"{place} {error['msg'].removeprefix('Input ')}."
+        where = name + "".join(f"[{step!r}]" for step in path)
+        return f"{where} {error['msg'].removeprefix('Input ')}."
 
 
-def _parse(body: bytes) -> Any:
+def _parse_json(body: bytes) -> Any:
     # Unlike pydantic's parser, this takes the escaped half of an emoji that was cut in two.
     try:
         return _DECODER.decode(body.decode().removeprefix("\ufeff"))

@@ -1,0 +1,104 @@
+"""Loads the data and the model that a command was given."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+import shiwake
+from shiwake._util.wording import listed
+from shiwake.cli.terminal import note, progress
+from shiwake.errors import DataError
+from shiwake.reading.batching import BATCH_ROWS
+
+SCORES_PER_BATCH = 2_000_000
+
+
+def sources_of(source: str | None, texts: Sequence[str]) -> list[str]:
+    """What `text_options` ask to be read: nothing, if the texts were typed."""
+    if texts and source:
+        raise click.UsageError("Give a FILE or --text, not both.")
+    if not texts and not source and sys.stdin.isatty():
+        raise click.UsageError("Give a FILE to classify, or --text.")
+    return [] if texts else [source or "-"]
+
+
+def read_data(
+    sources: Sequence[str], models: Iterable[shiwake.TextClassifier] = (), **reading: Any
+) -> shiwake.Dataset:
+    """Read as `reading_options` ask, with what the models need, and pass on the reader's notes.
+
+    Each of the models, fitted or not, takes the result wherever it takes texts.
+    """
+    with progress("Reading"):
+        data = shiwake.read(*sources, **_read_options(models, reading))
+    note(*data.notes)
+    return data
+
+
+def read_in_batches(
+    sources: Sequence[str], models: Sequence[shiwake.TextClassifier], **reading: Any
+) -> Iterator[shiwake.Dataset]:
+    """As `read_data`, in batches. By the time it returns, the sources have been checked."""
+    batches = shiwake.read_batches(*sources, **_read_options(models, reading))
+    with progress("Reading"):
+        first = next(batches)
+    note(*first.notes)
+    return (_validated(batch, models) for batch in chain(iter([first]), batches))
+
+
+def batch_rows_for(model: shiwake.TextClassifier) -> int:
+    """How many rows to classify in a batch, each of which gets a score for every label."""
+    return min(BATCH_ROWS, SCORES_PER_BATCH // len(model.classes_))
+
+
+def _read_options(
+    models: Iterable[shiwake.TextClassifier], reading: dict[str, Any]
+) -> dict[str, Any]:
+    schemas = [model.schema for model in models]
+    fields = [name for schema in schemas for name in schema.field_names]
+    choices = {schema.text_columns for schema in schemas}
+    agreed = choices.pop() if len(choices) == 1 else None
+    return reading | {"fields": fields, "text_column": reading.get("text_column") or agreed}
+
+
+def _validated(batch: shiwake.Dataset, models: Sequence[shiwake.TextClassifier]) -> shiwake.Dataset:
+    """Convert the rows now, while an error can still name their file and row."""
+    with errors_located(batch):
+        for model in models:
+            model.schema.rows(batch)
+    return batch
+
+
+@contextmanager
+def errors_located(batch: shiwake.Dataset) -> Iterator[None]:
+    """A model counts positions within a batch, so say where that batch starts."""
+    try:
+        yield
+    except DataError as error:
+        if len(batch) == batch.total:
+            raise
+        start = f"row {batch.row_numbers[0]:,} of {batch.files[0]}"
+        raise DataError(f"In the batch that starts at {start}: {error}") from error
+
+
+def rows_of_texts(texts: Sequence[str], model: shiwake.TextClassifier) -> shiwake.Rows:
+    """What `--text` gave, as rows whose fields are all missing."""
+    names = model.schema.field_names
+    if names and model.schema.text_columns == ():
+        raise click.UsageError(f"This model reads no text. Give a FILE with {listed(names, 5)}.")
+    if names:
+        note(f"--text gives no value for {listed(names, 5)}. A FILE can.")
+    return shiwake.Rows.of(texts, {name: [None] * len(texts) for name in names})
+
+
+def load_model(
+    model_file: Path, trust: Sequence[str], n_jobs: int | None = None
+) -> shiwake.TextClassifier:
+    model = shiwake.load(model_file, trusted=list(trust))
+    model.n_jobs = n_jobs
+    return model
