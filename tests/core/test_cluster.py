@@ -48,7 +48,8 @@ def cluster(tmp_path_factory):
     file = str(folder / "scheduler.json")
     shared = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
     commands = [["scheduler", "--port=0"], ["worker", "--nworkers=2", "--nthreads=1"]]
-    environment = os.environ | {"PYTHONPATH": str(folder), "WORKER": "1"}
+    path = os.pathsep.join([str(folder), os.getenv("PYTHONPATH", "")]).rstrip(os.pathsep)
+    environment = os.environ | {"PYTHONPATH": path, "WORKER": "1"}
     processes = [
         subprocess.Popen(
             [sys.executable, "-m", "dask", *command, *shared, "--scheduler-file", file],

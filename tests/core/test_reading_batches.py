@@ -210,3 +210,5 @@ def test_gzip_of_real_text_may_be_of_any_size(tmp_path, monkeypatch):
     monkeypatch.setattr("shiwake.data.source.MOST_UNPACKED", 1000)
     records = [{"text": random.Random(row).randbytes(50).hex(), "label": "a"} for row in range(50)]
     assert len(shiwake.read(write(tmp_path / "a.gz", records))) == 50
+    with pytest.raises(shiwake.DataError, match="unpacks to more than"):
+        shiwake.Source(tmp_path / "a.gz").text()  # Only what is taken whole is limited.

@@ -34,7 +34,8 @@ def test_every_row_of_a_file_is_explained(run, write_csv):
 def test_a_terminal_gets_our_colours_and_not_the_texts(folder):
     screen, terminal = pty.openpty()
     command = ["-m", "shiwake", "explain", "model.shiwake", "--text", f"{TEXT} \x1b[2J"]
-    subprocess.run([sys.executable, *command], stdout=terminal, env={"LANG": "C.UTF-8"}, check=True)
+    environment = os.environ | {"LC_ALL": "C.UTF-8", "NO_COLOR": ""}
+    subprocess.run([sys.executable, *command], stdout=terminal, env=environment, check=True)
     shown = os.read(screen, 10_000).decode()
     os.close(screen)
     os.close(terminal)

@@ -31,11 +31,13 @@ def workshop(tmp_path_factory):
         for kind, name in NAMES.items():
             assert CliRunner().invoke(main, ["plugins", "new", name, "--kind", kind]).exit_code == 0
 
+    path = os.pathsep.join([str(folder / "site"), os.getenv("PYTHONPATH", "")]).rstrip(os.pathsep)
+
     def python(*arguments, status=0):
         process = subprocess.run(
             [sys.executable, "-m", *arguments],
             cwd=folder,
-            env=os.environ | {"PYTHONPATH": str(folder / "site")},
+            env=os.environ | {"PYTHONPATH": path},
             capture_output=True,
             encoding="utf-8",
         )
