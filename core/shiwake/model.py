@@ -20,7 +20,8 @@ from shiwake.contracts.presets import Spec
 from shiwake.data.inputs import check_text, check_weights
 from shiwake.data.labels import ClassWeight, Targets, check_enough, in_form
 from shiwake.data.predictions import Assessment, Result, results_of
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.data.spool import Spool
 from shiwake.data.training_set import Batches, TrainingSet, read_labelled
 from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning

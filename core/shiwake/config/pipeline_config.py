@@ -18,7 +18,7 @@ from shiwake.config.settings import STAGES, Settings
 from shiwake.config.specs import overlay, split_spec
 from shiwake.contracts.capabilities import VectorizerCapabilities
 from shiwake.contracts.presets import Preset, Spec, Survey
-from shiwake.data.rows import InputSchema
+from shiwake.data.schema import InputSchema
 from shiwake.errors import SettingsError
 from shiwake.registry import did_you_mean
 

@@ -9,7 +9,8 @@ from shiwake._util.arrays import Array
 from shiwake.data.dataset import Dataset
 from shiwake.data.inputs import as_list, check_weights
 from shiwake.data.labels import LabelIndex, Targets
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 
 Batches = Iterable[Dataset | tuple[Any, Any]]

@@ -18,7 +18,8 @@ from shiwake._util.progress import watch_progress
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.labels import Targets
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import ModelFileError, SettingsError
 from shiwake.experiments.candidates import naming_candidate, unfitted

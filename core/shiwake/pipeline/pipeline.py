@@ -18,7 +18,8 @@ from shiwake.data.features import DENSE_LIMIT, Block
 from shiwake.data.fingerprints import among, fingerprints_of, merged
 from shiwake.data.labels import Form, Targets
 from shiwake.data.predictions import Assessment
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.thresholds import PrecisionThreshold

@@ -48,7 +48,7 @@ def _most_sure(
         with source.open():  # A file that cannot be opened is no question of format.
             pass
     confidence = dict.fromkeys(claimants, 0.0)
-    source.glancing = True
+    source.detecting_format = True
     for reader in claimants or readers:
         with registry.isolating(f"{reader} of {reader.provider}"):
             try:
@@ -58,7 +58,7 @@ def _most_sure(
             except DataError as error:
                 # It looked for text, which is no fault if a reader of bytes knows the format.
                 refusal = error
-    source.glancing = False
+    source.detecting_format = False
     if not confidence:
         raise refusal
     return max(confidence, key=confidence.__getitem__)

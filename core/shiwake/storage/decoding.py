@@ -12,7 +12,7 @@ from shiwake.config.component import Component, Learners
 from shiwake.config.factory import LEARNING_KINDS, ComponentFactory
 from shiwake.contracts.protocols import Stateful
 from shiwake.data.labels import sorted_classes
-from shiwake.data.rows import InputSchema
+from shiwake.data.schema import InputSchema
 from shiwake.errors import MissingDependencyError
 from shiwake.evaluation.metrics import checked_evaluation
 from shiwake.evaluation.thresholds import checked_threshold

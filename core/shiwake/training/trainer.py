@@ -8,7 +8,8 @@ from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.labels import check_enough
 from shiwake.data.predictions import Assessment
-from shiwake.data.rows import InputSchema, Rows
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
 from shiwake.evaluation.metrics import measure
 from shiwake.evaluation.thresholds import fit_threshold
