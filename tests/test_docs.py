@@ -6,7 +6,6 @@ What a page installs with pip goes into a folder of its own, which only that pag
 """
 
 import dataclasses
-import inspect
 import os
 import re
 import subprocess
@@ -14,11 +13,12 @@ import sys
 import sysconfig
 import textwrap
 from pathlib import Path
-from typing import Protocol, get_args
+from typing import get_args
 
 import pytest
 
 import shiwake
+from shiwake.contracts.capabilities import CAPABILITIES, Capabilities
 from shiwake.registry import HOOKS
 from shiwake.testing.suites import SUITES
 
@@ -66,10 +66,11 @@ def run(page, folder):
     site = Path(sysconfig.get_path("purelib", vars={"base": prefix}))
     site.mkdir(parents=True)
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    imports = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
     return subprocess.run(
         [sys.executable, "-c", "\n".join([PRELUDE, *steps(page)])],
         cwd=folder,
-        env=os.environ | {"PATH": path, "PIP_PREFIX": str(prefix), "PYTHONPATH": str(site)},
+        env=os.environ | {"PATH": path, "PIP_PREFIX": str(prefix), "PYTHONPATH": imports},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -109,32 +110,28 @@ def documented(heading):
     return {name for cell in cells for name in re.findall(r"`(\w+)[^`]*`", cell)}
 
 
-def members(contract):
-    """Its methods, and the optional traits that its docstring lists."""
-    optional = inspect.getdoc(contract).partition("Optional:\n")[2]
-    traits = re.findall(r"^    (?:A `)?(\w+)", optional, re.MULTILINE)
-    return {*traits, *(name for name in vars(contract) if not name.startswith("_"))}
+def methods(protocol):
+    return {name for name in vars(protocol) if not name.startswith("_")}
+
+
+def field_names(dataclass):
+    return {field.name for field in dataclasses.fields(dataclass)}
 
 
 @pytest.mark.parametrize("kind", HOOKS)
-def test_the_hook_reference_has_every_method_and_trait_and_no_other(kind):
+def test_the_hook_reference_has_every_method_and_capability_and_no_other(kind):
     contract = getattr(shiwake, kind.title())
     if dataclasses.is_dataclass(contract):
-        expected = {field.name for field in dataclasses.fields(contract)}
+        expected = field_names(contract)
     else:
-        expected = set().union(*map(members, get_args(contract) or [contract]))
-    scores = {"decision_function", "predict_proba"} if kind == "classifier" else set()
-    assert documented(HOOKS[kind]) == expected | scores
+        expected = set().union(*map(methods, get_args(contract) or [contract]))
+        expected |= field_names(CAPABILITIES.get(kind, Capabilities))
+    notes = {"notes"} if kind in ("vectorizer", "classifier") else set()
+    assert documented(HOOKS[kind]) == expected | notes
 
 
-def test_the_hook_reference_has_every_other_contract():
-    protocols = {
-        each
-        for each in vars(shiwake.contracts).values()
-        if Protocol in getattr(each, "__bases__", ())
-    }
-    kinds = {getattr(shiwake, kind.title()) for kind in HOOKS} | set(get_args(shiwake.Normalizer))
-    assert documented("Saving") == set().union(*map(members, protocols - kinds))
+def test_the_hook_reference_has_the_methods_of_saving():
+    assert documented("Saving") == methods(shiwake.Stateful)
 
 
 def test_the_hook_reference_has_every_check():

@@ -308,9 +308,8 @@ class TextClassifier:
 
     def __setstate__(self, state: tuple[dict[str, Any], list[Entry]]) -> None:
         vars(self).update(state[0])
-        for entry in state[1]:
-            if entry.name not in default_registry().entries(entry.kind):
-                default_registry().add(entry)
+        if state[1]:
+            default_registry().adopt(state[1])
 
 
 _DEFAULTS = parameters_of(TextClassifier).defaults

@@ -94,6 +94,7 @@ class Registry:
                 )
         else:
             self._offers = [offer for offer in self._offers if offer.entry.provider != name]
+            self._index()
         self.load(lambda: plugin, name, installed=False)
         return name
 
@@ -111,8 +112,8 @@ class Registry:
         self._offers = kept
         self._index()
 
-    def add(self, *entries: Entry) -> None:
-        self._offers += [Offer(None, entry) for entry in entries]
+    def add(self, *entries: Entry, plugin: object = None) -> None:
+        self._offers += [Offer(plugin, entry) for entry in entries]
         self._index()
 
     def entries(self, kind: str) -> dict[str, Entry]:
@@ -129,10 +130,16 @@ class Registry:
     def local_entries(self, settings: object) -> list[Entry]:
         """Those that were registered at run time, and that a model's settings may need."""
         local = [entry for _, entry in self._offers if not entry.installed]
-        names = set(_strings_in(settings))
+        names = {name.rpartition(":")[2] for name in _strings_in(settings)}
         if any(entry.kind == "preset" and entry.name in names for entry in local):
             return local  # A preset can name any component.
         return [entry for entry in local if entry.name in names or entry.kind == "language"]
+
+    def adopt(self, entries: list[Entry]) -> None:
+        """Add those of `local_entries` from another process that are not here."""
+        known = {(entry.kind, entry.name, entry.provider) for _, entry in self._offers}
+        if new := [each for each in entries if (each.kind, each.name, each.provider) not in known]:
+            self.add(*new)
 
     @contextmanager
     def isolating(self, description: str) -> Iterator[None]:
@@ -149,8 +156,8 @@ class Registry:
         try:
             plugin = find_plugin()
             manager.register(plugin() if isinstance(plugin, type) else plugin)
-            self._offers += [
-                Offer(plugin, Entry(kind, name, factory, provider, installed, _priority(hook)))
+            entries = [
+                Entry(kind, name, factory, provider, installed, _priority(hook))
                 for kind in HOOKS
                 for hook in [getattr(manager.hook, HOOKS[kind])]
                 for offered in hook()
@@ -159,10 +166,16 @@ class Registry:
         except (Exception, SystemExit) as error:
             self._report(f"A plugin of {provider} failed to load: {type(error).__name__}: {error}.")
             return
-        finally:
-            self._index()
+        self.add(*entries, plugin=plugin)
         for fault in _hook_faults(plugin):
             self._report(f"{provider} {fault}")
+        for entry in entries:
+            first = self._entries[entry.kind][entry.name]
+            if first.factory != entry.factory and first.priority == entry.priority:
+                self._report(
+                    f"Both {first.provider} and {provider} offer a {entry.kind} called "
+                    f"{entry.name!r}. That name means the first; the second is '{provider}:{entry.name}'."
+                )
 
     def _discover(self) -> None:
         from importlib.metadata import entry_points
@@ -177,19 +190,10 @@ class Registry:
 
     def _index(self) -> None:
         index: dict[str, dict[str, Entry]] = {kind: {} for kind in HOOKS}
-        clashes = []
         for _, entry in sorted(self._offers, key=lambda offer: offer.entry.priority):
-            holder = index[entry.kind].setdefault(entry.name, entry)
-            if holder.factory != entry.factory:
+            if index[entry.kind].setdefault(entry.name, entry).factory != entry.factory:
                 index[entry.kind][f"{entry.provider}:{entry.name}"] = entry
-                clashes += [(holder, entry)] if holder.priority == entry.priority else []
         self._entries = index
-        for first, second in clashes:
-            self._report(
-                f"Both {first.provider} and {second.provider} offer a {first.kind} called "
-                f"{first.name!r}. That name means the first; the second is "
-                f"'{second.provider}:{second.name}'."
-            )
 
     def _report(self, problem: str) -> None:
         if problem not in self.problems:

@@ -234,4 +234,6 @@ def test_a_reader_that_is_unknown_or_cannot_read_is_named(read):
     with pytest.raises(shiwake.SettingsError, match="Did you mean 'csv'"):
         read("", reader="cvs")
     with pytest.raises(shiwake.PluginError, match=r"'pairs'.*read"):
+        read("", reader="pairs", registry=registry_with(lambda: object()))
+    with pytest.raises(shiwake.DataError, match=r"name its format.*'pairs'.*has read"):
         read("", registry=registry_with(lambda: object()))

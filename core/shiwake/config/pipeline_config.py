@@ -62,12 +62,12 @@ class PipelineConfig:
     @cached_property
     def analyzer_key(self) -> Hashable:
         """Equal where two configurations would give the same tokens."""
-        settings, normalizers = self.settings, list(map(split_spec, self.normalizer_specs()))
-        tokenizers = split_spec(settings.tokenizer), self.preset.tokenizer, settings.language
-        takes_rows = self.classifier().capabilities.takes == "rows"
-        return key_of(
-            [normalizers, tokenizers, takes_rows, settings.random_state, settings.registry]
-        )
+        settings, tokenizers = self.settings, {}
+        if self.classifier().capabilities.takes != "rows":
+            codes = [*self.factory.registry.entries("language"), UNDETERMINED]
+            tokenizers = self._tokenizer_specs([settings.language] if settings.language else codes)
+        specs = map(split_spec, [*self.normalizer_specs(), *tokenizers.values()])
+        return key_of([*specs, *tokenizers, settings.random_state, settings.registry])
 
     @cached_property
     def vectorizers_key(self) -> Hashable:

@@ -99,7 +99,10 @@ class ClassifierCapabilities(LearnerCapabilities):
 
     @staticmethod
     def _derived(instance: Any) -> dict[str, Any]:
-        return {"sample_weight": "sample_weight" in parameters_of(type(instance).fit).defaults}
+        return {
+            "sample_weight": "sample_weight"
+            in parameters_of(getattr(type(instance), "fit", instance.fit)).defaults
+        }
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Source:
         notes: Sentences for the user. A reader adds what it assumed or passed over.
         header: The names of the columns, from a reader that knows them even with no rows.
         encodings: How many files were decoded with each encoding.
-        detecting_format: Whether its format is still being detected. `lines` then ends at a very long
+        detecting_format: Whether that is still under way. `lines` then ends at a very long
             line, which may be the whole of a large file.
     """
 

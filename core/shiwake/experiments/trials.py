@@ -114,7 +114,8 @@ class Trial:
         split, training = self.split, self.training
         # Where validation would only calibrate, the pooled test rows of the folds do that.
         changes_labels = name in self.tuned_by_validation or training.targets.multilabel
-        skips_validation = bool(settings.validate) and not (split.calibrates or changes_labels)
+        needed = split.calibrates or changes_labels or settings.max_size is not None
+        skips_validation = bool(settings.validate) and not needed
         if skips_validation:
             settings = replace(settings, validate=False, precision=None)
         cache.seconds_saved.clear()

@@ -74,8 +74,8 @@ def _transform(vectorizer: VectorizerComponent, batch: Batch) -> Block:
         block = Block.from_matrix(features).validated(len(batch))
     except (AttributeError, TypeError, ValueError) as error:
         raise PluginError(
-            f"The {vectorizer} must give one row of finite numbers for each text, but did not give "
-            f"such a matrix: {error}."
+            f"The {vectorizer} did not give a matrix of numbers ({error}). "
+            "It must give one row of finite numbers for each text."
         ) from error
     block.familiarity *= batch.not_blank()
     return block

@@ -54,8 +54,7 @@ class Quoter:
     """Wraps users' text in <bdi>, with its language: without that, kanji get Chinese shapes."""
 
     def __init__(self, registry: Registry, texts: list[str]) -> None:
-        self.router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE)
-        self.router.fit(texts)
+        self.router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE).fitted(texts)
 
     def __call__(self, name: object) -> Html:
         text = shortened(str(name), LONGEST_QUOTE, "…")

@@ -16,6 +16,7 @@ BROKEN = [
     ("Unserved", "contract", "offer the language from the hook shiwake_languages"),
     ("Boolean", "contract", "not a shiwake.Verdict"),
     ("Overrun", "contract", "columns must be from 0 to below its width"),
+    ("Misspelt", "spelling", r"It has 'use_labels'. Did you mean 'uses_labels'\? Under"),
     ("BareSuffix", "contract", "in lower case with one leading dot"),
     ("no_tokenizer", "contract", "a tokenizer for 'und'"),
     ("FirstWord", "odd text", r"an empty text.*IndexError.*\(specimens.py, line \d+\)"),
