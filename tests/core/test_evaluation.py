@@ -109,3 +109,20 @@ def test_numbers_match_their_spelling_in_a_text_file(learned, given):
 def test_lists_of_labels_need_a_multi_label_model(questions):
     with pytest.raises(shiwake.DataError, match="one label a row"):
         shiwake.evaluate(questions[0], ["Who is he ?"], [["HUM", "NUM"]])
+
+
+@pytest.mark.parametrize(
+    ("learned", "given"),
+    [([1, 2], ["1", "2"]), (["1", "2"], [1, 2]), ([False, True], ["false", "TRUE"])],
+)
+def test_a_label_of_another_type_is_matched_alike_everywhere(learned, given):
+    texts = ["wine", "tea"]
+    model = shiwake.TextClassifier("incremental").fit(texts, learned)
+    assert shiwake.evaluate(model, texts, given)["accuracy"] == model.score(texts, given) == 1
+    assert model.explain("wine", given[1]).label == learned[1]
+    assert model.update([(texts, given)]).classes_.tolist() == learned
+    weighted = shiwake.TextClassifier("incremental", class_weight={given[1]: 100})
+    assert weighted.fit(["tea", "tea"], learned).predict(["tea"])[0] == learned[1]
+    test = ["red wine", "green tea"], given
+    comparison = shiwake.compare({"a": model}, None, None, test=test, positive=learned[1])
+    assert comparison.results["a"].mean["f1"] == 1

@@ -49,3 +49,19 @@ def test_no_heavy_library_is_loaded(work, english, python, tmp_path):
     modules = set(printed.splitlines()[-1].split())
     assert "shiwake" in modules
     assert not modules & {"janome", "nltk", "numba", "sklearn", "torch"}
+
+
+@pytest.mark.parametrize(("seconds", "compiles"), [("0", True), ("float('inf')", False)])
+def test_the_patience_decides_when_a_kernel_compiles(python, seconds, compiles):
+    script = f"""
+        import sys, numpy, shiwake
+        from shiwake.plugin import Float64s
+
+        @shiwake.kernel()
+        def total(values: Float64s) -> float:
+            return values.sum()
+
+        shiwake._util.kernels.PATIENCE_SECONDS = {seconds}
+        print(total(numpy.ones(3)), "numba" in sys.modules)
+    """
+    assert python(script).split() == ["3.0", str(compiles)]

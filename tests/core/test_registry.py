@@ -109,3 +109,61 @@ def test_a_plugin_registered_twice_is_there_once(install):
 def test_the_core_knows_no_component_itself():
     with pytest.raises(shiwake.SettingsError, match="no preset called 'default'"):
         TextClassifier(registry=Registry(discover=False)).fit(["wine", "tea"], [0, 1])
+
+
+def offering_normalizer(name, normalize, **marks):
+    hook = shiwake.hookimpl(**marks)(lambda self: {name: lambda: normalize})
+    return type("Plugin", (), {"shiwake_normalizers": hook})()
+
+
+def test_plugins_of_one_class_are_told_apart_by_name_and_can_be_removed():
+    registry, upper = Registry(), offering_normalizer("upper", str.upper)
+    assert registry.register(upper, name="first") == "first"
+    registry.register(offering_normalizer("swap", str.swapcase), name="second")
+    assert tokens(registry, "upper") + tokens(registry, "swap") == ["PARCELS", "pARCELS"]
+    registry.unregister(upper)
+    assert tokens(registry, "swap") == ["pARCELS"]
+    registry.unregister(name="second")
+    assert registry.entries("normalizer") == Registry().entries("normalizer")
+    with pytest.raises(shiwake.PluginError, match="No plugin 'second'"):
+        registry.unregister("second")
+    with pytest.raises(shiwake.PluginError, match="'shiwake' is an installed package"):
+        registry.register(upper, name="shiwake")
+
+
+def test_the_default_registry_registers_and_unregisters():
+    name = shiwake.register(offering_normalizer("upper", str.upper), name="mine")
+    assert tokens(None, "upper") == ["PARCELS"]
+    shiwake.unregister(name)
+    with pytest.raises(shiwake.SettingsError, match="no normalizer called 'upper'"):
+        tokens(None, "upper")
+
+
+def test_tryfirst_takes_a_name_and_trylast_yields_it():
+    registry = Registry()
+    registry.register(offering_normalizer("lowercase", str.upper, tryfirst=True), name="eager")
+    registry.register(offering_normalizer("case", str.upper, trylast=True), name="modest")
+    registry.register(offering_normalizer("case", str.swapcase), name="usual")
+    names = "lowercase", "shiwake:lowercase", "case", "modest:case"
+    assert [tokens(registry, name)[0] for name in names] == [
+        "PARCELS",
+        "parcels",
+        "pARCELS",
+        "PARCELS",
+    ]
+    assert registry.problems == []
+    registry.unregister("eager")
+    assert tokens(registry, "lowercase") == ["parcels"]
+
+
+@pytest.mark.parametrize(
+    ("plugin", "message"),
+    [
+        (object(), "has no hooks"),
+        (sys, "sys has no hooks"),
+        (type("Bare", (), {"shiwake_tokenizers": dict}), "shiwake_tokenizers without @shiwake"),
+    ],
+)
+def test_an_object_with_no_hooks_is_an_error(plugin, message):
+    with pytest.raises(shiwake.PluginError, match=message):
+        Registry().register(plugin)

@@ -138,3 +138,13 @@ def test_other_models_say_how_to_retrain_before_anything_is_read(tickets):
 def test_one_label_is_not_enough(articles):
     with pytest.raises(shiwake.DataError, match="at least two labels"):
         TextClassifier("streaming").fit_batches([(articles[0], ["news"] * len(articles[0]))])
+
+
+@pytest.mark.parametrize("settings", [{}, {"class_weight": "balanced"}, {"preset": "classic"}])
+def test_a_preset_that_cannot_stream_holds_the_batches_in_memory(english, settings):
+    texts = [f"{text} {number}" for number in range(60) for text in english[0]]
+    labels, settings = english[1] * 60, settings | {"validate": False}
+    batches = ((texts[at : at + 500], labels[at : at + 500]) for at in range(0, len(texts), 500))
+    streamed = shiwake.TextClassifier(**settings).fit_batches(batches)
+    whole = shiwake.TextClassifier(**settings).fit(texts, labels)
+    assert streamed.classify_many(english[0]) == whole.classify_many(english[0])

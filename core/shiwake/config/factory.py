@@ -53,7 +53,10 @@ class ComponentFactory:
         names, takes_any_keyword = parameters_of(entry.factory)
         if not takes_any_keyword and (unknown := options.keys() - names):
             hint = did_you_mean(min(unknown), names.keys() - SUPPLIED)
-            raise SettingsError(f"The {what} has no option {min(unknown)!r}. {hint}")
+            raise SettingsError(
+                f"The {what} has no option {min(unknown)!r}. {hint} If it is another "
+                f"{entry.kind}'s, give the two together, as in ('NAME', {{{min(unknown)!r}: ...}})."
+            )
         try:
             instance = entry.factory(**self._supplied(entry.factory) | options)
         except ShiwakeError:
@@ -122,7 +125,7 @@ def options_of(instance: Any) -> dict[str, Any] | None:
 def _checked(component: Component[Any]) -> Component[Any]:
     """It must keep its kind's protocol. A plain function is adapted to it."""
     (protocol, methods), instance = PROTOCOLS[component.kind], component.instance
-    if not isinstance(instance, type):
+    if not isinstance(instance, type) or instance is list:  # That splits text into characters.
         if isinstance(instance, protocol):
             return component
         if callable(instance) and component.kind in FUNCTION_ADAPTERS:

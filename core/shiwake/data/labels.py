@@ -190,7 +190,7 @@ class LabelIndex:
 
 def _other_types(label: Any) -> list[Any]:
     if not isinstance(label, str):
-        return [str(label), str(label).lower()]
+        return [str(label), str(label).upper(), str(label).lower()]
     with suppress(ValueError, RecursionError):
         if isinstance(value := json.loads(label.lower()), int | float):
             return [value]
