@@ -99,12 +99,14 @@ class TextClassifier:
 
         A preset such as "streaming" learns in fixed memory. Any other holds all the rows.
         """
-        schema = self._config.schema()
-        if self._config.learners().obstacle_to_partial_fit:
+        schema, learners = self._config.schema(), self._config.learners()
+        if not self.streams and (
+            learners.obstacle_to_partial_fit or self.class_weight or self.max_size
+        ):
             return self._train(schema, TrainingSet.concatenate(read_labelled(batches, schema)))
         check_incremental(self.settings, None, allow_precision=True)
         spool = Spool(read_labelled(batches, schema))
-        if spool.n_chunks == 1:
+        if spool.n_chunks == 1 or (spool.multilabel and not self.streams):
             return self._train(schema, spool.take(np.arange(spool.rows)))
         check_enough(spool.classes)
         return self._train(
@@ -266,10 +268,12 @@ class TextClassifier:
         # Whole components first, so that options given with them apply to them.
         for key in sorted(params, key=lambda key: "__" in key):
             (setting, _, option), value = key.partition("__"), params[key]
-            if setting not in (STAGES if option else _DEFAULTS):
+            if setting not in (STAGES if option else _DEFAULTS) or key.endswith("__"):
                 raise SettingsError(
                     f"There is no setting {key!r}. {did_you_mean(setting, _DEFAULTS)}"
                 )
+            if option and getattr(self, setting) in ([], ()):
+                raise SettingsError(f"{setting} is an empty list, so {key!r} applies to nothing.")
             if option:
                 has_option = partial(self._has_option, setting.removesuffix("s"))
                 specs = overlay((None, {option: value}), getattr(self, setting), has_option)
@@ -308,8 +312,8 @@ class TextClassifier:
 
     def __setstate__(self, state: tuple[dict[str, Any], list[Entry]]) -> None:
         vars(self).update(state[0])
-        if state[1]:
-            default_registry().adopt(state[1])
+        if state[1] and state[1] != default_registry().local_entries(self.get_params(deep=False)):
+            self.registry = default_registry().with_local_entries(state[1])
 
 
 _DEFAULTS = parameters_of(TextClassifier).defaults

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
+from shiwake._util.wording import listed
 from shiwake.contracts import hookspecs
 from shiwake.errors import PluginError, SettingsError, ShiwakeWarning
 
@@ -79,36 +80,27 @@ class Registry:
         return vars(self) | {"_offers": [Offer(None, entry) for _, entry in self._offers]}
 
     def register(self, plugin: object, name: str | None = None) -> str:
-        """Add an object or module with hooks, in place of any of that name. Gives the name.
+        """Add an object or module with hooks, and give its name: by default, its import path.
 
-        By default the name is the plugin's import path.
+        It replaces any plugin of the name that is given, and its own earlier components.
         """
-        plugin = plugin() if isinstance(plugin, type) else plugin
-        name = name or _name_of(plugin)
+        provider = name or _name_of(plugin)
         if not _hooks_of(plugin):
-            raise PluginError(f"{name} {next(_hook_faults(plugin))}")
-        if any(entry.installed and entry.provider == name for _, entry in self._offers):
-            if name != _name_of(plugin):
-                raise PluginError(
-                    f"{name!r} is an installed package. Give the plugin another name."
-                )
-        else:
-            self._offers = [offer for offer in self._offers if offer.entry.provider != name]
-            self._index()
-        self.load(lambda: plugin, name, installed=False)
-        return name
+            raise PluginError(f"{provider} {next(_hook_faults(plugin))}")
+        if name and any(entry.installed and entry.provider == name for _, entry in self._offers):
+            raise PluginError(f"{name!r} is an installed package. Give the plugin another name.")
+        self.load(lambda: plugin, provider, installed=False, replacing=bool(name))
+        return provider
 
     def unregister(self, plugin: object = None, name: str | None = None) -> None:
         """Remove a plugin, or all that a name or a package offers. Fitted models keep working."""
-        name = name or (plugin if isinstance(plugin, str) else _name_of(plugin))
-        kept = [
-            offer
-            for offer in self._offers
-            if offer.entry.provider != name and (plugin is None or offer.plugin is not plugin)
-        ]
+        if name or isinstance(plugin, str):
+            kept = [offer for offer in self._offers if offer.entry.provider != (name or plugin)]
+        else:
+            kept = [offer for offer in self._offers if plugin is None or offer.plugin is not plugin]
         if len(kept) == len(self._offers):
-            providers = {entry.provider for _, entry in kept}
-            raise PluginError(f"No plugin {name!r} is registered. {did_you_mean(name, providers)}")
+            names = listed(sorted({entry.provider for _, entry in kept}))
+            raise PluginError(f"No plugin {name or plugin!r} is registered. There are {names}.")
         self._offers = kept
         self._index()
 
@@ -124,6 +116,9 @@ class Registry:
         entries = self._entries[kind]
         if name in entries:
             return entries[name]
+        for entry in entries.values():
+            if name == f"{entry.provider}:{entry.name}":
+                return entry
         unknown = f"There is no {kind} called {name!r}. {did_you_mean(name, entries)}"
         raise SettingsError(" ".join([unknown, *self.problems]))
 
@@ -133,13 +128,13 @@ class Registry:
         names = {name.rpartition(":")[2] for name in _strings_in(settings)}
         if any(entry.kind == "preset" and entry.name in names for entry in local):
             return local  # A preset can name any component.
-        return [entry for entry in local if entry.name in names or entry.kind == "language"]
+        return [e for e in local if e.name in names or e.kind == "language" or e.priority < 0]
 
-    def adopt(self, entries: list[Entry]) -> None:
-        """Add those of `local_entries` from another process that are not here."""
-        known = {(entry.kind, entry.name, entry.provider) for _, entry in self._offers}
-        if new := [each for each in entries if (each.kind, each.name, each.provider) not in known]:
-            self.add(*new)
+    def with_local_entries(self, entries: list[Entry]) -> "Registry":
+        """A copy that has these in place of what was registered here at run time."""
+        copy = Registry(discover=False)
+        copy.add(*(entry for _, entry in self._offers if entry.installed), *entries)
+        return copy
 
     @contextmanager
     def isolating(self, description: str) -> Iterator[None]:
@@ -149,7 +144,14 @@ class Registry:
         except Exception as error:
             self._report(f"The {description} was left out: {error}")
 
-    def load(self, find_plugin: Callable[[], object], provider: str, *, installed: bool) -> None:
+    def load(
+        self,
+        find_plugin: Callable[[], object],
+        provider: str,
+        *,
+        installed: bool,
+        replacing: bool = False,
+    ) -> None:
         # A manager for each plugin pins every component, and every fault, on its provider.
         manager = pluggy.PluginManager("shiwake")
         manager.add_hookspecs(hookspecs)
@@ -166,6 +168,13 @@ class Registry:
         except (Exception, SystemExit) as error:
             self._report(f"A plugin of {provider} failed to load: {type(error).__name__}: {error}.")
             return
+        names = {(provider, entry.kind, entry.name) for entry in entries}
+        self._offers = [
+            Offer(other, old)
+            for other, old in self._offers
+            if (old.provider, old.kind, old.name) not in names
+            and not (replacing and old.provider == provider)
+        ]
         self.add(*entries, plugin=plugin)
         for fault in _hook_faults(plugin):
             self._report(f"{provider} {fault}")
@@ -174,7 +183,8 @@ class Registry:
             if first.factory != entry.factory and first.priority == entry.priority:
                 self._report(
                     f"Both {first.provider} and {provider} offer a {entry.kind} called "
-                    f"{entry.name!r}. That name means the first; the second is '{provider}:{entry.name}'."
+                    f"{entry.name!r}. That name means the first; "
+                    f"the second is '{provider}:{entry.name}'."
                 )
 
     def _discover(self) -> None:

@@ -162,6 +162,8 @@ class Tampering(UsesLabels):
         lambda block: {"values": block.values * np.nan},
         lambda block: {"values": block.values.tolist()},
         lambda block: {"familiarity": block.familiarity[1:]},
+        lambda block: {"familiarity": block.familiarity * np.nan},
+        lambda block: {"columns": block.columns.astype(np.int64) + 2**32},
         lambda block: {"width": 2.0},
     ],
 )

@@ -5,7 +5,9 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.decomposition import TruncatedSVD
 from sklearn.ensemble import BaggingClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.pipeline import make_pipeline
@@ -106,3 +108,10 @@ def test_an_option_goes_to_the_named_vectorizers_that_have_it(english):
 def test_an_option_that_nothing_has_says_how_to_name_its_component(english, params, message):
     with pytest.raises(shiwake.SettingsError, match=message):
         TextClassifier("fast").set_params(**params).fit(*english)
+
+
+def test_a_scikit_learn_pipeline_that_tokenizes_is_given_the_texts(english):
+    reduced = make_pipeline(TfidfVectorizer(), TruncatedSVD(30))
+    whole = make_pipeline(TfidfVectorizer(), SGDClassifier())
+    for settings in ({"vectorizer": reduced}, {"classifier": whole}):
+        assert TextClassifier(**settings).fit(*english).score(*english) > 0.8

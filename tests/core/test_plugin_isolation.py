@@ -18,6 +18,14 @@ class Crashes(NeedsLibrary):
         raise RuntimeError("no licence")
 
 
+class NoSuffixes(NeedsLibrary):
+    def __init__(self):
+        self.suffixes = None
+
+    def read(self, source):
+        return []
+
+
 class CannotRecognize:
     def read(self, source):
         return []
@@ -30,6 +38,7 @@ class CannotRecognize:
     ("reader", "error", "cause"),
     [
         (NeedsLibrary, shiwake.MissingDependencyError, "absent_library"),
+        (NoSuffixes, shiwake.PluginError, "suffixes"),
         (Crashes, shiwake.PluginError, "no licence"),
     ],
 )
@@ -52,8 +61,9 @@ def test_a_reader_that_cannot_recognize_is_passed_over(offering, tmp_path):
     assert data.labels == ["a", "b"]
 
 
-def test_a_language_that_cannot_be_made_is_passed_over(offering, english):
-    model = TextClassifier("fast", registry=offering(languages={"xx": NeedsLibrary}))
+@pytest.mark.parametrize("language", [NeedsLibrary, CannotRecognize])
+def test_a_language_that_cannot_work_is_passed_over(offering, english, language):
+    model = TextClassifier("fast", registry=offering(languages={"xx": language}))
     with pytest.warns(shiwake.ShiwakeWarning, match="language 'xx'.*absent_library"):
         assert model.fit(*english).score(*english) > 0.9
 
@@ -77,10 +87,16 @@ def test_a_model_needs_a_language_only_if_it_claimed_a_text(offering, tmp_path, 
     texts, labels, settings = ["late parcels", "荷物が届かない"], [0, 1], {"registry": registry}
     model = getattr(TextClassifier(preset, **settings), method)(texts, labels)
     model.save(path)
-    assert shiwake.load(path).classify("ça parcels") == model.classify("ça parcels")
+    assert shiwake.load(path).classify_many(texts) == model.classify_many(texts)
     getattr(TextClassifier(preset, **settings), method)([*texts, "ça va"], [*labels, 0]).save(path)
     with pytest.raises(shiwake.MissingDependencyError, match="language 'fr'"):
         shiwake.load(path)
+
+
+def test_a_language_that_comes_in_a_later_batch_is_routed_as_in_one_fit(offering):
+    model = TextClassifier("incremental", registry=offering(languages={"fr": French}))
+    model.partial_fit(["wine", "tea"], [0, 1]).partial_fit(["ça running"], [0])
+    assert model.analyze("ça running") == ["ça", "running"]
 
 
 def test_an_incremental_model_keeps_a_language_that_has_its_own_tokenizer(offering):

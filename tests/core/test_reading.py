@@ -235,5 +235,5 @@ def test_a_reader_that_is_unknown_or_cannot_read_is_named(read):
         read("", reader="cvs")
     with pytest.raises(shiwake.PluginError, match=r"'pairs'.*read"):
         read("", reader="pairs", registry=registry_with(lambda: object()))
-    with pytest.raises(shiwake.DataError, match=r"name its format.*'pairs'.*has read"):
+    with pytest.raises(shiwake.DataError, match=r"name its format.*'pairs'.*have read"):
         read("", registry=registry_with(lambda: object()))

@@ -167,3 +167,34 @@ def test_tryfirst_takes_a_name_and_trylast_yields_it():
 def test_an_object_with_no_hooks_is_an_error(plugin, message):
     with pytest.raises(shiwake.PluginError, match=message):
         Registry().register(plugin)
+
+
+def test_instances_of_one_class_stand_side_by_side_until_each_is_removed():
+    class Named:
+        def __init__(self, name):
+            self.name = name
+
+        @shiwake.hookimpl
+        def shiwake_normalizers(self):
+            return {self.name: lambda: str.upper}
+
+    registry, first = Registry(), Named("one")
+    for plugin in (first, Named("two")):
+        provider = registry.register(plugin)
+    assert tokens(registry, "one") == tokens(registry, f"{provider}:two") == ["PARCELS"]
+    registry.unregister(first)
+    assert registry.entries("normalizer").keys() & {"one", "two"} == {"two"}
+
+
+def test_workers_use_the_plugins_of_the_moment(english):
+    def accuracy(n_jobs):
+        comparison = shiwake.compare(["classic"], *english, folds=2, n_jobs=n_jobs)
+        return comparison.results["classic"].mean["accuracy"]
+
+    usual = accuracy(1)
+    shiwake.register(offering_normalizer("lowercase", lambda _: "same", tryfirst=True), "blind")
+    try:
+        assert accuracy(2) == accuracy(1) < usual
+    finally:
+        shiwake.unregister("blind")
+    assert accuracy(2) == usual

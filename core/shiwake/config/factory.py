@@ -35,11 +35,14 @@ class ComponentFactory:
                 f"Give the two together, as in ('NAME', {options})."
             )
         unset = {name: value for name, value in self._unset(given).items() if name not in options}
-        if options or unset or kind in LEARNING_KINDS:
+        if options or unset or kind in ("vectorizer", "classifier"):
             given = _copy_with(given, options)
         component = self.identify(kind, given)
-        _set_options(given, unset)
         component.options = {key: v for key, v in component.options.items() if key not in unset}
+        if component.provider and unset and not hasattr(given, "registry"):
+            # Its constructor may already have used the seed.
+            return self.make(kind, (f"{component.provider}:{component.name}", component.options))
+        _set_options(given, unset)
         return _checked(component)
 
     def build(self, entry: Entry, options: dict[str, Any]) -> Component[Any]:
@@ -66,9 +69,15 @@ class ComponentFactory:
                 f"The {what} of {entry.provider} needs a library: {error}"
             ) from error
         except (TypeError, ValueError) as error:
-            raise SettingsError(f"Cannot make the {what}: {error}") from error
+            unbound = isinstance(error, TypeError) and not isinstance(entry.factory, type)
+            hint = (
+                " A hook offers a plain function as `lambda: function`."
+                if unbound and not options
+                else ""
+            )
+            raise SettingsError(f"Cannot make the {what}: {error}{hint}") from error
         if scikit_learn.is_estimator(instance):
-            _set_options(instance, self._unset(instance))
+            instance = _copy_with(instance, self._unset(instance))
         return _checked(
             Component(entry.kind, entry.name, instance, options, entry.provider, entry.installed)
         )
@@ -79,7 +88,8 @@ class ComponentFactory:
         entries = [each for key, each in registry.entries("language").items() if key == each.name]
         for entry in sorted(entries, key=lambda entry: -entry.priority)[::-1]:
             with registry.isolating(f"language {entry.name!r} of {entry.provider}"):
-                languages[entry.name] = self.build(entry, {})
+                (language := self.build(entry, {})).instance.recognize("text")
+                languages[entry.name] = language
         return languages
 
     def identify(self, kind: str, instance: Any) -> Component[Any]:
@@ -94,6 +104,8 @@ class ComponentFactory:
     def has_option(self, kind: str, given: Any, option: str) -> bool:
         """`given` is a component's name, or the object."""
         factory = self.registry.find(kind, given).factory if isinstance(given, str) else type(given)
+        if isinstance(given, str) and parameters_of(factory).takes_any_keyword:
+            factory = type(self.make(kind, given).instance)
         return option in parameters_of(factory).defaults
 
     def _supplied(self, factory: Any) -> dict[str, Any]:
@@ -108,7 +120,7 @@ class ComponentFactory:
         return {
             name: value
             for name, value in self._supplied(type(instance)).items()
-            if hasattr(instance, name) and getattr(instance, name) == defaults[name]
+            if hasattr(instance, name) and getattr(instance, name) == defaults[name] != value
         }
 
 
@@ -129,9 +141,12 @@ def _checked(component: Component[Any]) -> Component[Any]:
         if isinstance(instance, protocol):
             return component
         if callable(instance) and component.kind in FUNCTION_ADAPTERS:
-            component.instance = FUNCTION_ADAPTERS[component.kind](instance)
+            component.instance = FUNCTION_ADAPTERS[component.kind](component.instance)
             return component
-    raise PluginError(f"The {component} must be a name, or an instance that has {methods}.")
+    if component.provider:
+        raise PluginError(f"The {component} of {component.provider} must have {methods}.")
+    hint = f" Did you mean {component.name}()?" if isinstance(instance, type) else ""
+    raise PluginError(f"The {component} must be a name, or an instance that has {methods}.{hint}")
 
 
 def _copy_with(instance: Any, options: dict[str, Any]) -> Any:

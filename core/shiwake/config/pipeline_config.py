@@ -111,7 +111,7 @@ class PipelineConfig:
 
     def _fields_vectorizer(self) -> str:
         for name, entry in self.factory.registry.entries("vectorizer").items():
-            if VectorizerCapabilities.of(entry.factory).serves_fields:
+            if VectorizerCapabilities.of(entry.factory).serves_fields is True:
                 return name
         raise SettingsError("fields needs a vectorizer that has serves_fields, and there is none.")
 

@@ -38,8 +38,8 @@ def unset_seeds(estimator: Any) -> list[str]:
 
 def implied_capabilities(kind: str, instance: Any) -> dict[str, Any]:
     """What scikit-learn's conventions say, in the terms of `contracts.capabilities`."""
-    if kind == "vectorizer" and hasattr(instance, "build_analyzer"):  # It tokenizes by itself.
-        return {"takes": "texts"}
+    if kind in ("vectorizer", "classifier") and _tokenizes(instance):
+        return {"takes": "texts" if kind == "vectorizer" else "rows"}
     if kind != "classifier":
         return {}
     if getattr(instance, "decision_function_shape", None) == "ovo":
@@ -49,6 +49,13 @@ def implied_capabilities(kind: str, instance: Any) -> dict[str, Any]:
         return {}
     tags = instance.__sklearn_tags__().input_tags
     return {"takes": "matrix" if tags.sparse else "dense", "needs_nonnegative": tags.positive_only}
+
+
+def _tokenizes(instance: Any) -> bool:
+    """Whether it is a text vectorizer, or a pipeline that starts with one."""
+    if is_estimator(instance) and isinstance(getattr(instance, "steps", None), list):
+        return _tokenizes(instance.steps[0][1])
+    return hasattr(instance, "build_analyzer")
 
 
 def text_classifier_tags() -> Any:

@@ -21,14 +21,14 @@ class Survey:
         classes: The number of distinct labels.
         language: The language that the user named, if any.
         chosen: What the user chose for each setting that they did not leave to the preset.
-        classifier: The capabilities of the classifier that the user chose, if any.
+        classifier_capabilities: Those of the classifier that the user chose, if any.
     """
 
     texts: Sequence[str] = ()
     classes: int = 0
     language: str | None = None
     chosen: Mapping[str, Spec] = field(default_factory=dict)
-    classifier: ClassifierCapabilities | None = None
+    classifier_capabilities: ClassifierCapabilities | None = None
 
     def sample(self, size: int) -> list[str]:
         """Up to `size` of the texts, at random but the same each time."""

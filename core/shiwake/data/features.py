@@ -111,10 +111,10 @@ class Block:
         )
         if not (len(offsets) - 1 == len(familiarity) == n_rows and len(values) == len(columns)):
             raise ValueError(f"its arrays do not have the lengths of {n_rows} rows")
-        if not is_valid_csr(columns, offsets, width := index(self.width), values):
+        if not is_valid_csr(columns, offsets, width := index(self.width), values, familiarity):
             raise ValueError(
                 "its columns must be from 0 to below its width, its offsets must rise from 0 "
-                "to the number of values, and those must be finite"
+                "to the number of values, and those and its familiarity must be finite"
             )
         return Block(values, columns, offsets, width, familiarity, self.dense)
 

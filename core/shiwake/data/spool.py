@@ -39,7 +39,9 @@ class Spool:
                 table.append((self._scratch.size, len(piece), cost, self.rows + first))
                 self._scratch.append(piece)
             tables.append(np.array(table))
-            classes.update(Targets.of(labels, len(rows)).classes.tolist())
+            targets = Targets.of(labels, len(rows))
+            classes.update(targets.classes.tolist())
+            self.multilabel = targets.multilabel
             self.rows, self.cost = self.rows + len(rows), self.cost + int(costs[-1])
         self._pieces, self.classes = np.concatenate(tables), sorted_classes(list(classes))
         self.n_chunks = -(-self.cost // CHUNK_COST)

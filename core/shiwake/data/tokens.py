@@ -68,7 +68,7 @@ class Tokens:
         """The same tokens, safe for kernels. Raises ValueError or TypeError if they are unsound."""
         ids, offsets = as_vector(self.ids, np.int32), as_vector(self.offsets, np.int64)
         if len(offsets) != n_documents + 1 or not is_valid_csr(
-            ids, offsets, len(self.distinct), NO_VALUES
+            ids, offsets, len(self.distinct), *NO_VALUES
         ):
             raise ValueError("an id or an offset is out of range")
         return Tokens(self.distinct, ids, offsets)

@@ -51,11 +51,16 @@ Memo = dict[Route, dict[str, tuple[str] | tuple[()]]]
 
 @dataclass(frozen=True)
 class Analyzer:
-    """Text normalizers, then for each language its tokenizer and its token normalizers."""
+    """Text normalizers, then for each language its tokenizer and its token normalizers.
+
+    Attributes:
+        unused: The languages that no training text was in, and that a model file leaves out.
+    """
 
     normalizers: list[NormalizerComponent]
     tokenizers: dict[str, TokenizerComponent]
     router: Router
+    unused: Set[str] = frozenset()
 
     @classmethod
     def from_config(cls, config: PipelineConfig, classifier: ClassifierComponent) -> Self:
@@ -71,7 +76,7 @@ class Analyzer:
             return cls(normalizers, config.tokenizers([code]), Router({}, code))
         languages = config.factory.languages()
         tokenizers = config.tokenizers([*languages, UNDETERMINED])
-        return cls(normalizers, tokenizers, Router(languages))._without(set())
+        return cls(normalizers, tokenizers, Router(languages)).without_unused()
 
     @cached_property
     def text_normalizers(self) -> list[NormalizerComponent]:
@@ -88,27 +93,36 @@ class Analyzer:
     def fitted(self, texts: list[str], providers: Set[str | None], *, incremental: bool) -> Self:
         """Adapt the routing to normalized training texts.
 
-        A language that claims none of them is dropped, unless its package is among the `providers`
-        that the model needs anyway, so that a saved model does not need it.
+        A saved model must not need a package only for a language that claimed none of them.
+        `providers` are the packages that it needs anyway.
         """
-        # A model that may go on learning must route as it would have, one text at a time.
-        router = self.router if incremental else self.router.fitted(texts)
         needed = {OWN_PACKAGE, *providers, *(each.provider for each in self.normalizers)}
-        unused = {code for code, each in router.languages.items() if each.provider not in needed}
-        if incremental:  # Later texts may be in a language that was given its own tokenizer.
-            unused = {c for c in unused if self.tokenizers[c] is self.tokenizers[UNDETERMINED]}
-        if unused:
-            unused -= set(map(router.route, texts))
-        return replace(self, router=router)._without(unused)
+        unused = {
+            code for code, each in self.router.languages.items() if each.provider not in needed
+        }
+        if not incremental:
+            fitted = replace(self, router=self.router.fitted(texts), unused=unused).noting_use(
+                texts
+            )
+            return fitted.without_unused()
+        # It must route as it would have, one text at a time, so it keeps them until it is saved.
+        unused = {code for code in unused if self.tokenizers[code] is self.tokenizers[UNDETERMINED]}
+        return replace(self, unused=unused).noting_use(texts)
 
-    def _without(self, codes: Set[str]) -> Self:
+    def noting_use(self, texts: list[str]) -> Self:
+        claimed = set(map(self.router.route, texts if self.unused else ()))
+        return replace(self, unused=self.unused - claimed)
+
+    def without_unused(self) -> Self:
         languages = {
-            code: each for code, each in self.router.languages.items() if code not in codes
+            code: each for code, each in self.router.languages.items() if code not in self.unused
         }
         # There is no need to ask the last language, if its texts would go the same way unclaimed.
         while languages and self.routes[[*languages][-1]] == self.routes[UNDETERMINED]:
             languages.popitem()
-        tokenizers = {code: each for code, each in self.tokenizers.items() if code not in codes}
+        tokenizers = {
+            code: each for code, each in self.tokenizers.items() if code not in self.unused
+        }
         return replace(
             self, tokenizers=tokenizers, router=replace(self.router, languages=languages)
         )

@@ -63,7 +63,7 @@ class FeatureUnion:
 
 
 def _input(vectorizer: VectorizerComponent, batch: Batch) -> Batch | list[str]:
-    return batch.texts if vectorizer.capabilities.takes == "texts" else batch
+    return list(batch.texts) if vectorizer.capabilities.takes == "texts" else batch
 
 
 def _transform(vectorizer: VectorizerComponent, batch: Batch) -> Block:

@@ -103,6 +103,7 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, n_jobs: int | None) -> 
     counts[np.searchsorted(classes, targets.classes)] = targets.counts()
     if pipeline.rows:
         counts[np.searchsorted(classes, old_classes)] += pipeline.counts
+        pipeline.analyzer = pipeline.analyzer.noting_use(batch.texts)
     else:
         providers = pipeline.learners.providers
         pipeline.analyzer = pipeline.analyzer.fitted(batch.texts, providers, incremental=True)

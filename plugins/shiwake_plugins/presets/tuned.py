@@ -102,7 +102,7 @@ def streaming(survey: shiwake.Survey) -> shiwake.Preset:
 
 
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
-    cased = survey.classifier and survey.classifier.cased
+    cased = survey.classifier_capabilities and survey.classifier_capabilities.cased
     normalizers = ["nfkc"] if cased else ["nfkc", "lowercase"]
     if not _takes_wide_features(survey):
         # Wide features would slow other classifiers down, and suit few of them.
@@ -113,7 +113,7 @@ def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Prese
 
 
 def _takes_wide_features(survey: shiwake.Survey) -> bool:
-    return survey.classifier is None or survey.classifier.wide_features
+    return survey.classifier_capabilities is None or survey.classifier_capabilities.wide_features
 
 
 def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
