@@ -6,19 +6,15 @@ from shiwake.contracts.presets import Spec
 from shiwake.errors import DataError, FileError, MissingDependencyError, SettingsError
 from shiwake.registry import Registry, default_registry
 from shiwake.testing.finding import kind_of
+from shiwake.testing.fixtures import Data
 from shiwake.testing.outcomes import Outcome
-from shiwake.testing.sample_data import Data
 from shiwake.testing.suites import SUITES
 
 __all__ = ["Outcome", "check", "run_checks"]
 
 
 def check(
-    component: Spec,
-    *,
-    kind: str | None = None,
-    registry: Registry | None = None,
-    data: Data = None,
+    component: Spec, *, kind: str | None = None, registry: Registry | None = None, data: Data = None
 ) -> None:
     """Raise an AssertionError that says what to fix, if a component fails any check.
 
@@ -41,11 +37,7 @@ def check(
 
 
 def run_checks(
-    component: Spec,
-    *,
-    kind: str | None = None,
-    registry: Registry | None = None,
-    data: Data = None,
+    component: Spec, *, kind: str | None = None, registry: Registry | None = None, data: Data = None
 ) -> Iterator[Outcome]:
     """As `check`, but gives the outcome of each check that applies, as soon as it is known."""
     registry = registry or default_registry()

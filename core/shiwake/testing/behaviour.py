@@ -1,13 +1,21 @@
-"""The checks that every kind of component faces."""
+"""The checks that apply to every kind of component."""
 
 import pickle
-from collections.abc import Callable
+import sys
+import threading
+import time
+from collections.abc import Callable, Set
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from difflib import get_close_matches
 from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import FrameType
 from typing import Any
+
+import numpy as np
 
 from shiwake._util.parallel import in_processes
 from shiwake._util.signatures import parameters_of
@@ -17,11 +25,14 @@ from shiwake.data.rows import Rows
 from shiwake.errors import MissingDependencyError
 from shiwake.model import load
 from shiwake.storage.archive import read_archive
-from shiwake.testing.outcomes import Fault, Skip, checks, described
-from shiwake.testing.sample_data import ODD, with_texts
-from shiwake.testing.subjects import Stage, Subject
+from shiwake.testing.fixtures import ODD, with_texts
+from shiwake.testing.outcomes import Fault, Skip, checks, format_fault, require_same
+from shiwake.testing.subjects import ModelSubject, Subject
 
 NEAR_MISS = 0.85
+THREADS = 4
+ROUNDS = 3
+MOST_PAUSES = 200
 
 
 @checks("contract", "Mend this first: the other checks need it to work on ordinary text.")
@@ -30,7 +41,7 @@ def contract(subject: Subject) -> None:
 
 
 @checks("spelling", "Under another name, shiwake does not see it. Rename it, or make it private.")
-def spelling(subject: Subject) -> None:
+def attribute_names(subject: Subject) -> None:
     component = subject.unfitted
     known = [each.name for each in fields(component.capabilities)]
     undeclared = [
@@ -53,14 +64,16 @@ def odd_text(subject: Subject) -> None:
         try:
             subject.answer(subject.ready, subject.alone(text))
         except Exception as error:
-            raise Fault(f"It failed on {description}, {text[:30]!a}. {described(error)}") from error
+            raise Fault(
+                f"It failed on {description}, {text[:30]!a}. {format_fault(error)}"
+            ) from error
 
 
 @checks(
     "odd training text",
     "Training rows can be empty or odd too. Pass over what cannot be learned from.",
 )
-def odd_training_text(subject: Stage) -> None:
+def odd_training_text(subject: ModelSubject) -> None:
     rows, labels = subject.examples.rows, subject.examples.labels.tolist()
     its_labels = [labels[row % len(labels)] for row in range(len(ODD))]
     model = subject.unfitted_model().fit(with_texts(rows, [*ODD.values()]), labels + its_labels)
@@ -73,7 +86,7 @@ def odd_training_text(subject: Stage) -> None:
     "is seeded by a factory parameter called random_state.",
 )
 def determinism(subject: Subject) -> None:
-    subject.require_steady()
+    subject.require_repeatable()
     subject.require_same(partial(subject.answer, subject.prepare()), "when it is made anew")
 
 
@@ -83,12 +96,11 @@ def determinism(subject: Subject) -> None:
     "keep the rows in order.",
 )
 def batch_against_single(subject: Subject) -> None:
-    subject.require_same(partial(_one_by_one, subject), "when it comes alone")
+    def one_by_one(rows: Rows) -> list[Any]:
+        singles = (rows.take([row]) for row in range(len(rows)))
+        return [answer for single in singles for answer in subject.answer(subject.ready, single)]
 
-
-def _one_by_one(subject: Subject, rows: Rows) -> list[Any]:
-    singles = (rows.take([row]) for row in range(len(rows)))
-    return [answer for single in singles for answer in subject.answer(subject.ready, single)]
+    subject.require_same(one_by_one, "when it comes alone")
 
 
 @checks(
@@ -137,7 +149,7 @@ def _unpickle_and_ask(
     "A model file keeps its options and what it learned, as plain data. get_state must give all "
     "that it learned, and set_state must put all of it back.",
 )
-def save_and_load(subject: Stage) -> None:
+def save_and_load(subject: ModelSubject) -> None:
     given = split_spec(subject.spec)[0]
     if not isinstance(given, str) and options_of(given) is None:
         raise Skip("This object does not keep its options as attributes. Check it by name.")
@@ -145,13 +157,13 @@ def save_and_load(subject: Stage) -> None:
         path = Path(folder, "model.shiwake")
         subject.model.save(path)
         try:
-            loaded = load(path, registry=subject.registry, trusted=_foreign_types(path))
+            loaded = load(path, registry=subject.registry, trusted=_estimator_types(path))
         except MissingDependencyError as error:
             raise Fault(str(error)) from error
         subject.require_same(partial(subject.answer, loaded.pipeline_), "after saving and loading")
 
 
-def _foreign_types(path: Path) -> set[str]:
+def _estimator_types(path: Path) -> set[str]:
     """Those of the scikit-learn estimators in a file, which was written just now."""
     estimators = [data for name, data in read_archive(path)[1].items() if name.endswith(".skops")]
     if not estimators:
@@ -161,3 +173,48 @@ def _foreign_types(path: Path) -> set[str]:
     types = {name for data in estimators for name in skops.io.get_untrusted_types(data=data)}
     classes = [type(skops.io.loads(data, trusted=list(types))) for data in estimators]
     return types | {f"{each.__module__}.{each.__name__}" for each in classes}
+
+
+@checks(
+    "threads",
+    "Several threads call one component at once. Keep working values in local variables, and "
+    "give an engine that is not thread-safe a lock or a threading.local.",
+)
+def threads(subject: Subject) -> None:
+    subject.skip_unless_repeatable()
+    rows, ready = subject.examples.questions, subject.ready
+    modules = {each.__module__ for each in type(subject.unfitted.instance).__mro__}
+    # Each thread starts at another row, so that whatever they share gets mixed up.
+    rotations = [rows.take(np.roll(range(len(rows)), shift)) for shift in range(THREADS)]
+    start = threading.Barrier(THREADS)
+
+    def call_concurrently(rotation: Rows) -> list[list[Any]]:
+        start.wait()
+        sys.settrace(_switching_tracer(modules))  # It holds for this thread alone.
+        return [subject.answer(ready, rotation) for _ in range(ROUNDS)]
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        results = list(pool.map(call_concurrently, rotations))
+    for rotation, attempts in zip(rotations, results, strict=True):
+        expected = subject.answer(ready, rotation)
+        for actual in attempts:
+            require_same(rotation, expected, actual, "while other threads call it")
+
+
+def _switching_tracer(modules: Set[str]) -> Callable[[FrameType, str, Any], Any]:
+    """A trace function that lets other threads run between the lines of these modules.
+
+    Left alone, Python switches threads so seldom that a few short calls would never interleave.
+    """
+    pauses = count()
+
+    def trace(frame: FrameType, event: str, argument: Any) -> Any:
+        if frame.f_globals.get("__name__") not in modules:
+            return None
+        if next(pauses) < MOST_PAUSES:
+            time.sleep(1e-6)
+        else:
+            sys.settrace(None)
+        return trace
+
+    return trace

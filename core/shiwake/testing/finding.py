@@ -1,4 +1,4 @@
-"""From what an author names, to the components to check."""
+"""Resolves the name of a component, a plugin or a package to the components to check."""
 
 import inspect
 from importlib.metadata import entry_points
@@ -46,7 +46,7 @@ def offered_by(name: str, registry: Registry) -> tuple[list[tuple[str, Entry]], 
     offers = [pair for kind in HOOKS for pair in sorted(registry.entries(kind).items())]
     points = [point for point in entry_points(group="shiwake") if point.dist]
     packages = {point.dist.name for point in points if point.dist}
-    providers = {each for each in packages if _folded(each) == _folded(name)}
+    providers = {each for each in packages if _normalized_name(each) == _normalized_name(name)}
     providers |= {name} & {entry.provider for _, entry in offers}
     if providers:
         problems = [each for each in registry.problems if providers & set(each.split())]
@@ -66,5 +66,5 @@ def needed_options(entry: Entry) -> list[str]:
     return [name for name, default in defaults.items() if default is empty and name not in SUPPLIED]
 
 
-def _folded(package: str) -> str:
+def _normalized_name(package: str) -> str:
     return package.lower().replace("_", "-")

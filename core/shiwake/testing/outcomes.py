@@ -1,17 +1,23 @@
-"""What a check is, and what comes of it."""
+"""Checks, their outcomes, and the assertions that they make."""
 
 import functools
 import os
+import reprlib
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
+from shiwake.data.features import Block
+from shiwake.data.rows import Rows
 from shiwake.errors import MissingDependencyError, ShiwakeError
 
 OUR_FILES = (f"{Path(__file__).parent.parent}{os.sep}", functools.__file__)
+TOLERANCE = 1e-4
+"""SparseRow agree if they differ by less than this, or than this share of the greatest in a row."""
 
 
 class Fault(Exception):
@@ -61,7 +67,7 @@ class Check:
 
     def failure(self, error: Exception) -> Outcome:
         cause = error.__cause__ if isinstance(error, Fault) else error
-        return Outcome(self.name, "failed", f"{described(error)} {self.advice}", cause)
+        return Outcome(self.name, "failed", f"{format_fault(error)} {self.advice}", cause)
 
 
 def checks(
@@ -76,17 +82,49 @@ def require(condition: object, fault: str) -> None:
         raise Fault(fault)
 
 
-def described(error: Exception) -> str:
-    """An error as a sentence. One that nobody meant to raise comes with its place."""
+def format_fault(error: Exception) -> str:
+    """An error as a sentence. An unexpected one comes with its file and line."""
     sentence = " ".join(str(error).split()).rstrip(".")
     if isinstance(error, Fault | ShiwakeError):
         return sentence if sentence.endswith("?") else f"{sentence}."
     frames = traceback.extract_tb(error.__traceback__)
     outside = [frame for frame in frames if not frame.filename.startswith(OUR_FILES)]
     # The first file beyond the core is the plugin's. Later ones are the libraries that it calls.
-    places = [
-        f" ({Path(frame.filename).name}, line {frame.lineno})"
-        for frame in outside
-        if frame.filename == outside[0].filename
+    own = [frame for frame in outside if frame.filename == outside[0].filename]
+    where = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"It raised {type(error).__name__}: {sentence}{where}."
+
+
+class SparseRow(dict[str, float]):
+    """A row's features or scores, by their descriptions. Those left out are 0."""
+
+
+def features_in(block: Block) -> list[SparseRow]:
+    names, values = [f"column {column}" for column in block.columns], block.values.tolist()
+    return [
+        SparseRow(zip(names[start:end], values[start:end], strict=True))
+        for start, end in pairwise(block.offsets)
     ]
-    return f"It raised {type(error).__name__}: {sentence}{''.join(places[-1:])}."
+
+
+def require_same(rows: Rows, expected: Sequence[Any], actual: Sequence[Any], when: str) -> None:
+    """Raise a fault that shows the first difference, which appeared `when`."""
+    require(len(actual) == len(rows), f"It gave {len(actual)} answers for {len(rows)} texts {when}")
+    for text, first, second in zip(rows, expected, actual, strict=True):
+        if difference := _difference(first, second):
+            raise Fault(f"For {reprlib.repr(text)}, {difference} {when}")
+
+
+def _difference(first: Any, second: Any) -> str | None:
+    if first == second:
+        return None
+    if isinstance(first, SparseRow):
+        allowed = TOLERANCE * max([1, *map(abs, first.values())])
+        pairs = [(name, first.get(name, 0), second.get(name, 0)) for name in first | second]
+        name, one, other = max(pairs, key=lambda pair: abs(pair[1] - pair[2]))
+        return f"{name} is {one:.6g}, but {other:.6g}" if abs(one - other) > allowed else None
+    if isinstance(first, list):  # Show long lists from where they first differ.
+        alike = [one == other for one, other in zip(first, second, strict=False)]
+        start = max(0, [*alike, False].index(False) - 2)
+        first, second = first[start:], second[start:]
+    return f"it gives {reprlib.repr(first)}, but {reprlib.repr(second)}"

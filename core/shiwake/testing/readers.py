@@ -1,4 +1,4 @@
-"""The checks that readers face."""
+"""The checks of readers."""
 
 import os
 from pathlib import Path
@@ -10,7 +10,7 @@ from shiwake.config.specs import split_spec
 from shiwake.contracts.protocols import Reader
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import MissingDependencyError, SettingsError, ShiwakeError
-from shiwake.testing.outcomes import Fault, Skip, checks, described, require
+from shiwake.testing.outcomes import Fault, Skip, checks, format_fault, require
 from shiwake.testing.subjects import Subject
 
 ODD_FILES = {
@@ -46,7 +46,7 @@ class ReaderSubject(Subject):
 
 
 @checks("contract", 'A reader has read(source), and may have suffixes such as (".csv",).')
-def contract(subject: ReaderSubject) -> None:
+def reader_contract(subject: ReaderSubject) -> None:
     require(isinstance(subject.ready, Reader), "It has no method read")
     suffixes = subject.unfitted.capabilities.suffixes
     require(
@@ -70,7 +70,7 @@ def odd_files(subject: ReaderSubject) -> None:
             except ShiwakeError:
                 continue
             except Exception as error:
-                raise Fault(f"It failed on {description}. {described(error)}") from error
+                raise Fault(f"It failed on {description}. {format_fault(error)}") from error
 
 
 @checks(
@@ -83,10 +83,10 @@ def recognize(subject: ReaderSubject) -> None:
         for description, content in ODD_FILES.items():
             (path := Path(folder, "odd")).write_bytes(content)
             try:
-                sure = subject.ready.recognize(Source(path))
+                confidence = subject.ready.recognize(Source(path))
             except ShiwakeError:
                 continue
-            require(0 <= (sure or 0) <= 1, f"It gave {sure!r} for {description}")
+            require(0 <= (confidence or 0) <= 1, f"It gave {confidence!r} for {description}")
 
 
 @checks("reading", "Yield (number, {column: value}) for each row, and the same rows every time.")

@@ -1,4 +1,4 @@
-"""A component under test, set up to be asked about rows."""
+"""A component under test, set up to give an output for each row."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,35 +11,38 @@ from shiwake.config.factory import ComponentFactory
 from shiwake.config.pipeline_config import UNDETERMINED
 from shiwake.config.specs import split_spec
 from shiwake.contracts.presets import Preset, Spec, Survey
+from shiwake.contracts.protocols import Verdict
 from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
 from shiwake.model import TextClassifier
+from shiwake.pipeline.classifier import as_columns
+from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import Entry, Registry
 from shiwake.storage.encoding import goes_through_skops
-from shiwake.testing import answers
-from shiwake.testing.outcomes import Fault, Skip, require
-from shiwake.testing.sample_data import ODD, Data, SampleData, with_texts
-from shiwake.testing.stand_ins import STAND_IN, with_stand_ins
+from shiwake.testing.fixtures import ODD, STUB, Data, SampleData, with_stubs, with_texts
+from shiwake.testing.outcomes import Fault, Skip, SparseRow, features_in, require, require_same
 
 
 class Subject:
-    """A language, which is asked directly. Subclasses set the other kinds in a model.
+    """A language, which is called directly. Subclasses put the other kinds in a model."""
 
-    Attributes:
-        answer: Asks what `prepare` gave about some rows, and gives an answer for each.
-    """
-
-    answer: Callable[[Any, Rows], list[Any]] = staticmethod(answers.verdicts)
+    @staticmethod
+    def answer(language: Any, rows: Rows, /) -> list[Any]:
+        """The output for each row of what `prepare` made. Static, so that it can be pickled."""
+        given = list(map(language.recognize, rows))
+        for verdict in given:
+            require(isinstance(verdict, Verdict), f"It gave {verdict!r}, not a shiwake.Verdict")
+        return given
 
     def __init__(self, kind: str, spec: Spec, registry: Registry, data: Data) -> None:
         self.kind, self.spec, self.data = kind, spec, data
-        self.registry = with_stand_ins(registry)
+        self.registry = with_stubs(registry)
         self.factory = ComponentFactory(self.registry, n_jobs=1)
         given = split_spec(spec)[0]
         if not isinstance(given, str):
-            self.offer(given)
+            self.register(given)
 
-    def offer(self, given: Any) -> None:
+    def register(self, given: Any) -> None:
         """Register an object's class, as its plugin would, so that a model file can name it."""
         entries, factory = self.registry.entries(self.kind), type(given)
         registered = any(entry.factory is factory for entry in entries.values())
@@ -70,7 +73,7 @@ class Subject:
         return self.examples
 
     def prepare(self) -> Any:
-        """Make it anew, ready to answer."""
+        """A new instance, fitted if it learns."""
         return self.make().instance
 
     @cached_property
@@ -94,32 +97,36 @@ class Subject:
     def _first_answers(self) -> list[Any]:
         return self.answer(self.ready, self.questions)
 
-    def require_steady(self) -> None:
+    def require_repeatable(self) -> None:
         first, again = self._first_answers, self.answer(self.ready, self.questions)
-        answers.require_same(self.questions, first, again, "when it is asked again")
+        require_same(self.questions, first, again, "when it is asked again")
 
-    def skip_unless_steady(self) -> None:
+    def skip_unless_repeatable(self) -> None:
         try:
-            self.require_steady()
+            self.require_repeatable()
         except Fault:
             raise Skip("Its answers change by themselves, so they cannot be compared.") from None
 
     def require_same(self, ask: Callable[[Rows], list[Any]], when: str) -> None:
-        """Compare another way of asking with the plain one."""
-        self.skip_unless_steady()
-        answers.require_same(self.questions, self._first_answers, ask(self.questions), when)
+        """Compare the output of `ask` with that of a direct call."""
+        self.skip_unless_repeatable()
+        require_same(self.questions, self._first_answers, ask(self.questions), when)
 
 
-class Stage(Subject):
-    """A classifier or a selector, in a model whose other stages are stand-ins."""
+class ModelSubject(Subject):
+    """A classifier or a selector, in a model whose other stages are stubs."""
 
-    answer = staticmethod(answers.scores)
+    @staticmethod
+    def answer(pipeline: Pipeline, rows: Rows, /) -> list[Any]:
+        names = [f"the score of {label!r}" for label in pipeline.classes.tolist()]
+        table = as_columns(pipeline.score(rows, 1).output)
+        return [SparseRow(zip(names, row, strict=True)) for row in table.tolist()]
 
     def settings(self) -> dict[str, Any]:
         return {self.kind: self.spec}
 
     def unfitted_model(self, **settings: Any) -> TextClassifier:
-        model = TextClassifier(STAND_IN, validate=False, n_jobs=1, registry=self.registry)
+        model = TextClassifier(STUB, validate=False, n_jobs=1, registry=self.registry)
         return model.set_params(**self.settings() | settings)
 
     def fit(self, labels: Any = None, **settings: Any) -> TextClassifier:
@@ -139,16 +146,23 @@ class Stage(Subject):
         return self.model.pipeline_
 
 
-class VectorizerStage(Stage):
-    answer = staticmethod(answers.features)
+class VectorizerSubject(ModelSubject):
+    @staticmethod
+    def answer(pipeline: Pipeline, rows: Rows, /) -> list[Any]:
+        batch = pipeline.analyzer.analyze(rows)
+        blocks = pipeline.features.transform(batch)
+        pipeline.score_batch(batch, blocks)  # This raises on a wrong shape.
+        return features_in(blocks[-1])
 
     def settings(self) -> dict[str, Any]:
         # Beside another block, it may find no features at all in these few rows.
-        return {"vectorizer": [STAND_IN, self.spec]}
+        return {"vectorizer": [STUB, self.spec]}
 
 
-class TokenizerStage(Stage):
-    answer = staticmethod(answers.tokens)
+class TokenizerSubject(ModelSubject):
+    @staticmethod
+    def answer(pipeline: Pipeline, rows: Rows, /) -> list[Any]:
+        return list(pipeline.analyzer.analyze(rows))
 
     def settings(self) -> dict[str, Any]:
         return {"tokenizer": self.spec, "language": self.language()}
@@ -166,15 +180,19 @@ class TokenizerStage(Stage):
         return served[0]
 
 
-class NormalizerStage(TokenizerStage):
-    answer = staticmethod(answers.normal_forms)
+class NormalizerSubject(TokenizerSubject):
+    @staticmethod
+    def answer(pipeline: Pipeline, rows: Rows, /) -> list[Any]:
+        """A normalizer may rewrite the text, its tokens, or both."""
+        batch = pipeline.analyzer.analyze(rows)
+        return [[*its_tokens, text] for its_tokens, text in zip(batch, batch.texts, strict=True)]
 
     def settings(self) -> dict[str, Any]:
         return {"normalizers": [self.spec], "language": self.language()}
 
 
-class WholePreset(Stage):
-    def offer(self, given: Any) -> None:
+class PresetSubject(ModelSubject):
+    def register(self, given: Any) -> None:
         self.spec = getattr(given, "__name__", type(given).__name__)
         entry = Entry(self.kind, self.spec, given, given.__module__, installed=False)
         self.registry.add(replace(entry, priority=-2))  # Ahead of any of that name.

@@ -1,19 +1,18 @@
-"""Which checks each kind of component faces, in order."""
+"""The checks of each kind of component, in order."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shiwake.testing import behaviour, classifiers, learners, readers, tokenizers, vectorizers
+from shiwake.testing import behaviour, learners, readers, tokenizers
 from shiwake.testing.outcomes import Check, Outcome
 from shiwake.testing.subjects import (
-    NormalizerStage,
-    Stage,
+    ModelSubject,
+    NormalizerSubject,
+    PresetSubject,
     Subject,
-    TokenizerStage,
-    VectorizerStage,
-    WholePreset,
+    TokenizerSubject,
+    VectorizerSubject,
 )
-from shiwake.testing.threads import threads
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,8 @@ class Suite:
     """The checks of one kind. If the first fails, the others could only repeat its fault."""
 
     subject: type[Subject]
-    first: Check
     others: list[Check]
+    first: Check = behaviour.contract
 
     def run(self, subject: Subject) -> Iterator[Outcome]:
         outcome = self.first.run(subject)
@@ -31,59 +30,47 @@ class Suite:
             yield from (check.run(subject) for check in self.others if check.applies(subject))
 
 
-_ANSWERING = [
-    behaviour.spelling,
+_COMMON = [
+    behaviour.attribute_names,
     behaviour.odd_text,
     behaviour.determinism,
     behaviour.batch_against_single,
-    threads,
+    behaviour.threads,
     behaviour.pickling,
     behaviour.another_process,
 ]
-_SAVED = [*_ANSWERING, behaviour.save_and_load]
+_SAVED = [*_COMMON, behaviour.save_and_load]
 _LEARNING = [*_SAVED, behaviour.odd_training_text]
 
+_VECTORIZER = [
+    *_LEARNING,
+    learners.multilabel,
+    learners.explaining,
+    learners.signed,
+    learners.uses_labels,
+    learners.incremental_vectorizer,
+]
+_CLASSIFIER = [
+    *_LEARNING,
+    learners.predict_agrees,
+    learners.two_labels,
+    learners.multilabel,
+    learners.dense_features,
+    learners.negative_features,
+    learners.explaining,
+    learners.weights_give_scores,
+    learners.incremental_classifier,
+    learners.fit_folds,
+]
+_READER = [behaviour.attribute_names, readers.odd_files, readers.recognize, readers.reading]
+
 SUITES = {
-    "tokenizer": Suite(
-        TokenizerStage, behaviour.contract, [*_SAVED, tokenizers.spans, tokenizers.tokenize_batch]
-    ),
-    "normalizer": Suite(NormalizerStage, behaviour.contract, _SAVED),
-    "vectorizer": Suite(
-        VectorizerStage,
-        behaviour.contract,
-        [
-            *_LEARNING,
-            learners.multilabel,
-            learners.explaining,
-            vectorizers.signed,
-            vectorizers.uses_labels,
-            vectorizers.incremental,
-        ],
-    ),
-    "selector": Suite(
-        Stage, behaviour.contract, [*_LEARNING, learners.multilabel, learners.dense_features]
-    ),
-    "classifier": Suite(
-        Stage,
-        behaviour.contract,
-        [
-            *_LEARNING,
-            classifiers.predict,
-            classifiers.two_labels,
-            learners.multilabel,
-            learners.dense_features,
-            classifiers.negative_features,
-            learners.explaining,
-            classifiers.linear_weights,
-            classifiers.incremental,
-            classifiers.fit_folds,
-        ],
-    ),
-    "language": Suite(Subject, behaviour.contract, _ANSWERING),
-    "reader": Suite(
-        readers.ReaderSubject,
-        readers.contract,
-        [behaviour.spelling, readers.odd_files, readers.recognize, readers.reading],
-    ),
-    "preset": Suite(WholePreset, behaviour.contract, _LEARNING),
+    "tokenizer": Suite(TokenizerSubject, [*_SAVED, tokenizers.spans, tokenizers.tokenize_batch]),
+    "normalizer": Suite(NormalizerSubject, _SAVED),
+    "vectorizer": Suite(VectorizerSubject, _VECTORIZER),
+    "selector": Suite(ModelSubject, [*_LEARNING, learners.multilabel, learners.dense_features]),
+    "classifier": Suite(ModelSubject, _CLASSIFIER),
+    "language": Suite(Subject, _COMMON),
+    "reader": Suite(readers.ReaderSubject, _READER, first=readers.reader_contract),
+    "preset": Suite(PresetSubject, _LEARNING),
 }
