@@ -32,20 +32,20 @@ def write_archive(file: BinaryIO, tree: Any, members: Mapping[str, bytes]) -> No
     members = {MANIFEST: text.encode("utf-8", "surrogatepass"), **members}
     with zipfile.ZipFile(file, "w", compresslevel=1) as archive:
         for name, data in {**members, CHECKSUMS: _checksums(members)}.items():
-            _write(archive, name, data)
+            _write_member(archive, name, data)
         unpacked = _unpacked_size(archive.infolist())
         if unpacked > MOST_UNPACKED:
             raise ModelFileError(
                 f"This model takes {unpacked // MB:,} MB, and the limit for a file is "
                 f"{MOST_UNPACKED // MB:,} MB. Give its vectorizers a smaller max_features."
             )
-        if unpacked > _allowance(file.tell()):
+        if unpacked > _size_limit(file.tell()):
             # It is nearly all zeros, and would be refused as too small for what it unpacks to.
             shortfall = unpacked // MOST_EXPANSION - file.tell()
             archive.writestr(zipfile.ZipInfo(PADDING), bytes(shortfall))
 
 
-def _write(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
+def _write_member(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
     """In pieces, to spare memory. It gets a fixed date, so the same model gives the same bytes."""
     archive.compression = _compression(data)
     with archive.open(name, "w", force_zip64=len(data) > 2_000 * MB) as member:
@@ -56,8 +56,8 @@ def _write(archive: zipfile.ZipFile, name: str, data: bytes) -> None:
 def _compression(data: bytes) -> int:
     """A network's weights would take many seconds to deflate, for a few percent."""
     sample = memoryview(data)[len(data) // 2 :][:MB] if len(data) > 10 * MB else b""
-    stubborn = sample and len(zlib.compress(sample, 1)) > 0.85 * len(sample)
-    return zipfile.ZIP_STORED if stubborn else zipfile.ZIP_DEFLATED
+    incompressible = sample and len(zlib.compress(sample, 1)) > 0.85 * len(sample)
+    return zipfile.ZIP_STORED if incompressible else zipfile.ZIP_DEFLATED
 
 
 def read_archive(path: StrPath) -> tuple[Any, dict[str, bytes]]:
@@ -80,12 +80,12 @@ def read_archive(path: StrPath) -> tuple[Any, dict[str, bytes]]:
 
 def _unpack(path: StrPath, archive: zipfile.ZipFile, size: int) -> tuple[Any, dict[str, bytes]]:
     entries = [entry for entry in archive.infolist() if entry.filename != PADDING]
-    if _unpacked_size(entries) > _allowance(size):
+    if _unpacked_size(entries) > _size_limit(size):
         raise ModelFileError(
-            f"{path} unpacks to more than {_allowance(size) // MB:,} MB, "
+            f"{path} unpacks to more than {_size_limit(size) // MB:,} MB, "
             "the limit for a model file of its size."
         )
-    members = {entry.filename: _read(archive, entry) for entry in entries}
+    members = {entry.filename: _read_member(archive, entry) for entry in entries}
     manifest = json.loads(members.get(MANIFEST, "{}"))
     if manifest.get("format") != FORMAT:
         raise ModelFileError(f"{path} is a zip file, but not a shiwake model.")
@@ -97,7 +97,7 @@ def _unpack(path: StrPath, archive: zipfile.ZipFile, size: int) -> tuple[Any, di
     return manifest, members
 
 
-def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+def _read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     """No more than the entry declares. zipfile bounds only deflate, and only if given a size."""
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{entry.filename} is not compressed with deflate")
@@ -115,6 +115,6 @@ def _unpacked_size(entries: Iterable[zipfile.ZipInfo]) -> int:
     return sum(each.file_size * (JSON_COST if each.filename == MANIFEST else 1) for each in entries)
 
 
-def _allowance(size: int) -> int:
+def _size_limit(size: int) -> int:
     """The most that a file of this size may unpack to."""
     return min(MOST_UNPACKED, max(ALWAYS_UNPACKED, MOST_EXPANSION * size))

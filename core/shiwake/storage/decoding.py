@@ -1,13 +1,17 @@
-"""From a manifest's tree back to a model, checking what the core relies on."""
+"""Decodes a manifest's tree to a model, validating what the core, NumPy and SciPy rely on."""
 
+import io
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Set
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 
-from shiwake._util.arrays import checked_array
+from shiwake._util.arrays import Array, checked_array
 from shiwake.config.component import Component, Learners
 from shiwake.config.factory import LEARNING_KINDS, ComponentFactory
 from shiwake.contracts.protocols import Stateful
@@ -24,7 +28,6 @@ from shiwake.pipeline.pipeline import Pipeline
 from shiwake.pipeline.routing import Router
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.storage.encoding import DEFAULTS, goes_through_skops
-from shiwake.storage.matrices import read_array, sparse_rows
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
@@ -33,23 +36,21 @@ _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "dict": dict,
     "Counter": lambda pairs: Counter(dict(pairs)),
 }
+SLACK = 2**24
+"""Room for the rows of an array with no columns, which have no bytes behind them."""
 
 
+@dataclass
 class Decoder:
-    """Each member is given up as it is read, so that no manifest can multiply one."""
+    """Each member is popped as it is read, so that no manifest can load one many times."""
 
-    def __init__(
-        self,
-        members: dict[str, bytes],
-        make_model: Callable[[dict[str, Any], Pipeline | None], Any],
-        registry: Registry | None,
-        trusted: Set[str],
-    ) -> None:
-        self.members = members
-        self.make_model = make_model
-        self.registry = registry
-        self.trusted = trusted
-        self.factory = ComponentFactory(registry or default_registry())
+    members: dict[str, bytes]
+    make_model: Callable[[dict[str, Any], Pipeline | None], Any]
+    registry: Registry | None
+    trusted: Set[str]
+
+    def __post_init__(self) -> None:
+        self.factory = ComponentFactory(self.registry or default_registry())
 
     def decode(self, tree: Any) -> Any:
         if isinstance(tree, list):
@@ -65,7 +66,7 @@ class Decoder:
     def _special(self, tree: dict[str, Any]) -> Any:
         match tree["$"]:
             case "array":
-                return read_array(self.members.pop(tree["file"]))
+                return _read_array(self.members.pop(tree["file"]))
             case "objects":
                 return np.fromiter(self.decode(tree["items"]), object).reshape(tree["shape"])
             case "defaultdict":
@@ -73,21 +74,20 @@ class Decoder:
             case "bytes":
                 return self.members.pop(tree["file"])
             case "csr_matrix" | "csr_array" as kind:
-                return sparse_rows(kind, tuple(tree["shape"]), *self.decode(tree["parts"]))
+                return _read_csr(kind, tuple(tree["shape"]), *self.decode(tree["parts"]))
             case "estimator":
                 return self._estimator(tree)
             case "component":
-                return self._component(
-                    tree["kind"], tree, tree["kind"] not in LEARNING_KINDS
-                ).instance
+                kind = tree["kind"]
+                return self._component(kind, tree, kind not in LEARNING_KINDS).instance
             case "model":
                 return self._model(tree)
         raise ValueError(f"unknown kind of value {tree['$']!r}")
 
-    def _estimator(self, tree: dict[str, Any], *vouched_for: str) -> Any:
+    def _estimator(self, tree: dict[str, Any], *also_trusted: str) -> Any:
         from shiwake.storage.foreign import load_estimator
 
-        return load_estimator(self.members.pop(tree["file"]), {*self.trusted, *vouched_for})
+        return load_estimator(self.members.pop(tree["file"]), {*self.trusted, *also_trusted})
 
     def _model(self, tree: dict[str, Any]) -> Any:
         pipeline = None if tree["pipeline"] is None else self._pipeline(tree["pipeline"])
@@ -100,11 +100,7 @@ class Decoder:
             raise ValueError("the labels are not in order, or not all are counted")
         if tree["form"] not in ("single", "lists", "indicator"):
             raise ValueError("the labels have an unknown form")
-        features, classifier, columns = (
-            self._features(tree),
-            self._classifier(tree),
-            tree["text_columns"],
-        )
+        features, classifier = self._features(tree), self._classifier(tree)
         learners = Learners(features.vectorizers, features.selector, classifier.component)
         if bool(features.vectorizers) == (classifier.component.capabilities.takes == "rows"):
             raise ValueError("the vectorizers do not suit the classifier")
@@ -112,12 +108,11 @@ class Decoder:
             raise ValueError("not every label has a classifier")
         calibration = self.decode(tree["calibration"])
         promise, seen = tree.get("promise"), self.decode(tree.get("fingerprints"))
+        columns = None if tree["text_columns"] is None else tuple(map(str, tree["text_columns"]))
         return Pipeline(
             str(tree["preset"]),
             list(map(str, tree["notes"])),
-            InputSchema(
-                learners.field_names, None if columns is None else tuple(map(str, columns))
-            ),
+            InputSchema(learners.field_names, columns),
             self._analyzer(tree),
             features,
             classifier,
@@ -146,9 +141,8 @@ class Decoder:
             each if type(each) is bool else self._component("classifier", each)
             for each in tree["per_label"]
         ]
-        return ClassifierAdapter(
-            self._component("classifier", tree["classifier"], not copies), copies
-        )
+        component = self._component("classifier", tree["classifier"], fitted=not copies)
+        return ClassifierAdapter(component, copies)
 
     def _analyzer(self, tree: dict[str, Any]) -> Analyzer:
         languages = {
@@ -171,7 +165,7 @@ class Decoder:
         component = self.factory.build(self._entry(record), self.decode(record["options"]))
         instance = component.instance
         if goes_through_skops(instance):
-            # The plugin that offers this class vouches for it.
+            # A class that a plugin offers is trusted.
             own_type = f"{type(instance).__module__}.{type(instance).__name__}"
             return replace(component, instance=self._estimator(record["estimator"], own_type))
         if fitted and isinstance(instance, Stateful):
@@ -184,10 +178,10 @@ class Decoder:
         """The same provider's component. One that is registered at run time goes by name alone."""
         kind, name, provider = record["kind"], record["name"], record["provider"]
         registry = self.factory.registry
-        namesakes = [entry for entry in registry.entries(kind).values() if entry.name == name]
-        for entry in sorted(namesakes, key=lambda entry: entry.provider != provider):
-            stands_in = not (entry.installed and record["installed"])
-            if entry.provider == provider or (stands_in and entry.provider != OWN_PACKAGE):
+        same_name = [entry for entry in registry.entries(kind).values() if entry.name == name]
+        for entry in sorted(same_name, key=lambda entry: entry.provider != provider):
+            by_name_alone = not (entry.installed and record["installed"])
+            if entry.provider == provider or (by_name_alone and entry.provider != OWN_PACKAGE):
                 return entry
         if not record["installed"]:
             remedy = f"the plugin {provider}. Call shiwake.register with it before loading."
@@ -197,3 +191,25 @@ class Decoder:
             remedy = f"the package {provider}. Install it: pip install {provider}"
         needs = f"This model needs the {kind} {name!r}, from {remedy}"
         raise MissingDependencyError("\n".join([needs, *registry.problems]))
+
+
+def _read_array(data: bytes) -> Array:
+    file = io.BytesIO(data)
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(file)
+    if abs(math.prod(takewhile(bool, shape))) * max(dtype.itemsize, 1) > len(data) + SLACK:
+        raise ValueError(f"an array of {len(data):,} bytes claims the shape {shape}")
+    file.seek(0)
+    return npy.read_array(file, allow_pickle=False)
+
+
+def _read_csr(kind: str, shape: tuple[int, ...], values: Any, columns: Any, offsets: Any) -> Any:
+    from scipy import sparse
+
+    matrix = getattr(sparse, kind)((values, columns, offsets), shape=shape)
+    # SciPy trusts these, yet its check misses some: their differences can wrap around.
+    matrix.check_format()
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
+        raise ValueError("a matrix has its rows out of order")
+    return matrix

@@ -1,4 +1,4 @@
-"""From a model to a tree that JSON can hold, with its arrays set aside.
+"""Encodes a model as a JSON tree, with its arrays as separate members of the archive.
 
 What JSON lacks is written as an object with a "$" key that names its kind.
 """
@@ -49,7 +49,7 @@ class Encoder:
         if isinstance(value, np.ndarray):
             return self._array(value)
         if isinstance(value, bytes):
-            return {"$": "bytes", "file": self._set_aside(value, "bin")}
+            return {"$": "bytes", "file": self._add_member(value, "bin")}
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, NestedModel):
@@ -57,11 +57,8 @@ class Encoder:
         if hasattr(value, "tocsr"):
             rows = value.tocsr()
             parts = self.encode([rows.data, rows.indices, rows.indptr])
-            return {
-                "$": type(rows).__name__,
-                "parts": parts,
-                "shape": self.encode(list(rows.shape)),
-            }
+            shape = self.encode(list(rows.shape))
+            return {"$": type(rows).__name__, "parts": parts, "shape": shape}
         return self._object(value)
 
     def _collection(self, value: Any) -> Any:
@@ -83,9 +80,9 @@ class Encoder:
             return {"$": "objects", "items": items, "shape": list(array.shape)}
         buffer = io.BytesIO()
         np.save(buffer, array, allow_pickle=False)
-        return {"$": "array", "file": self._set_aside(buffer.getvalue(), "npy")}
+        return {"$": "array", "file": self._add_member(buffer.getvalue(), "npy")}
 
-    def _set_aside(self, data: bytes, suffix: str) -> str:
+    def _add_member(self, data: bytes, suffix: str) -> str:
         name = f"{len(self.members)}.{suffix}"
         self.members[name] = data
         return name
@@ -172,7 +169,7 @@ class Encoder:
     def _object(self, value: Any) -> Any:
         for kind in HOOKS:
             if (component := self.factory.identify(kind, value)).provider:
-                # An object that learns is only a pattern for copies, and has no state to save.
+                # An object that learns is only a prototype to clone, and has no state to save.
                 fitted = kind not in LEARNING_KINDS
                 return {"$": "component", **self._component(component, fitted=fitted)}
         if is_estimator(value):
@@ -182,7 +179,7 @@ class Encoder:
     def _estimator(self, estimator: Any) -> Any:
         from shiwake.storage.foreign import dump_estimator
 
-        return {"$": "estimator", "file": self._set_aside(dump_estimator(estimator), "skops")}
+        return {"$": "estimator", "file": self._add_member(dump_estimator(estimator), "skops")}
 
 
 def goes_through_skops(instance: Any) -> bool:
@@ -205,7 +202,7 @@ def _not_a_plugin(component: Component[Any]) -> UnsavableError:
 
 
 def _same(first: Any, second: Any) -> bool:
-    """Whether two values are plainly equal. Arrays are never asked."""
+    """Whether two values are certainly equal. Distinct arrays count as different."""
     try:
         return first is second or (type(first) is type(second) and (first == second) is True)
     except ValueError:  # They hold arrays.

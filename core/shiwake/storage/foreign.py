@@ -1,4 +1,4 @@
-"""Other people's scikit-learn estimators, which go through skops."""
+"""Saves and loads scikit-learn estimators with skops."""
 
 import io
 import json
@@ -46,7 +46,7 @@ def _without_addresses(data: bytes) -> bytes:
 
 
 def load_estimator(data: bytes, trusted: Set[str]) -> Any:
-    """Load an estimator, if the caller trusts its class and each part that skops doubts."""
+    """Load an estimator, if the caller trusts its class and each type that skops does not."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     # Packed a second time, it would escape the limit on what a file unpacks to.
     if any(entry.compress_type != zipfile.ZIP_STORED for entry in archive.infolist()):
