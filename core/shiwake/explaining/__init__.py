@@ -1,4 +1,4 @@
-"""Why a model gave a label: the parts of the text that speak for and against it."""
+"""Why a model gave a label: attributions of its score to spans of the text and to fields."""
 
 from shiwake.explaining.attribution import explain
 from shiwake.explaining.description import describe

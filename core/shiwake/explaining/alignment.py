@@ -14,8 +14,8 @@ from shiwake.config.component import NormalizerComponent
 from shiwake.data.tokens import Token
 from shiwake.pipeline.analysis import Analyzer
 
-LONGEST_CLOSE_LOOK = 2_000
-# Markup is one piece, so that a word is not mistaken for its twin inside a tag.
+LONGEST_CHARACTER_DIFF = 2_000
+# Markup is one piece, so that a word is not mistaken for the same word inside a tag.
 _PIECE = re.compile(r"(?is)<(?:script|style)\b[^<]*<[^<>]*>|<[^<>]*>|\w+|\s+|.")
 _HALF_WIDTH_VOICING = "ﾞﾟ"
 
@@ -45,7 +45,7 @@ def _find(token: str, text: str, done: int) -> Token:
 
 
 def trace(text: str, normalizers: Sequence[NormalizerComponent]) -> Array:
-    """The origins in `text` of each character of its normalized form."""
+    """The start and end in `text` of each normalized character, shape (n_characters, 2)."""
     origins = np.arange(len(text))[:, None] + (0, 1)
     for normalizer in normalizers:
         normalize = normalizer.instance.normalize_text
@@ -53,7 +53,7 @@ def trace(text: str, normalizers: Sequence[NormalizerComponent]) -> Array:
         if not (before and text):
             origins = np.zeros((len(text), 2), np.int64)
         elif text != before:
-            step = _by_character(before, text, normalize) or _by_difference(before, text)
+            step = _by_character(before, text, normalize) or _by_diff(before, text)
             starts, ends = np.array(step).T
             last = len(before) - 1
             origins = np.c_[origins[starts.clip(0, last), 0], origins[(ends - 1).clip(0, last), 1]]
@@ -62,7 +62,7 @@ def trace(text: str, normalizers: Sequence[NormalizerComponent]) -> Array:
 
 def _by_character(before: str, after: str, normalize: Callable[[str], str]) -> Origins | None:
     """Exact origins, if the normalizer treats each character, with its marks, by itself."""
-    starts = [place for place, character in enumerate(before) if not _is_mark(character)]
+    starts = [index for index, character in enumerate(before) if not _is_mark(character)]
     clusters = list(pairwise(sorted({0, *starts, len(before)})))
     forms = list(map(cache(normalize), (before[start:end] for start, end in clusters)))
     joined = "".join(forms)
@@ -76,13 +76,13 @@ def _is_mark(character: str) -> bool:
     return unicodedata.category(character)[0] == "M" or character in _HALF_WIDTH_VOICING
 
 
-def _by_difference(before: str, after: str) -> Origins:
+def _by_diff(before: str, after: str) -> Origins:
     """Match whole pieces, then the characters of those that changed."""
     origins: Origins = []
-    for same, start, end, new in _compare(_PIECE.findall(before), _PIECE.findall(after), 1):
+    for same, start, end, new in _diff(_PIECE.findall(before), _PIECE.findall(after), 1):
         parts = [(same, 0, end - start, new)]
-        if not same and end - start + len(new) < LONGEST_CLOSE_LOOK:
-            parts = list(_compare(before[start:end], new, 2))
+        if not same and end - start + len(new) < LONGEST_CHARACTER_DIFF:
+            parts = list(_diff(before[start:end], new, 2))
         for same, first, last, characters in parts:
             if same:
                 origins += pairwise(range(start + first, start + last + 1))
@@ -91,15 +91,15 @@ def _by_difference(before: str, after: str) -> Origins:
     return origins
 
 
-def _compare(
+def _diff(
     old: Sequence[str], new: Sequence[str], shortest: int
 ) -> Iterator[tuple[bool, int, int, str]]:
-    """Stretches of `old`: whether it is unchanged, its start and end, and what it became."""
-    places = offsets_of(list(map(len, old))).tolist()
+    """Segments of `old`: whether it is unchanged, its start and end, and what it became."""
+    offsets = offsets_of(list(map(len, old))).tolist()
     old_done = new_done = 0
     for old_start, new_start, size in SequenceMatcher(None, old, new).get_matching_blocks():
         if 0 < size < shortest:  # A lone shared letter is chance.
             continue
-        yield False, places[old_done], places[old_start], "".join(new[new_done:new_start])
+        yield False, offsets[old_done], offsets[old_start], "".join(new[new_done:new_start])
         old_done, new_done = old_start + size, new_start + size
-        yield True, places[old_start], places[old_done], "".join(new[new_start:new_done])
+        yield True, offsets[old_start], offsets[old_done], "".join(new[new_start:new_done])

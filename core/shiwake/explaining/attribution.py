@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W\u2e80-\uffff]+|[ァ-ー]+|[ぁ-ゖ]{1,3}|[一-鿿]{1,2
 Range = tuple[int, int]
 Terms = list[dict[int, float]]
 """For each block, what each of a row's columns adds to a linear score."""
-Losses = Callable[[Rows], Array]
+Drops = Callable[[Rows], Array]
 
 
 def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Explanation:
@@ -46,33 +46,26 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
     if pipeline.form == "single" and len(scores) > 1:
         rival = int(np.where(np.arange(len(scores)) == column, -np.inf, scores).argmax())
 
-    def lead(scores: Array) -> Array:
+    def margin(scores: Array) -> Array:
         return scores[..., column] - (0 if rival is None else scores[..., rival])
 
-    def losses(others: Rows) -> Array:
-        """What the lead loses in each of some variants of the row."""
-        lost: Array = lead(scores) - lead(as_columns(pipeline.score(others, n_jobs).output))
-        return lost
+    def drops(others: Rows) -> Array:
+        """The drop in the margin for each variant of the row, shape (n_variants,)."""
+        dropped: Array = margin(scores) - margin(as_columns(pipeline.score(others, n_jobs).output))
+        return dropped
 
     terms = _terms(pipeline, blocks, column, rival)
     exact = terms is not None
-    spans = _spans(pipeline, batch, terms)
-    spans = [span for span in (spans if exact else _occlude(spans, row, losses)) if span.weight]
-    fields = _field_weights(row, losses)
+    spans = _text_spans(pipeline, batch, terms)
+    spans = [span for span in (spans if exact else _occlude(spans, row, drops)) if span.weight]
+    fields = _field_weights(row, drops)
     confidence = assessment.confidence[0]
     if column != assessment.best[0]:
         confidence = assessment.probabilities[0, column]
-    return Explanation(
-        text,
-        pipeline.classes.item(column),
-        None if rival is None else pipeline.classes.item(rival),
-        float(confidence),
-        float(lead(scores)),
-        float(lead(scores)) - sum(weight for *_, weight in [*spans, *fields]),
-        spans,
-        exact,
-        fields,
-    )
+    label, score = pipeline.classes.item(column), float(margin(scores))
+    other = None if rival is None else pipeline.classes.item(rival)
+    bias = score - sum(weight for *_, weight in [*spans, *fields])
+    return Explanation(text, label, other, float(confidence), score, bias, spans, exact, fields)
 
 
 def _column_of(label: Any, classes: Array) -> int:
@@ -101,7 +94,7 @@ def _terms(pipeline: Pipeline, blocks: list[Block], column: int, rival: int | No
     ]
 
 
-def _spans(pipeline: Pipeline, batch: Batch, terms: Terms | None) -> list[Span]:
+def _text_spans(pipeline: Pipeline, batch: Batch, terms: Terms | None) -> list[Span]:
     """The spans of a batch's one text, with their shares of a linear score if there is one."""
     [text], [original] = batch.texts, batch.raw_texts
     tokens = locate_tokens(pipeline.analyzer, text)
@@ -113,26 +106,26 @@ def _spans(pipeline: Pipeline, batch: Batch, terms: Terms | None) -> list[Span]:
     return _in_original(parts, [shares[start:end].sum() for start, end in parts], origins)
 
 
-def _occlude(spans: list[Span], row: Rows, losses: Losses) -> list[Span]:
-    """Weigh spans by leaving each out in turn, joining neighbours if there are too many."""
+def _occlude(spans: list[Span], row: Rows, drops: Drops) -> list[Span]:
+    """Attribute by deleting each span in turn, joining neighbours if there are too many."""
     size = max(1, -(-len(spans) // MOST_OCCLUSIONS))
     groups = (spans[first : first + size] for first in range(0, len(spans), size))
     ranges = [(group[0].start, group[-1].end) for group in groups]
     [text], others = row, row.take([0] * len(ranges))
     others[:] = [f"{text[:start]} {text[end:]}" for start, end in ranges]
-    return [Span(*place, float(loss)) for place, loss in zip(ranges, losses(others), strict=True)]
+    return [Span(*span, float(drop)) for span, drop in zip(ranges, drops(others), strict=True)]
 
 
-def _field_weights(row: Rows, losses: Losses) -> list[FieldWeight]:
+def _field_weights(row: Rows, drops: Drops) -> list[FieldWeight]:
     present = {name: value for name, [value] in row.fields.items() if value is not None}
     if not present:
         return []
     others = row.take([0] * len(present))
-    for place, name in enumerate(present):
-        others.fields[name][place] = None
+    for index, name in enumerate(present):
+        others.fields[name][index] = None
     return [
-        FieldWeight(name, value, float(loss))
-        for (name, value), loss in zip(present.items(), losses(others), strict=True)
+        FieldWeight(name, value, float(drop))
+        for (name, value), drop in zip(present.items(), drops(others), strict=True)
     ]
 
 
@@ -143,22 +136,22 @@ def _parts(text: str, tokens: list[Range]) -> list[Range]:
         covered[start:end] = True
     rest = "".join(" " if taken else each for each, taken in zip(text, covered, strict=True))
     ranges = [*tokens, *(word.span() for word in _WORD.finditer(rest))]
-    cuts = sorted({place for each in ranges for place in each})
+    cuts = sorted({offset for each in ranges for offset in each})
     return [(start, end) for start, end in pairwise(cuts) if covered[start] or rest[start].strip()]
 
 
 def _character_shares(
     features: FeatureUnion, batch: Batch, tokens: list[Range], terms: Terms
 ) -> Array:
-    """Each feature's term of the score, spread evenly over the places where it occurs."""
+    """Each feature's term of the score, spread evenly over its occurrences: (n_characters,)."""
     by_token, by_character = np.zeros(len(tokens)), np.zeros(len(batch.texts[0]))
     for vectorizer, its_terms in zip(features.vectorizers, terms, strict=True):
         if not (locate := vectorizer.capabilities.locate):  # Fields are no part of the text.
             continue
-        columns, places, in_tokens = locate(batch)
+        columns, positions, in_tokens = locate(batch)
         distinct, which, counts = np.unique(columns, return_inverse=True, return_counts=True)
         shares = (np.array([its_terms.get(each, 0) for each in distinct.tolist()]) / counts)[which]
-        np.add.at(by_token if in_tokens else by_character, places, shares)
+        np.add.at(by_token if in_tokens else by_character, positions, shares)
     for (start, end), share in zip(tokens, by_token, strict=True):
         by_character[start:end] += share / max(end - start, 1)
     return by_character

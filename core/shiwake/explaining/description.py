@@ -8,7 +8,7 @@ from shiwake._util.wording import listed
 from shiwake.config.component import Component
 from shiwake.config.factory import options_of
 from shiwake.evaluation.metrics import Evaluation
-from shiwake.explaining.strongest import strongest_words
+from shiwake.explaining.linear import strongest_words
 from shiwake.pipeline.classifier import ClassifierAdapter
 from shiwake.pipeline.pipeline import Pipeline
 
@@ -79,8 +79,5 @@ def _validation_notes(validation: Evaluation | None, labels: list[Any]) -> Itera
 def _summary(component: Component[Any]) -> dict[str, Any]:
     options = component.options if component.provider else options_of(component.instance) or {}
     options = json.loads(json.dumps(options, default=str, skipkeys=True))
-    return {
-        "name": component.name,
-        "options": options,
-        "provider": component.provider or "an object",
-    }
+    provider = component.provider or "an object"
+    return {"name": component.name, "options": options, "provider": provider}

@@ -34,7 +34,7 @@ class Explanation:
         score: By how much the classifier's score for `label` exceeds that for `rival`.
         bias: The part of the score that no span or field accounts for.
         spans: In the order of the text. They do not overlap.
-        exact: True if the model is linear, so that each weight is its span's very share.
+        exact: True if the model is linear, so that each weight is its span's exact contribution.
             Otherwise it is what the score loses when the span is left out.
     """
 
@@ -61,9 +61,9 @@ class Explanation:
             yield self.text[done:], 0.0
 
     def _repr_html_(self) -> str:
-        verdict = "No label" if self.label is None else f"<b>{escape(str(self.label))}</b>"
+        heading = "No label" if self.label is None else f"<b>{escape(str(self.label))}</b>"
         if self.rival is not None:
-            verdict += f" rather than {escape(str(self.rival))}"
+            heading += f" rather than {escape(str(self.rival))}"
         marked = "".join(_marked(*piece) for piece in self.pieces())
         fields = "".join(
             f"<p>{escape(f'{name} = {value}'[:LONGEST_FIELD])}: {weight:+.2f}</p>"
@@ -72,7 +72,7 @@ class Explanation:
         # Those two classes keep a notebook from reading dollar signs as mathematics.
         page = (
             '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p>{verdict}, with confidence {self.confidence:.2f}</p>"
+            f"<p>{heading}, with confidence {self.confidence:.2f}</p>"
             f'<p style="white-space: pre-wrap">{marked}</p>{fields}</div>'
         )
         return page.encode(errors="replace").decode()  # UTF-8 cannot hold a lone surrogate.
