@@ -26,10 +26,8 @@ def confidence(scores: Evaluation, scored: ScoredRows | None) -> Html:
     figures = []
     if scored:
         pairs = scored.assessment.confidence, best_is_right(scored.assessment, scored.truth)
-        figures = [
-            _calibration_figure(calibration_curve(*pairs)),
-            _coverage_figure(coverage_curve(*pairs)),
-        ]
+        figures.append(_calibration_figure(calibration_curve(*pairs)))
+        figures.append(_coverage_figure(coverage_curve(*pairs)))
     rows = format_coverage(scores["coverage"])
     thresholds = table(["For a precision of", "Rows accepted", "min_confidence"], rows, "narrow")
     lead = "Confidence is the chance that a row's best label is right."
@@ -46,15 +44,10 @@ def format_coverage(levels: Iterable[Mapping[str, Any]]) -> list[tuple[str, str,
 
 def _calibration_figure(curve: CalibrationCurve) -> Html:
     plot = Plot("Confidence", "Rows that are right")
-    dots = (
-        plot.dot(
-            sure,
-            right,
-            2.5 + 6.5 * (rows / curve.rows.max()) ** 0.5,
-            f"{counted(rows, 'row')}: {sure:.1%} sure, {right:.1%} right",
-        )
-        for rows, sure, right in zip(*(each.tolist() for each in curve), strict=True)
-    )
+    dots = []
+    for rows, mean, right in zip(*(each.tolist() for each in curve), strict=True):
+        tip = f"{counted(rows, 'row')}: {mean:.1%} sure, {right:.1%} right"
+        dots.append(plot.dot(mean, right, 2.5 + 6.5 * (rows / curve.rows.max()) ** 0.5, tip))
     ideal = plot.line("guide", (0, 1), (0, 1))
     chart = plot.draw(ideal, plot.line("curve.faint", curve.confidence, curve.accuracy), *dots)
     caption = "Dots below the diagonal are too sure. Large ones hold more rows."
@@ -64,9 +57,8 @@ def _calibration_figure(curve: CalibrationCurve) -> Html:
 def _coverage_figure(curve: CoverageCurve) -> Html:
     kept = np.unique(np.linspace(0, len(curve.accepted), CURVE_POINTS + 1).round().astype(int))[1:]
     accepted, precision = curve.accepted[kept - 1], curve.precision[kept - 1]
-    plot = Plot(
-        "Rows accepted, surest first", "Precision", Axis.covering(precision.min(initial=1), 1)
-    )
+    y_axis = Axis.covering(precision.min(initial=1), 1)
+    plot = Plot("Rows accepted, surest first", "Precision", y_axis)
     ends = (
         plot.dot(x, y, 4, f"{x:.1%} accepted, {y:.1%} right")
         for x, y in zip(accepted[-1:], precision[-1:], strict=True)

@@ -1,4 +1,4 @@
-"""The mistakes that the model is surest of, with its reasons. Many are errors in the labels."""
+"""The most confident errors, with their explanations. Many are errors in the labels."""
 
 import re
 from collections.abc import Iterator
@@ -22,21 +22,15 @@ LONGEST_VALUE = 60
 
 def mistakes(scored: ScoredRows, quote: Quoter) -> Html:
     columns, confidences = _confident_errors(scored)
-    surest = np.argsort(-confidences, kind="stable")[:MISTAKES_SHOWN].tolist()
+    ranked = np.argsort(-confidences, kind="stable")[:MISTAKES_SHOWN].tolist()
     cards = [
         _card(scored, row, int(columns[row]), float(confidences[row]), quote)
-        for row in surest
+        for row in ranked
         if confidences[row]
     ]
-    lead = concat(
-        [
-            "The mistakes that the model is surest of. Check their labels first. Words speak ",
-            _highlight("for", 0.6),
-            " or ",
-            _highlight("against", -0.6),
-            " the model's answer.",
-        ]
-    )
+    legend = _highlight("for", 0.6), " or ", _highlight("against", -0.6)
+    advice = "The mistakes that the model is surest of. Check their labels first."
+    lead = concat([advice, " Words speak ", *legend, " the model's answer."])
     none = "The model was sure of no label that a row lacks."
     return section("mistakes", "Likely label errors", lead if cards else none, *cards)
 
@@ -98,10 +92,10 @@ def _excerpt_range(explanation: Explanation) -> tuple[int, int]:
     length = len(explanation.text)
     if length <= EXCERPT + 2 * LONGEST_WORD:
         return 0, length
-    reasons = np.zeros(length)
+    weights = np.zeros(length)
     for span in explanation.spans:
-        reasons[(span.start + span.end) // 2] = max(span.weight, 0) ** 2
-    centre = int(np.convolve(reasons, np.hanning(EXCERPT), "same").argmax())
+        weights[(span.start + span.end) // 2] = max(span.weight, 0) ** 2
+    centre = int(np.convolve(weights, np.hanning(EXCERPT), "same").argmax())
     start = min(max(centre - EXCERPT // 2, 0), length - EXCERPT)
     spaces = (space.start() for space in re.finditer(r"\s", explanation.text))
     edges = np.array([0, length, *spaces, *(span.start for span in explanation.spans)])

@@ -1,17 +1,27 @@
-"""Puts the sections together."""
+"""The page, with its headline and tables. The larger sections have modules of their own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
+from typing import Any
 
 from shiwake._util.wording import counted
-from shiwake.evaluation.metrics import Evaluation
+from shiwake.evaluation.metrics import Evaluation, weakest_first
 from shiwake.experiments import Comparison
 from shiwake.experiments.evaluating import format_overlap
 from shiwake.model import TextClassifier
 from shiwake.registry import default_registry
-from shiwake.reports import confusion, curves, scores
-from shiwake.reports.candidates import candidates
-from shiwake.reports.markup import PAGE_LANGUAGE, Html, Quoter, concat, tag
+from shiwake.reports import confusion, curves
+from shiwake.reports.charts import Axis, Strips
+from shiwake.reports.markup import (
+    PAGE_LANGUAGE,
+    Html,
+    Quoter,
+    collapsed,
+    concat,
+    section,
+    table,
+    tag,
+)
 from shiwake.reports.mistakes import mistakes
 from shiwake.reports.scored_rows import ScoredRows
 
@@ -21,6 +31,10 @@ META = Html(
     '<meta http-equiv="Content-Security-Policy" '
     "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
 )
+WORDS = 10
+OPEN_ROWS = 20
+MOST_LABELS_LISTED = 1_000
+MOST_CANDIDATES = 200
 
 
 def page(
@@ -37,23 +51,23 @@ def _sections(
 ) -> Iterator[Html]:
     registry = (model and model.registry) or default_registry()
     quote = Quoter(registry, scored.rows if scored else [])
-    description = model.describe(scores.WORDS) if model else None
+    description = model.describe(WORDS) if model else None
     if description:
-        yield tag("p.lead", scores.format_model(description))
+        yield tag("p.lead", _format_model(description))
 
     evaluation, source = _evaluation(model, scored, comparison, quote)
     if evaluation:
-        yield scores.headline(evaluation, source, multilabel=bool(model and model.multilabel_))
+        yield _headline(evaluation, source, multilabel=bool(model and model.multilabel_))
     else:
         yield tag("p.lead", source)
     if comparison:
-        yield candidates(comparison, quote)
+        yield _comparison_table(comparison, quote)
     if evaluation:
         yield confusion.confusions(evaluation, scored, quote)
-        yield scores.classes(evaluation, quote)
+        yield _class_table(evaluation, quote)
         yield curves.confidence(evaluation, scored)
     if description and description["strongest"]:
-        yield scores.strongest(description["strongest"], quote)
+        yield _word_table(description["strongest"], quote)
     if scored:
         yield mistakes(scored, quote)
 
@@ -77,3 +91,96 @@ def _evaluation(
     if model and (held_out := model.validation_):
         return held_out, f"Scored on {counted(held_out['rows'], 'held-out training row')}."
     return None, "No rows were held out or given, so there are no scores."
+
+
+def _format_model(description: Mapping[str, Any]) -> str:
+    features = " and ".join(dict.fromkeys(each["name"] for each in description["vectorizers"]))
+    return (
+        f"The model is {description['classifier']['name']}{features and f' on {features}'}. "
+        f"It learned {counted(len(description['labels']), 'label')} "
+        f"from {counted(description['rows'], 'row')}"
+        f"{'' if description['calibrated'] else ', and is not calibrated'}."
+    )
+
+
+def _headline(scores: Evaluation, source: str, *, multilabel: bool) -> Html:
+    low, high = scores["accuracy_interval"]
+    accuracy = "Exact matches" if multilabel else "Accuracy"
+    cards = [
+        (accuracy, f"{scores['accuracy']:.1%}", f"95% interval {low:.1%} to {high:.1%}"),
+        ("Baseline", f"{scores['baseline']:.1%}", "the commonest answer"),
+        ("Macro F1", f"{scores['macro_f1']:.3f}", f"micro F1 {scores['micro_f1']:.3f}"),
+        ("Calibration error", f"{scores['calibration_error']:.3f}", "0 is perfect"),
+    ]
+    drawn = (
+        tag("div", tag("dt", name), tag("dd.big", value), tag("dd", remark))
+        for name, value, remark in cards
+    )
+    return tag("section", tag("p.lead", source), tag("dl.cards", *drawn), id="headline")
+
+
+def _class_table(scores: Evaluation, quote: Quoter) -> Html:
+    rows = [
+        (
+            quote(each["label"]),
+            f"{each['rows']:,}",
+            *(f"{each[measure]:.3f}" for measure in ("precision", "recall", "f1")),
+            tag("span.bar", style=f"--share:{each['f1']:.0%}"),
+        )
+        for each in weakest_first(scores["classes"])
+    ]
+    headings = ["Label", "Rows", "Precision", "Recall", "F1", ""]
+    return section("labels", "Labels", "The weakest come first.", _by_label(headings, rows))
+
+
+def _word_table(entries: Sequence[Mapping[str, Any]], quote: Quoter) -> Html:
+    rows = [
+        (quote(each["label"]), tag("div.words", *map(quote, each["words"]))) for each in entries
+    ]
+    lead = "What speaks most for each label, as the model knows it."
+    return section("words", "Strongest words", lead, _by_label(["Label", "Words"], rows, "prose"))
+
+
+def _by_label(headings: list[str], rows: Sequence[Sequence[str]], kind: str = "figures") -> Html:
+    """A table whose first rows are open, and whose others are collapsed."""
+    if len(rows) <= 1.5 * OPEN_ROWS:
+        return table(headings, rows, kind)
+    more = rows[OPEN_ROWS:MOST_LABELS_LISTED]
+    summary = counted(len(more), "more label")
+    if rows[MOST_LABELS_LISTED:]:
+        summary += f" ({len(rows) - MOST_LABELS_LISTED:,} others are left out)"
+    first = table(headings, rows[:OPEN_ROWS], kind)
+    return concat([first, collapsed(summary, table(headings, more, kind))])
+
+
+def _comparison_table(comparison: Comparison, quote: Quoter) -> Html:
+    (first, *headings), *lines, (last, *trivial) = comparison.table()
+    metric = comparison.metric
+    scores = [(each.mean[metric], each.spread[metric]) for each in comparison.results.values()]
+    scores = scores[:MOST_CANDIDATES]
+    chart = _chart(scores, comparison.baseline[metric])
+    rows: list[list[str]] = [
+        [quote(name), chart.score(*score), *map(_with_small_spread, cells)]
+        for (name, *cells), score in zip(lines, scores, strict=False)
+    ]
+    rows.append([last, chart.strip(), *trivial])
+    spread = "the standard deviation over the folds" if comparison.folds else "the standard error"
+    lead = f"The chart shows {headings[[*comparison.baseline].index(metric)]}, ± {spread}."
+    if len(lines) > len(scores):
+        lead += f" These are the best {len(scores)} of {len(lines):,} candidates."
+    drawn = table([first, chart.scale(), *headings], rows, "candidates")
+    summary = (tag("li", line, lang=quote.language(line)) for line in comparison.summary())
+    return section("comparison", "Comparison", lead, drawn, tag("ul.summary", *summary))
+
+
+def _chart(scores: list[tuple[float, float]], baseline: float) -> Strips:
+    low = min(mean - spread for mean, spread in scores)
+    high = max(baseline, *(mean + spread for mean, spread in scores))
+    if low - baseline < high - low:  # A baseline far below would squeeze the candidates together.
+        low = min(low, baseline)
+    return Strips(Axis.covering(low, high), baseline)
+
+
+def _with_small_spread(cell: str) -> Html:
+    mean, sign, spread = cell.partition("±")
+    return concat([mean, tag("small", sign, spread) if sign else ""])
