@@ -11,9 +11,8 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, Response
 
 from shiwake.errors import DataError
+from shiwake.server.bodies import Explanations, Health, Info, Predictions, Refusal, RequestBody
 from shiwake.server.guard import Guard, error_response
-from shiwake.server.requests import RequestBody
-from shiwake.server.responses import Explanations, Health, Info, Predictions, Refusal
 from shiwake.server.service import Service
 
 JSON = "application/json"
@@ -60,17 +59,14 @@ def build_app(service: Service, allowed_hosts: Iterable[str]) -> FastAPI:
     app.post("/predict", **_openapi_options("predict", service.predict_body, Predictions))(predict)
     app.post("/explain", **_openapi_options("explain", service.explain_body, Explanations))(explain)
 
-    for name, body, body_type in [
-        ("health", Health(status="ok"), Health),
-        ("info", service.info(), Info),
-    ]:
+    constants = [("health", Health(status="ok"), Health), ("info", service.info(), Info)]
+    for name, body, body_type in constants:
         endpoint = _constant_endpoint(_encode(body), JSON)
         app.get(f"/{name}", name=name, operation_id=name, response_model=body_type)(endpoint)
     for path, (media_type, sources) in PAGE_FILES.items():
         content = b"".join(files("shiwake").joinpath(source).read_bytes() for source in sources)
-        app.add_route(
-            path, _constant_endpoint(content, media_type, PAGE_HEADERS), include_in_schema=False
-        )
+        endpoint = _constant_endpoint(content, media_type, PAGE_HEADERS)
+        app.add_route(path, endpoint, include_in_schema=False)
     return app
 
 

@@ -5,10 +5,18 @@ from typing import Any
 from shiwake._util import kernels
 from shiwake.errors import DataError
 from shiwake.model import TextClassifier
+from shiwake.server.bodies import (
+    ExplainedLabel,
+    Explanation,
+    Explanations,
+    Info,
+    MinConfidence,
+    Prediction,
+    Predictions,
+    RequestBody,
+    row_type,
+)
 from shiwake.server.limits import MOST_EXPLAINED_TEXTS, MOST_SCORES, NONLINEAR_EXPLAIN_COST, Limits
-from shiwake.server.requests import ExplainedLabel, MinConfidence, RequestBody, row_type
-from shiwake.server.responses import Explanation, Explanations, Info, Prediction, Predictions
-from shiwake.writing.values import as_text
 
 # Each language loads its own tools when it is first met.
 WARM_UP_TEXTS = ("The parcel was late.", "荷物が届きませんでした。", "Посылка опоздала.")
@@ -18,10 +26,6 @@ class Service:
     def __init__(self, model: TextClassifier, min_confidence: float | None, limits: Limits) -> None:
         self.model, self.min_confidence, self.limits = model, min_confidence, limits
         self.labels = model.classes_.tolist()
-        # The label 1.0 may be named as 1, or as "1.0", its key in the scores.
-        self.labels_by_name = {
-            name: label for label in self.labels for name in (label, as_text(label))
-        }
         self.field_names, columns = model.schema.field_names, model.schema.text_columns
         self.text_keys = columns if self.field_names and columns is not None else ("text",)
 
@@ -30,9 +34,8 @@ class Service:
         self.predict_body = RequestBody("Predict", row, most, min_confidence=MinConfidence)
         most = min(most, MOST_EXPLAINED_TEXTS)
         self.explain_body = RequestBody("Explain", row, most, label=ExplainedLabel)
-        self.most_explained = limits.max_explained // (
-            1 if self._warm_up() else NONLINEAR_EXPLAIN_COST
-        )
+        cost = 1 if self._warm_up() else NONLINEAR_EXPLAIN_COST
+        self.most_explained = limits.max_explained // cost
 
     def _warm_up(self) -> bool:
         """Load and compile what the first requests would wait for. True if the model is linear."""
@@ -74,21 +77,21 @@ class Service:
             raise DataError(
                 f"There are {size:,} characters to explain; the limit is {self.most_explained:,}."
             )
-        label = self.labels_by_name.get(request["label"], request["label"])
-        return {"explanations": [self._explain(row, label) for row in self._rows(request["texts"])]}
+        rows = self._rows(request["texts"])
+        return {"explanations": [self._explain(row, request["label"]) for row in rows]}
 
     def _explain(self, row: Any, label: Any) -> Explanation:
-        reasons = self.model.explain(row, label)
+        result = self.model.explain(row, label)
         return {
-            "text": reasons.text,
-            "label": reasons.label,
-            "rival": reasons.rival,
-            "confidence": reasons.confidence,
-            "score": reasons.score,
-            "bias": reasons.bias,
-            "exact": reasons.exact,
-            "spans": [span._asdict() for span in reasons.spans],  # type: ignore[misc]
-            "fields": [{"name": name, "weight": weight} for name, _, weight in reasons.fields],
+            "text": result.text,
+            "label": result.label,
+            "rival": result.rival,
+            "confidence": result.confidence,
+            "score": result.score,
+            "bias": result.bias,
+            "exact": result.exact,
+            "spans": [span._asdict() for span in result.spans],  # type: ignore[misc]
+            "fields": [{"name": name, "weight": weight} for name, _, weight in result.fields],
         }
 
     def _rows(self, rows: list[Any]) -> list[Any]:

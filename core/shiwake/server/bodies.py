@@ -1,14 +1,19 @@
-"""The bodies of requests. One definition both checks them and gives their schema."""
+"""The bodies of requests and responses.
+
+One definition both validates a request and gives its schema. The names and docstrings of the
+TypedDicts are published in the OpenAPI schema.
+"""
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any, Literal, NoReturn
 
 from fastapi import HTTPException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, with_config
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 from shiwake._util.wording import listed
+from shiwake.data.labels import Label
 
 Scalar = str | bool | int | float
 FieldValue = Scalar | list[Scalar | None] | None
@@ -50,9 +55,8 @@ class RequestBody:
         try:
             return vars(self.model.model_validate(value))
         except ValidationError as error:
-            raise HTTPException(
-                422, self._format_error(error.errors(include_input=False)[0])
-            ) from None
+            first = error.errors(include_input=False)[0]
+            raise HTTPException(422, self._format_error(first)) from None
 
     def _format_error(self, error: Any) -> str:
         match error["type"], error["loc"]:
@@ -97,3 +101,76 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 _DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+class Prediction(TypedDict):
+    """`label` is null if the model abstains, and `labels` has every label given, best first.
+
+    `confidence` is the chance that the best label is right. `scores` has the probability of every
+    label, best first.
+    """
+
+    label: Label | None
+    labels: list[Label]
+    confidence: float
+    scores: dict[str, float]
+
+
+class Predictions(TypedDict):
+    """One for each text, in order."""
+
+    predictions: list[Prediction]
+
+
+class Span(TypedDict):
+    """Part of a text, counted in Unicode code points. A positive weight speaks for the label."""
+
+    start: int
+    end: int
+    weight: float
+
+
+class FieldWeight(TypedDict):
+    """What the score would lose if this field were missing."""
+
+    name: str
+    weight: float
+
+
+class Explanation(TypedDict):
+    """The reasons for `label` rather than `rival`. The weights and `bias` add up to `score`."""
+
+    text: str
+    label: Label | None
+    rival: Label | None
+    confidence: float
+    score: float
+    bias: float
+    exact: bool
+    spans: list[Span]
+    fields: list[FieldWeight]
+
+
+class Explanations(TypedDict):
+    """One for each text, in order."""
+
+    explanations: list[Explanation]
+
+
+class Info(TypedDict):
+    """If there are `fields`, each row is an object with those keys and `text_keys`."""
+
+    labels: list[Label]
+    multilabel: bool
+    text_keys: list[str]
+    fields: list[str]
+
+
+class Health(TypedDict):
+    status: Literal["ok"]
+
+
+class Refusal(TypedDict):
+    """`detail` names the cause."""
+
+    detail: str
