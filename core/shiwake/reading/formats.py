@@ -19,11 +19,11 @@ def choose_reader(source: Source, name: str | None, registry: Registry) -> Reade
     A faulty reader stops only the files that it claims, and that no other does.
     """
     if name is not None:
-        return _make(registry.find("reader", name), registry)
+        return _make_reader(registry.find("reader", name), registry)
     readers, failures, suffix = [], [], source.suffix
     for entry in registry.entries("reader").values():
         try:
-            readers.append(_make(entry, registry))
+            readers.append(_make_reader(entry, registry))
         except ShiwakeError as error:
             failures.append((ReaderCapabilities.of(entry.factory), error))
     claimants = [reader for reader in readers if suffix in reader.capabilities.suffixes]
@@ -33,15 +33,15 @@ def choose_reader(source: Source, name: str | None, registry: Registry) -> Reade
         if isinstance(declared.suffixes, Collection) and suffix in declared.suffixes:
             raise failure
     advice = f"name its format with {option('reader')}: {listed(registry.entries('reader'))}."
-    refusal = source.error(" ".join([advice, *(str(error) for _, error in failures)]))
-    return _most_sure(source, claimants, readers, refusal, registry)
+    unrecognized = source.error(" ".join([advice, *(str(error) for _, error in failures)]))
+    return _detect_format(source, claimants, readers, unrecognized, registry)
 
 
-def _most_sure(
+def _detect_format(
     source: Source,
     claimants: list[ReaderComponent],
     readers: list[ReaderComponent],
-    refusal: DataError,
+    unrecognized: DataError,
     registry: Registry,
 ) -> ReaderComponent:
     if source.suffix != FOLDER:
@@ -53,18 +53,18 @@ def _most_sure(
         with registry.isolating(f"{reader} of {reader.provider}"):
             try:
                 recognize = reader.capabilities.recognize
-                if recognize and (sure := recognize(source)):
-                    confidence[reader] = sure
+                if recognize and (score := recognize(source)):
+                    confidence[reader] = score
             except DataError as error:
                 # It looked for text, which is no fault if a reader of bytes knows the format.
-                refusal = error
+                unrecognized = error
     source.detecting_format = False
     if not confidence:
-        raise refusal
+        raise unrecognized
     return max(confidence, key=confidence.__getitem__)
 
 
-def _make(entry: Entry, registry: Registry) -> ReaderComponent:
+def _make_reader(entry: Entry, registry: Registry) -> ReaderComponent:
     try:
         return ComponentFactory(registry).build(entry, {})
     except ShiwakeError:

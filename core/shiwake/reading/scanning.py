@@ -3,43 +3,118 @@
 Even the last row can add a column, make the labels multi-label or be malformed.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 
-from shiwake._util.wording import counted, option
+from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow
+from shiwake.data.cells import LabelSummary, UnusableValueError, join_texts, label_of, text_of
 from shiwake.data.column_names import AUDIT_SHEET
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import DataError
 from shiwake.reading.batching import BatchLimits
-from shiwake.reading.extraction import RowExtractor
 from shiwake.reading.formats import ReaderComponent
 
+FIELDS_IN_A_NOTE = 8
 
+
+@dataclass
+class RowExtractor:
+    """Extracts batches with one choice of columns, which is what `==` compares.
+
+    Rows that cannot be learned from are left out, and counted.
+    """
+
+    source: Source = field(compare=False)
+    separator: str | None
+    labels_as_text: bool
+    text_columns: list[str] = field(default_factory=list)
+    label_column: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.kept = 0
+        self.left_out: dict[str, FirstFew] = defaultdict(FirstFew)
+        self.labels = LabelSummary()
+
+    def extract(self, rows: list[NumberedRow]) -> Dataset:
+        batch, request, label_column = Dataset(), self.source.columns, self.label_column
+        for number, values in rows:
+            parts, label = [], None
+            try:
+                for column in self.text_columns:
+                    parts.append(text_of(values.get(column)))
+                if label_column is not None:
+                    column = label_column
+                    label = label_of(values.get(label_column), self.separator, self.labels_as_text)
+            except UnusableValueError as error:
+                raise self.source.error(f"{column!r} {error}.", number) from None
+            text = join_texts(parts)
+            if request.labelled and label_column is not None:
+                empty = not request.fields and (not text or text.isspace())
+                if reason := _reason_to_leave_out(values, label_column, label, empty=empty):
+                    self.left_out[reason].append(number)
+                    continue
+            if request.labelled or request.may_be_labelled:
+                batch.labels.append(label)
+            batch.texts.append(text)
+            batch.rows.append(values)
+            batch.row_numbers.append(number)
+        batch.files = [self.source.name] * len(batch)
+        for name, column in self.fields.items():
+            batch.fields[name] = [values.get(column) for values in batch.rows]
+        self.kept += len(batch)
+        self.labels.add(batch.labels)
+        return batch
+
+    def format_choice(self) -> str:
+        used = [
+            f"text from {listed(self.text_columns)}" if self.text_columns else "no text",
+            self.fields and f"fields from {listed(self.fields.values(), FIELDS_IN_A_NOTE)}",
+            self.label_column and f"labels from {self.label_column!r}",
+        ]
+        return ", ".join(map(str, filter(None, used)))
+
+    def format_left_out(self) -> list[str]:
+        return [
+            f"Left out {counted(len(numbers), 'row')} with {reason} "
+            f"({self.source.unit}{'s' if len(numbers) > 1 else ''} {numbers})."
+            for reason, numbers in self.left_out.items()
+        ]
+
+
+def _reason_to_leave_out(values: dict[str, Any], column: str, label: object, *, empty: bool) -> str:
+    if empty:
+        return "no text or label" if label is None else "an empty text"
+    if label is None:
+        return "an empty label"
+    if values[column] == column and all(value in (name, "") for name, value in values.items()):
+        return "the header repeated"
+    return ""
+
+
+@dataclass(eq=False)
 class ScannedInput:
     """An input's columns, notes and batches.
 
-    Args:
-        cache_limit: The most characters to cache. A larger input is read again for its batches.
-
     Attributes:
+        cache_limit: The most characters to cache. A larger input is read again for its batches.
         extractor: The columns that were chosen, and the counts of what they hold.
         size: The characters in the cache.
     """
 
-    def __init__(
-        self,
-        source: Source,
-        reader: ReaderComponent,
-        separator: str | None,
-        limits: BatchLimits,
-        cache_limit: int,
-    ) -> None:
-        self._source, self._separator = source, separator
-        self._limits, self._cache_limit = limits, cache_limit
-        self._reader = reader
+    source: Source
+    reader: ReaderComponent
+    separator: str | None
+    limits: BatchLimits
+    cache_limit: int
+
+    def __post_init__(self) -> None:
+        source = self.source
         self.columns: list[str] = []
         self.size = 0
         self._cache: deque[Dataset] | None = deque()
@@ -66,9 +141,9 @@ class ScannedInput:
             return
         extractor = self._make_extractor()
         yield from (extractor.extract(rows) for rows, _ in self._read())
-        self._source.release()
+        self.source.release()
         if extractor.kept != self.extractor.kept:
-            raise self._source.error("it changed while it was being read.")
+            raise self.source.error("it changed while it was being read.")
 
     def _scan(self) -> RowExtractor | None:
         """Collect the columns. Meanwhile extract with the first batch's, which seldom change."""
@@ -87,19 +162,19 @@ class ScannedInput:
         return extractor
 
     def _read(self) -> Iterator[tuple[list[NumberedRow], int]]:
-        return self._limits.split(self._reader.instance.read(self._source))
+        return self.limits.split(self.reader.instance.read(self.source))
 
     def _add_to_cache(self, batch: Dataset, size: int) -> None:
         if self._cache is not None:
             self._cache.append(batch)
             self.size += size
-            if self.size > self._cache_limit and not self._source.in_memory:
+            if self.size > self.cache_limit and not self.source.in_memory:
                 self._cache, self.size = None, 0
 
     def _make_extractor(self) -> RowExtractor:
-        source = self._source
-        labels_as_text = self._reader.capabilities.labels_as_text
-        extractor = RowExtractor(source, self._separator, labels_as_text)
+        source = self.source
+        labels_as_text = self.reader.capabilities.labels_as_text
+        extractor = RowExtractor(source, self.separator, labels_as_text)
         if not self._is_empty:
             chosen = source.columns.choose(self.columns, source.name)
             extractor.text_columns, extractor.label_column = chosen
@@ -108,7 +183,7 @@ class ScannedInput:
 
     def _final_notes(self, remarks: list[str]) -> list[str]:
         """The notes. Raises if labelled rows are needed and there is none."""
-        source, extractor = self._source, self.extractor
+        source, extractor = self.source, self.extractor
         label = extractor.label_column
         if label and AUDIT_SHEET.issubset(self.columns) and label not in AUDIT_SHEET:
             remarks.append(
@@ -122,10 +197,10 @@ class ScannedInput:
             problem = "it has no rows." if self._is_empty else f"no row has {wanted}{used}."
             raise source.error(" ".join([problem, *remarks]))
         rows = counted(extractor.kept, "row")
-        return [f"Read {rows} from {source.name} ({self._reader.name}){used}.", *remarks]
+        return [f"Read {rows} from {source.name} ({self.reader.name}){used}.", *remarks]
 
     def _encoding_notes(self) -> list[str]:
-        source = self._source
+        source = self.source
         return [
             f"Decoded {counted(files, 'file') + ' of ' if source.suffix == FOLDER else ''}"
             f"{source.name} as {codec}."

@@ -1,23 +1,30 @@
 """The formats that a table can be written in."""
 
+import csv
+import re
+import warnings
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 
 from shiwake._util.files import atomic_write
-from shiwake.errors import SettingsError
-from shiwake.writing.csv import csv_records
+from shiwake.errors import SettingsError, ShiwakeWarning
 from shiwake.writing.table import ResultTable
-from shiwake.writing.values import as_json
+from shiwake.writing.values import as_json, as_text
 from shiwake.writing.xlsx import write_xlsx
 
 FORMATS = ("csv", "jsonl", "xlsx")
+# Japanese Excel takes the full-width signs for formulas too.
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]\s*\S")
+_NUMBER = re.compile(r"[-+](\d[\d,]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?%?")
+_CELLS_LISTED = 3
 
 
 def text_records(table: ResultTable, format_name: str) -> Iterator[str]:
     """Each record of the table as "csv" or "jsonl", with its line ending."""
     if format_name == "csv":
-        return csv_records(table)
+        return _csv_records(table)
     return (f"{as_json(row)}\n" for row in table.rows)
 
 
@@ -43,3 +50,26 @@ def write_table(table: ResultTable, path: Path, format_name: str | None = None) 
             write_xlsx(table, file)
         else:
             file.writelines(map(str.encode, text_records(table, format_name)))
+
+
+def _csv_records(table: ResultTable) -> Iterator[str]:
+    """Cells that a spreadsheet would run as formulas are escaped, against CSV injection."""
+    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` gives back what `write` does.
+    escaped, named = 0, []
+    for number, values in enumerate(table.grid(), 1):
+        cells = [as_text(value) for value in values]
+        for position, cell in enumerate(cells):
+            if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell.strip()):
+                cells[position] = f"'{cell}"
+                if (escaped := escaped + 1) <= _CELLS_LISTED:
+                    named.append(f"{table.columns[position]!r} in row {number}")
+        yield writer.writerow(cells)
+    if escaped:
+        others = escaped - _CELLS_LISTED
+        where = ", ".join(named) + (f" and {others:,} more" * (others > 0))
+        warnings.warn(
+            f"Escaped text that a spreadsheet would run as a formula, with a leading ': {where}. "
+            "The xlsx and JSON Lines formats keep such text as it is.",
+            ShiwakeWarning,
+            stacklevel=2,
+        )
