@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of texts or labels."""
+"""Utilities that know nothing of texts or labels."""

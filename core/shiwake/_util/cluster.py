@@ -37,9 +37,9 @@ def on_cluster(scheduler: Any) -> Iterator[None]:
             'A cluster needs the dask extra. In your clone of shiwake, run pip install ".[dask]"'
         )
     with ExitStack() as stack:
-        client = (
-            stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
-        )
+        client = scheduler
+        if isinstance(scheduler, str):
+            client = stack.enter_context(_connect(scheduler))
         _await_worker(client)
         stack.callback(_current.reset, _current.set(Cluster(client, len(client.nthreads()) or 1)))
         yield
@@ -82,7 +82,7 @@ class Cluster:
         if self.shared is None or self.shared.key != key:
             self.shared = self._submit(_loads, payload, key=key)
         shared = self.shared
-        return lambda item: self._submit(_run, shared, _dumps(item), pure=False)
+        return lambda item: self._submit(_run_task, shared, _dumps(item), pure=False)
 
     def result(self, future: Any) -> Any:
         """Wait for a task, as long as there is a worker to run it."""
@@ -134,6 +134,6 @@ def _loads(payload: bytes) -> Any:
         ) from error
 
 
-def _run(function: Callable[[Any], Any], item: bytes) -> Any:
+def _run_task(function: Callable[[Any], Any], item: bytes) -> Any:
     with _one_task_at_a_time:
         return function(_loads(item))

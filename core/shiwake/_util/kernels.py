@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar, get_args, get_type_hints
 
 import numpy as np
@@ -17,6 +18,7 @@ _compiling = threading.Lock()
 _known_helpers: set[Callable[..., Any]] = set()
 
 
+@dataclass(eq=False)
 class Kernel(Generic[P, R]):
     """A function over arrays that runs without the GIL once compiled.
 
@@ -27,19 +29,12 @@ class Kernel(Generic[P, R]):
     Have it write to arrays that it is given: returning one costs more than most small inputs do.
     """
 
-    def __init__(
-        self,
-        function: Callable[P, R],
-        writes: Sequence[str],
-        helpers: Sequence[Callable[..., Any]],
-        exact: bool,
-    ) -> None:
-        self.function = function
-        self.writes = writes
-        self.helpers = helpers
-        self.exact = exact
-        self.compiled: Callable[P, R] | None = None
-        self.seconds_interpreted = 0.0
+    function: Callable[P, R]
+    writes: Sequence[str]
+    helpers: Sequence[Callable[..., Any]]
+    exact: bool
+    compiled: Callable[P, R] | None = None
+    seconds_interpreted: float = 0.0
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self.compiled is not None:

@@ -47,7 +47,7 @@ def fit_logistic(features: Array, outcomes: Array, row_weights: Array, prior: Ar
 def fit_softmax_scale(scores: Array, truth: Array, row_weights: Array, start: float) -> float:
     """The inverse temperature with the least log loss, for (n_rows, n_classes) scores."""
     scores = scores - scores.max(axis=1, keepdims=True)
-    # One more row with a random label keeps the scale finite when every row is right.
+    # One more row with a random label keeps it finite when every row is right.
     true_total = row_weights @ scores[np.arange(len(truth)), truth] + scores.mean()
     log_scale = prior = math.log(start)
     for _ in range(50):

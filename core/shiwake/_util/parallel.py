@@ -79,7 +79,9 @@ def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> It
         pool.shutdown(cancel_futures=True)
 
 
-def _on_cluster(cluster: Cluster, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def _map_on_cluster(
+    cluster: Cluster, function: Callable[[T], R], items: Iterable[T]
+) -> Iterator[R]:
     with cluster_errors():
         futures = map(cluster.submitter(function), items)
         yield from map(cluster.result, _prefetch(futures, 2 * cluster.workers))
@@ -99,7 +101,7 @@ def _prefetch(futures: Iterable[T], count: int) -> Iterator[T]:
 def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterable[R]:
     """Map a function over items in joblib's workers, or in the cluster's if there is one."""
     if cluster := current_cluster():
-        return _on_cluster(cluster, function, items)
+        return _map_on_cluster(cluster, function, items)
     workers = min(len(items), count_workers(n_jobs))
     if workers < 2:
         return map(function, items)

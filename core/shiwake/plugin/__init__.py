@@ -23,7 +23,8 @@ from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow, TrialClassifier
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.source import NotTextError
-from shiwake.plugin.morphology import IpadicTokenizer, Morpheme, UserWord
+from shiwake.plugin.morphology.tokenizer import IpadicTokenizer
+from shiwake.plugin.morphology.words import Morpheme, UserWord
 
 __all__ = [
     "Array",
