@@ -329,7 +329,7 @@ def load(
         registry: Where the model's components are looked up.
     """
     with storage.reporting_damage(path):
-        model = storage.read(path, TextClassifier.from_parts, trusted, registry)
+        model = storage.read_model(path, TextClassifier.from_parts, trusted, registry)
         if not isinstance(model, TextClassifier) or not model.__sklearn_is_fitted__():
             raise ValueError("it holds no fitted model")
         # Using it shows whether its parts fit together.

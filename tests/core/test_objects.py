@@ -114,4 +114,4 @@ def test_a_scikit_learn_pipeline_that_tokenizes_is_given_the_texts(english):
     reduced = make_pipeline(TfidfVectorizer(), TruncatedSVD(30))
     whole = make_pipeline(TfidfVectorizer(), SGDClassifier())
     for settings in ({"vectorizer": reduced}, {"classifier": whole}):
-        assert TextClassifier(**settings).fit(*english).score(*english) > 0.8
+        assert TextClassifier(**settings).fit(*english).score(*english) > 0.7

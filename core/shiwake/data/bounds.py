@@ -15,7 +15,7 @@ def as_vector(array: Array, dtype: type) -> Any:
     """The array as a kernel takes it. It is copied only if it has another type or layout."""
     if not isinstance(array, np.ndarray) or array.ndim != 1:
         raise ValueError("its parts must be NumPy arrays with one dimension")
-    vector = array.astype(dtype, "C", "same_kind", copy=False)
+    vector: Array = array.astype(dtype, "C", "same_kind", copy=False)
     if vector is not array and vector.dtype.kind == "i" and (vector != array).any():
         raise ValueError("an index is out of range")
     return vector

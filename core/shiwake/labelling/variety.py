@@ -54,7 +54,7 @@ def _cosines(model: TextClassifier, rows: Rows) -> Array:
     """The cosine of every pair of rows, in the model's own features if it has any."""
     rows = Rows.of((text[:ENOUGH_CHARACTERS] for text in rows), rows.fields)
     default = TextClassifier(fields=list(rows.fields) or None, registry=model.registry)
-    features: Any = join(_blocks(model, rows) or _blocks(default, rows))
+    features: Any = join(_features_of(model, rows) or _features_of(default, rows))
     products = features @ features.T
     similarity: Array = products if isinstance(products, np.ndarray) else products.toarray()
     lengths = np.sqrt(np.maximum(similarity.diagonal(), 1e-12))
@@ -64,7 +64,7 @@ def _cosines(model: TextClassifier, rows: Rows) -> Array:
     return similarity
 
 
-def _blocks(model: TextClassifier, rows: Rows) -> list[Block]:
+def _features_of(model: TextClassifier, rows: Rows) -> list[Block]:
     settings, cache = model.settings, StageCache(rows)
     if model.__sklearn_is_fitted__():
         pipeline = model.pipeline_

@@ -54,7 +54,7 @@ def _detect_format(
             try:
                 recognize = reader.capabilities.recognize
                 if recognize and (score := recognize(source)):
-                    confidence[reader] = score
+                    confidence[reader] = float(score)
             except DataError as error:
                 # It looked for text, which is no fault if a reader of bytes knows the format.
                 unrecognized = error
@@ -66,8 +66,11 @@ def _detect_format(
 
 def _make_reader(entry: Entry, registry: Registry) -> ReaderComponent:
     try:
-        return ComponentFactory(registry).build(entry, {})
+        reader: ReaderComponent = ComponentFactory(registry).build(entry, {})
+        if not isinstance(reader.capabilities.suffixes, Collection):
+            raise TypeError('its suffixes must be such as (".csv",)')
     except ShiwakeError:
         raise
     except Exception as error:
         raise PluginError(f"Cannot make the reader {entry.name!r}: {error!r}.") from error
+    return reader

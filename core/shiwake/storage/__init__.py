@@ -25,7 +25,7 @@ def file_size(settings: Settings, pipeline: Pipeline) -> int:
     return file.tell()
 
 
-def read(
+def read_model(
     path: StrPath,
     make_model: Callable[[dict[str, Any], Pipeline | None], Any],
     trusted: Iterable[str],

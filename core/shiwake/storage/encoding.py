@@ -93,7 +93,8 @@ class Encoder:
         return {"$": "model", "pipeline": learned, "settings": self.encode(settings)}
 
     def _pipeline(self, pipeline: Pipeline) -> Any:
-        analyzer, features, router = pipeline.analyzer, pipeline.features, pipeline.analyzer.router
+        analyzer, features = pipeline.analyzer.without_unused(), pipeline.features
+        router = analyzer.router
         per_label = pipeline.classifier.per_label
         tokenizers = list(dict.fromkeys(analyzer.tokenizers.values()))
         return {

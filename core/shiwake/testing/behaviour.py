@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import FrameType
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from shiwake.errors import MissingDependencyError
 from shiwake.model import load
 from shiwake.storage.archive import read_archive
 from shiwake.testing.fixtures import ODD, with_texts
-from shiwake.testing.outcomes import Fault, Skip, checks, format_fault, require_same
+from shiwake.testing.outcomes import Fault, Skip, checks, format_fault, require, require_same
 from shiwake.testing.subjects import ModelSubject, Subject
 
 NEAR_MISS = 0.85
@@ -40,18 +40,26 @@ def contract(subject: Subject) -> None:
     subject.answer(subject.ready, subject.examples.questions)
 
 
-@checks("spelling", "Under another name, shiwake does not see it. Rename it, or make it private.")
-def attribute_names(subject: Subject) -> None:
-    component = subject.unfitted
-    known = [each.name for each in fields(component.capabilities)]
-    undeclared = [
-        name for name in [*known, "get_state", "set_state"] if name not in dir(component.instance)
-    ]
+@checks("spelling", "Correct it or, if it is not meant for shiwake, start it with an underscore.")
+def spelling(subject: Subject) -> None:
+    component, names = subject.unfitted, dir(subject.unfitted.instance)
+    known = [*vars(component.capabilities), "notes", "get_state", "set_state"]
     options = parameters_of(type(component.instance)).defaults
-    for name in dir(component.instance):
-        if name not in known and name not in options and name == name.strip("_"):
-            for meant in get_close_matches(name, undeclared, 1, NEAR_MISS):
-                raise Fault(f"It has {name!r}. Did you mean {meant!r}?")
+    faults = [
+        f"It has {name!r}. Did you mean {meant!r}?"
+        for name in names
+        if name not in known and name not in options and name == name.strip("_")
+        for meant in get_close_matches(name.lower().removeprefix("is_"), known, 1, NEAR_MISS)
+        if meant not in names
+    ]
+    for each in fields(component.capabilities):
+        value = getattr(component.capabilities, each.name)
+        is_flag = isinstance(each.default, bool)
+        if (is_flag and value not in (True, False, None)) or (
+            isinstance(value, str) and value not in get_args(each.type)
+        ):
+            faults.append(f"Its {each.name} cannot be {value!r}.")
+    require(not faults, " ".join(faults))
 
 
 @checks(

@@ -1,5 +1,6 @@
 """A component under test, set up to give an output for each row."""
 
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -46,7 +47,10 @@ class Subject:
         """Register an object's class, as its plugin would, so that a model file can name it."""
         entries, factory = self.registry.entries(self.kind), type(given)
         registered = any(entry.factory is factory for entry in entries.values())
-        if not registered and not goes_through_skops(given):
+        if inspect.isroutine(given):
+            self.spec = given.__name__
+            self.registry.add(Entry(self.kind, self.spec, lambda: given, __name__, False, -2))
+        elif not registered and not goes_through_skops(given):
             entry = Entry(self.kind, factory.__name__, factory, factory.__module__, installed=False)
             self.registry.add(replace(entry, priority=1))
 

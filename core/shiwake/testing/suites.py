@@ -31,7 +31,7 @@ class Suite:
 
 
 _COMMON = [
-    behaviour.attribute_names,
+    behaviour.spelling,
     behaviour.odd_text,
     behaviour.determinism,
     behaviour.batch_against_single,
@@ -62,7 +62,7 @@ _CLASSIFIER = [
     learners.incremental_classifier,
     learners.fit_folds,
 ]
-_READER = [behaviour.attribute_names, readers.odd_files, readers.recognize, readers.reading]
+_READER = [behaviour.spelling, readers.odd_files, readers.recognize, readers.reading]
 
 SUITES = {
     "tokenizer": Suite(TokenizerSubject, [*_SAVED, tokenizers.spans, tokenizers.tokenize_batch]),

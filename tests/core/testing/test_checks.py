@@ -16,7 +16,7 @@ BROKEN = [
     ("Unserved", "contract", "offer the language from the hook shiwake_languages"),
     ("Boolean", "contract", "not a shiwake.Verdict"),
     ("Overrun", "contract", "columns must be from 0 to below its width"),
-    ("Misspelt", "spelling", r"It has 'use_labels'. Did you mean 'uses_labels'\? Under"),
+    ("NearMiss", "spelling", r"'use_labels'. Did you mean 'uses_labels'\? Its takes cannot be"),
     ("BareSuffix", "contract", "in lower case with one leading dot"),
     ("no_tokenizer", "contract", "a tokenizer for 'und'"),
     ("FirstWord", "odd text", r"an empty text.*IndexError.*\(specimens.py, line \d+\)"),
@@ -142,3 +142,7 @@ def test_it_is_imported_only_on_request_and_needs_no_test_runner(python):
         assert not {"pytest", "scipy"} & sys.modules.keys()
     """
     python(script)
+
+
+def test_a_plain_function_is_checked_as_a_plugin_would_offer_it():
+    check(str.split, kind="tokenizer")
