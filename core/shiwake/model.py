@@ -23,6 +23,7 @@ from shiwake.data.predictions import Assessment, Result, results_of
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.spool import Spool
+from shiwake.data.stream import Stream
 from shiwake.data.training_set import Batches, TrainingSet, read_labelled
 from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning
 from shiwake.evaluation.metrics import Evaluation, is_right
@@ -30,7 +31,8 @@ from shiwake.evaluation.thresholds import PrecisionThreshold, format_promise, mi
 from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.registry import Entry, Registry, default_registry, did_you_mean
-from shiwake.training.streaming import Stream, check_incremental
+from shiwake.training.holdout import Holdout
+from shiwake.training.streaming import check_incremental
 from shiwake.training.trainer import train
 
 
@@ -89,10 +91,27 @@ class TextClassifier:
         """An unfitted model with the settings in a TOML file, and any others on top of them."""
         return cls().set_params(**read_toml(path) | overrides)
 
-    def fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
-        """Learn from labelled texts, anew. A list of labels for each row is multi-label."""
+    def fit(
+        self,
+        texts: Any,
+        labels: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        times: Any = None,
+        validation: Any = None,
+    ) -> Self:
+        """Learn from labelled texts, anew. A list of labels for each row is multi-label.
+
+        Args:
+            groups: A value for each row, such as its customer. A group is held out as a whole.
+            times: A date for each row. The latest fifth of the rows is held out.
+            validation: `(texts, labels)` to measure the model on, or a scikit-learn splitter.
+        """
         schema = self._config.schema()
-        return self._train(schema, TrainingSet.of(schema, texts, labels, sample_weight))
+        data = TrainingSet.of(schema, texts, labels, sample_weight)
+        holdout = Holdout.of(schema, len(data.rows), groups, times, validation)
+        return self._train(schema, data, holdout=holdout)
 
     def fit_batches(self, batches: Batches) -> Self:
         """As `fit`, on what `read_batches` gives or on pairs of texts and labels, in any order.
@@ -118,7 +137,7 @@ class TextClassifier:
         schema = self.schema
         chunk = TrainingSet.of(schema, texts, labels, sample_weight)
         check_incremental(self.settings, self._pipeline)
-        self._train(schema, Stream.of_one(chunk), self._pipeline)
+        self._train(schema, Stream.of_one(chunk), resume=self._pipeline)
         self.pipeline_.reset_calibration(chunk.targets)
         return self
 
@@ -127,12 +146,10 @@ class TextClassifier:
         check_incremental(self.settings, self.pipeline_)
         spool = Spool(read_labelled(batches, self.schema, self.classes_.tolist()))
         stream = Stream.shuffled(spool, self.random_state, hold_out=False)
-        return self._train(self.schema, stream, self.pipeline_)
+        return self._train(self.schema, stream, resume=self.pipeline_)
 
-    def _train(
-        self, schema: InputSchema, data: TrainingSet | Stream, resume: Pipeline | None = None
-    ) -> Self:
-        self._pipeline = train(self.settings, schema, data, resume=resume)
+    def _train(self, schema: InputSchema, data: TrainingSet | Stream, **options: Any) -> Self:
+        self._pipeline = train(self.settings, schema, data, **options)
         if self.promise_ and self.promise_["min_confidence"] is None:
             warnings.warn(next(format_promise(self.promise_)), ShiwakeWarning, stacklevel=3)
         return self

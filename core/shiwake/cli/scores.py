@@ -5,8 +5,10 @@ from typing import Any
 
 import shiwake
 from shiwake._util.wording import counted
-from shiwake.cli.terminal import note
+from shiwake.cli.terminal import note, say
+from shiwake.errors import DataError
 from shiwake.evaluation.metrics import format_accuracy
+from shiwake.evaluation.thresholds import format_promise
 
 
 def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
@@ -27,3 +29,14 @@ def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> 
 def warn_if_no_fingerprints(model: shiwake.TextClassifier, consequence: str) -> None:
     if model.pipeline_.fingerprints is None:
         note(f"The model does not remember which rows it was trained on, {consequence}.")
+
+
+def report_threshold(model: shiwake.TextClassifier) -> None:
+    if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
+        say(*format_promise(model.promise_))
+
+
+def require_promise(model: shiwake.TextClassifier) -> None:
+    """Raise if a promise is out of reach, so that no old model is replaced."""
+    if model.promise_ and model.promise_["min_confidence"] is None:
+        raise DataError(next(format_promise(model.promise_)))

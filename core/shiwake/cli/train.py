@@ -12,12 +12,11 @@ import shiwake
 from shiwake._util.wording import counted, listed
 from shiwake.cli.loading import read_data, read_in_batches
 from shiwake.cli.options import OUTPUT, data_argument, reading_options, refuse_standard_output
-from shiwake.cli.scores import format_validation
+from shiwake.cli.scores import format_validation, report_threshold, require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.data.labels import CLASS_LIMIT, sorted_classes
 from shiwake.errors import DataError
-from shiwake.evaluation.thresholds import format_promise
 from shiwake.writing.destination import check_destination
 
 # With fewer rows than this, one example of each class may well be what was meant.
@@ -46,13 +45,15 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
     if model.streams:
         batches = read_in_batches(sources, [model], **options)
         with progress("Training"):
-            model.fit_batches(_with_labels_checked(batches)).save(output)
+            model.fit_batches(_with_labels_checked(batches))
     else:
         if model.preset and shiwake.TextClassifier(model.preset).streams:
             note("With these components or fields it cannot stream, so it holds every row.")
         [data] = _with_labels_checked([read_data(sources, [model], **options)])
         with progress("Training"):
-            model.fit(data, data.labels).save(output)
+            model.fit(data, data.labels)
+    require_promise(model)
+    model.save(output)
     note(*model.describe(words=0)["notes"])
     report_training(model)
     say(f"Saved the model to {output}")
@@ -66,11 +67,6 @@ def report_training(model: shiwake.TextClassifier) -> None:
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
     say(*format_validation(model.validation_, multilabel=model.multilabel_))
     report_threshold(model)
-
-
-def report_threshold(model: shiwake.TextClassifier) -> None:
-    if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
-        say(*format_promise(model.promise_))
 
 
 def _with_labels_checked(batches: Iterable[shiwake.Dataset]) -> Iterator[shiwake.Dataset]:

@@ -20,9 +20,9 @@ from shiwake.cli.options import (
     utf8_text,
 )
 from shiwake.cli.report import report_option, write_report
+from shiwake.cli.scores import report_threshold, require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
-from shiwake.cli.train import report_threshold
 from shiwake.errors import SettingsError
 from shiwake.evaluation.metrics import format_accuracy
 from shiwake.writing.destination import check_destination
@@ -108,6 +108,7 @@ def tune(
             positive=positive,
             random_state=model.random_state,
         )
+        require_promise(tuning.model)
         tuning.model.save(output)
         tuning.save_settings(settings_file)
     if in_json:

@@ -1,7 +1,6 @@
 """Fitting on every row, and scoring training rows by models that did not learn from them."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,20 +17,6 @@ from shiwake.training.folds import NEVER, choose_folds, split_by_fold
 from shiwake.training.supervised import fit_learners
 
 
-class HeldOutScores(NamedTuple):
-    """The positions of the held-out rows, and what is known of each.
-
-    Attributes:
-        scores: (n_rows, n_classes), in the order of the classes of `targets`.
-    """
-
-    rows: Array
-    scores: Array
-    targets: Targets
-    weights: Array | None
-    fingerprints: Array
-
-
 def fit_and_cross_validate(
     pipeline: Pipeline,
     config: PipelineConfig,
@@ -39,7 +24,7 @@ def fit_and_cross_validate(
     batch: Batch,
     targets: Targets,
     weights: Array | None,
-) -> HeldOutScores:
+) -> tuple[Array, Array]:
     folds = choose_folds(pipeline, config.settings, batch, targets, weights)
     if _scores_own_folds(pipeline, targets):
         own = fit_learners(pipeline, config, cache, batch, targets, weights, folds)
@@ -63,8 +48,7 @@ def fit_and_cross_validate(
     scores = np.concatenate(
         [np.empty((0, len(targets.classes))), *(as_columns(s) for _, s in parts)]
     )
-    its_weights = None if weights is None else weights[rows]
-    return HeldOutScores(rows, scores, targets.take(rows), its_weights, batch.fingerprints[rows])
+    return rows, scores
 
 
 def _scores_own_folds(pipeline: Pipeline, targets: Targets) -> bool:

@@ -1,9 +1,6 @@
 """Learning a chunk of rows at a time, from more rows than memory holds or on top of a model."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain
-from typing import Self
 
 import numpy as np
 
@@ -11,42 +8,14 @@ from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import option
 from shiwake.config.settings import Settings
 from shiwake.data.labels import LabelIndex, Targets, sorted_classes
-from shiwake.data.rows import Rows
-from shiwake.data.spool import Spool, in_chunks
+from shiwake.data.stream import Stream
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError, SettingsError
 from shiwake.pipeline.calibration import SingleLabelCalibration
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
-from shiwake.training.cross_validation import HeldOutScores
+from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.supervised import check_compatible, partial_fit_learners
-
-
-@dataclass(frozen=True)
-class Stream:
-    """Chunks to learn from, once.
-
-    Attributes:
-        rows: Those of the first chunk, which the preset adapts to.
-        held_out: Rows that are learned last, so that the model is first measured on them.
-    """
-
-    rows: Rows
-    n_classes: int
-    chunks: Iterable[TrainingSet]
-    n_chunks: int = 1
-    held_out: TrainingSet | None = None
-
-    @classmethod
-    def of_one(cls, chunk: TrainingSet) -> Self:
-        return cls(chunk.rows, chunk.n_classes, [chunk])
-
-    @classmethod
-    def shuffled(cls, spool: Spool, seed: int | None, *, hold_out: bool) -> Self:
-        numbers = spool.choose_held_out(seed) if hold_out else np.empty(0, np.int64)
-        chunks = spool.chunks(seed, without=numbers)
-        first, held_out = next(chunks), spool.take(numbers) if len(numbers) else None
-        return cls(first.rows, len(spool.classes), chain([first], chunks), spool.n_chunks, held_out)
 
 
 def check_incremental(
@@ -67,16 +36,17 @@ def check_incremental(
             )
 
 
-def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings) -> HeldOutScores:
+def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings) -> None:
     check_incremental(settings, pipeline, allow_precision=True)
+    is_new, none = not pipeline.rows, np.empty(0, np.int64)
     _partial_fit_all(pipeline, stream.chunks, stream.n_chunks, settings.n_jobs)
-    if stream.held_out is None:
-        none = np.empty(0, np.int64)
-        targets = Targets(pipeline.classes, none, "single")
-        return HeldOutScores(none, np.empty((0, len(pipeline.classes))), targets, None, none)
-    held_out = _score_unseen(pipeline, stream.held_out)
-    _partial_fit_all(pipeline, in_chunks(stream.held_out), 1, settings.n_jobs)
-    return held_out
+    targets = Targets(pipeline.classes, none, "single")
+    held_out = HeldOutScores(np.empty((0, len(pipeline.classes))), targets, None, none)
+    if stream.held_out:
+        held_out = _score_unseen(pipeline, stream.held_out)
+        _partial_fit_all(pipeline, stream.last_chunks, 1, settings.n_jobs)
+    if is_new:
+        calibrate(pipeline, held_out, settings)
 
 
 def _partial_fit_all(
@@ -126,4 +96,4 @@ def _score_unseen(pipeline: Pipeline, data: TrainingSet) -> HeldOutScores:
     fair = np.flatnonzero((truth < len(pipeline.classes)) & ~pipeline.has_seen(fingerprints))
     scores = as_columns(pipeline.score(data.rows.take(fair), n_jobs=1).output)
     targets = Targets(pipeline.classes, truth[fair], "single")
-    return HeldOutScores(fair, scores, targets, None, fingerprints[fair])
+    return HeldOutScores(scores, targets, None, fair)

@@ -7,19 +7,18 @@ import numpy as np
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.labels import check_enough
-from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
+from shiwake.data.stream import Stream
 from shiwake.data.training_set import TrainingSet
-from shiwake.evaluation.metrics import measure
-from shiwake.evaluation.thresholds import fit_threshold
 from shiwake.explaining.feature_names import name_features
-from shiwake.pipeline.calibration import FEWEST_ROWS
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.training.cache import StageCache
-from shiwake.training.cross_validation import HeldOutScores, fit_and_cross_validate
+from shiwake.training.calibrating import HeldOutScores, calibrate
+from shiwake.training.cross_validation import fit_and_cross_validate
+from shiwake.training.holdout import Holdout
 from shiwake.training.shrinking import parse_size, shrink
-from shiwake.training.streaming import Stream, fit_stream
+from shiwake.training.streaming import fit_stream
 from shiwake.training.supervised import check_compatible
 
 
@@ -28,6 +27,7 @@ def train(
     schema: InputSchema,
     data: TrainingSet | Stream | Rows,
     *,
+    holdout: Holdout | None = None,
     resume: Pipeline | None = None,
     cache: StageCache | None = None,
 ) -> Pipeline:
@@ -47,9 +47,7 @@ def train(
     if isinstance(data, Rows):
         return _fit_unsupervised(pipeline, config, cache, data)
     if isinstance(data, Stream):
-        held_out = fit_stream(pipeline, data, settings)
-        if not resume:
-            _calibrate(pipeline, held_out, settings)
+        fit_stream(pipeline, data, settings)
         return pipeline
     return _fit_supervised(pipeline, config, cache, data)
 
@@ -68,12 +66,16 @@ def _fit_supervised(
     pipeline.remember(batch)
 
     def fit(pipeline: Pipeline, config: PipelineConfig, cache: StageCache) -> Pipeline:
-        held_out = fit_and_cross_validate(pipeline, config, cache, batch, targets, weights)
+        rows, scores = fit_and_cross_validate(pipeline, config, cache, batch, targets, weights)
         name_features(pipeline)
         pipeline.reset_calibration(targets)
-        assessment = _calibrate(pipeline, held_out, settings)
-        if settings.validate == "all" and len(held_out.rows):
-            pipeline.held_out = HeldOut(held_out.rows, assessment)
+        its_weights = None if weights is None else weights[rows]
+        held_out = HeldOutScores(scores, targets.take(rows), its_weights, rows)
+        calibrate(pipeline, held_out, settings, (batch, targets, weights))
+        if settings.validate == "all" and len(rows):
+            pipeline.held_out = HeldOut(
+                rows, pipeline.calibration.assess(scores, np.ones(len(rows)))
+            )
         return pipeline
 
     def refit(larger: Pipeline, max_features: list[int | None]) -> Pipeline:
@@ -92,22 +94,3 @@ def _fit_unsupervised(
     features.fit(batch, np.zeros(len(rows), np.int64))
     pipeline.rows = len(rows)
     return pipeline
-
-
-def _calibrate(pipeline: Pipeline, held_out: HeldOutScores, settings: Settings) -> Assessment:
-    """Fit the calibration and any threshold to the held-out rows, and record their scores."""
-    scores, truth = held_out.scores, held_out.targets.truth
-    labels = held_out.targets.classes.tolist()
-    pipeline.calibrated = len(truth) >= FEWEST_ROWS and bool((truth != truth[0]).any())
-    if pipeline.calibrated:
-        pipeline.calibration = pipeline.calibration.fit(scores, truth, held_out.weights)
-    assessment = pipeline.calibration.assess(scores, np.ones(len(truth)))
-    if len(truth):
-        pipeline.validation = measure(truth, assessment, labels)
-    if settings.precision:
-        # Copies of a row are right or wrong together, so only the first is evidence.
-        _, firsts = np.unique(held_out.fingerprints, return_index=True)
-        pipeline.promise = fit_threshold(
-            settings.precision, truth[firsts], assessment.take(firsts), labels
-        )
-    return assessment
