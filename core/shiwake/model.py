@@ -18,7 +18,7 @@ from shiwake.config.settings import STAGES, Settings
 from shiwake.config.specs import overlay, split_spec
 from shiwake.contracts.presets import Spec
 from shiwake.data.inputs import check_text, check_weights
-from shiwake.data.labels import ClassWeight, Targets, check_enough, in_form
+from shiwake.data.labels import ClassWeight, Targets, in_form
 from shiwake.data.predictions import Assessment, Result, results_of
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
@@ -26,12 +26,12 @@ from shiwake.data.spool import Spool
 from shiwake.data.stream import Stream
 from shiwake.data.training_set import Batches, TrainingSet, read_labelled
 from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning
+from shiwake.evaluation.holdout import Holdout, is_splitter
 from shiwake.evaluation.metrics import Evaluation, is_right
 from shiwake.evaluation.thresholds import PrecisionThreshold, format_promise, min_confidence_of
 from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.registry import Entry, Registry, default_registry, did_you_mean
-from shiwake.training.holdout import Holdout
 from shiwake.training.streaming import check_incremental
 from shiwake.training.trainer import train
 
@@ -110,26 +110,34 @@ class TextClassifier:
         """
         schema = self._config.schema()
         data = TrainingSet.of(schema, texts, labels, sample_weight)
-        holdout = Holdout.of(schema, len(data.rows), groups, times, validation)
+        holdout = Holdout.of(data.targets.truth, groups, times, validation)
         return self._train(schema, data, holdout=holdout)
 
-    def fit_batches(self, batches: Batches) -> Self:
+    def fit_batches(
+        self, batches: Batches, *, groups: Any = None, times: Any = None, validation: Any = None
+    ) -> Self:
         """As `fit`, on what `read_batches` gives or on pairs of texts and labels, in any order.
 
-        A preset such as "streaming" learns in fixed memory. Any other holds all the rows.
+        A preset such as "streaming" learns in fixed memory. Any other holds all the rows. `groups`
+        and `times` are for all the rows, and are not read until after the last batch.
         """
-        schema, learners = self._config.schema(), self._config.learners()
-        if not self.streams and (
-            learners.obstacle_to_partial_fit or self.class_weight or self.max_size
-        ):
-            return self._train(schema, TrainingSet.concatenate(read_labelled(batches, schema)))
-        check_incremental(self.settings, None, allow_precision=True)
-        spool = Spool(read_labelled(batches, schema))
-        if spool.n_chunks == 1 or (spool.multilabel and not self.streams):
-            return self._train(schema, spool.take(np.arange(spool.rows)))
-        check_enough(spool.classes)
+        schema, stuck = self._config.schema(), self._config.learners().obstacle_to_partial_fit
+        if not self.streams and (stuck or self.class_weight or self.max_size):
+            data = TrainingSet.concatenate(read_labelled(batches, schema))
+        else:
+            check_incremental(self.settings, None, allow_precision=True)
+            spool = Spool(read_labelled(batches, schema))
+            if (
+                spool.n_chunks > 1
+                and (self.streams or not spool.multilabel)
+                and not is_splitter(validation)
+            ):
+                holdout = Holdout.of(np.zeros(spool.rows, bool), groups, times, validation)
+                stream = holdout.stream(spool, self.random_state, hold_out=bool(self.validate))
+                return self._train(schema, stream, holdout=holdout)
+            data = spool.take(np.arange(spool.rows))
         return self._train(
-            schema, Stream.shuffled(spool, self.random_state, hold_out=bool(self.validate))
+            schema, data, holdout=Holdout.of(data.targets.truth, groups, times, validation)
         )
 
     def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:

@@ -10,6 +10,7 @@ import click
 import shiwake
 from shiwake.cli.components import parse_component
 from shiwake.cli.experiments import experiment_options, installed_presets
+from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.loading import load_model, read_data
 from shiwake.cli.options import FILE, jobs_options, reading_options
 from shiwake.cli.report import report_option, write_report
@@ -32,6 +33,7 @@ _NAMES: dict[str, Any] = {"multiple": True, "metavar": "NAME"}
 @field_option
 @no_text_option
 @experiment_options
+@holdout_options
 @report_option
 @click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="For the folds.")
 @jobs_options
@@ -71,6 +73,8 @@ def compare(
 
     if no_text:
         check_no_text(fields, reading["text_column"])
+    holdout = HoldoutRequest.pop(reading)
+    test_source = holdout.as_test(test_source)
     check_destination(report_file, [*sources, *configs, *model_files, test_source])
     shared: dict[str, Any] = {"fields": fields} if fields else {}
     shared |= {"text_column": []} if no_text else {}
@@ -86,8 +90,10 @@ def compare(
     models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
     data = read_data(sources, models.values(), **reading) if sources else shiwake.Dataset()
     test = read_data([test_source], models.values(), **reading) if test_source else None
-    if test is None and len(models) == len(set(model_files)):
+    if test is None and len(models) == len(set(model_files)) and not holdout.is_given:
         test = data
+    if test is None:
+        [data] = holdout.watch([data])
     with progress("Comparing"):
         comparison = shiwake.compare(
             models,
@@ -99,6 +105,7 @@ def compare(
             positive=positive,
             random_state=seed,
             n_jobs=n_jobs,
+            **holdout.arguments(models.values(), reading),
         )
     if in_json:
         say(as_json(comparison.to_dict(), indent=2))

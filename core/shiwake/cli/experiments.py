@@ -4,9 +4,9 @@ import click
 
 import shiwake
 from shiwake.cli.options import combine_options, json_option, utf8_text
+from shiwake.evaluation.folds import FOLDS
 from shiwake.experiments.comparison import METRICS
 from shiwake.registry import default_registry
-from shiwake.training.folds import FOLDS
 
 experiment_options = combine_options(
     click.option("--test", "test_source", metavar="FILE", help="Labelled rows to test on."),

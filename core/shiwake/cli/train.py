@@ -10,6 +10,7 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted, listed
+from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.loading import read_data, read_in_batches
 from shiwake.cli.options import OUTPUT, data_argument, reading_options, refuse_standard_output
 from shiwake.cli.scores import format_validation, report_threshold, require_promise
@@ -28,6 +29,7 @@ NEARLY_ALL = 0.8
 @data_argument
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
 @settings_options
+@holdout_options
 @reading_options
 def train(sources: Sequence[str], output: Path, **options: Any) -> None:
     """Learn from labelled text, and save the model.
@@ -40,18 +42,20 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
         --classifier 'svm(C=2, kernel="linear")'
     """
     refuse_standard_output(output)
-    check_destination(output, [*sources, options["config"]])
+    holdout = HoldoutRequest.pop(options)
+    check_destination(output, [*sources, options["config"], holdout.source])
     model = pop_model(options)
+    held_out = holdout.arguments([model], options)
     if model.streams:
         batches = read_in_batches(sources, [model], **options)
         with progress("Training"):
-            model.fit_batches(_with_labels_checked(batches))
+            model.fit_batches(_with_labels_checked(holdout.watch(batches)), **held_out)
     else:
         if model.preset and shiwake.TextClassifier(model.preset).streams:
             note("With these components or fields it cannot stream, so it holds every row.")
-        [data] = _with_labels_checked([read_data(sources, [model], **options)])
+        [data] = _with_labels_checked(holdout.watch([read_data(sources, [model], **options)]))
         with progress("Training"):
-            model.fit(data, data.labels)
+            model.fit(data, data.labels, **held_out)
     require_promise(model)
     model.save(output)
     note(*model.describe(words=0)["notes"])

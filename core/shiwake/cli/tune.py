@@ -10,6 +10,7 @@ import shiwake
 from shiwake._util.files import read_toml
 from shiwake._util.wording import counted
 from shiwake.cli.experiments import experiment_options, installed_presets
+from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.loading import read_data
 from shiwake.cli.options import (
     FILE,
@@ -56,6 +57,7 @@ def _parse_set(argument: str) -> dict[str, Any]:
 )
 @count_option("--tries", help="Try only N, at random.")
 @experiment_options
+@holdout_options
 @report_option
 @settings_options
 @reading_options
@@ -87,13 +89,15 @@ def tune(
     if output == Path("-") or output.suffix.lower() == ".toml" or output == report_file:
         raise click.UsageError("Give -o a file name of its own, such as best.shiwake.")
     settings_file = output.with_suffix(".toml")
-    inputs = [*sources, test_source, grid_file, options["config"]]
+    holdout = HoldoutRequest.pop(options)
+    inputs = [*sources, holdout.source, test_source, grid_file, options["config"]]
     for destination in (output, settings_file, report_file):
         check_destination(destination, inputs)
     model = pop_model(options)
     grid = _grid(model, grid_file, sets)
     candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
-    data = read_data(sources, candidates, **options)
+    [data] = holdout.watch([read_data(sources, candidates, **options)])
+    held_out = holdout.arguments(candidates, options)
     test = read_data([test_source], candidates, **options) if test_source else None
     with progress("Tuning"):
         tuning = shiwake.tune(
@@ -107,6 +111,7 @@ def tune(
             metric=metric,
             positive=positive,
             random_state=model.random_state,
+            **held_out,
         )
         require_promise(tuning.model)
         tuning.model.save(output)

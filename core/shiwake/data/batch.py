@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.copies.links import Copies
 from shiwake.data.fingerprints import fingerprints_of
 from shiwake.data.rows import Fields, take_fields
 from shiwake.data.tokens import Tokens
@@ -27,6 +28,7 @@ class Batch:
     raw_texts: list[str]
     fields: Fields = field(default_factory=dict)
     _fingerprints: Array | None = field(default=None, init=False, repr=False, compare=False)
+    _copies: Copies | None = field(default=None, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -44,6 +46,13 @@ class Batch:
         if self._fingerprints is None:
             self._fingerprints = fingerprints_of(self.texts, self.fields)
         return self._fingerprints
+
+    def copies(self, n_jobs: int | None) -> Copies:
+        if self._copies is None:
+            self._copies = Copies.find(
+                self.texts, self.fingerprints, n_jobs, has_fields=bool(self.fields)
+            )
+        return self._copies
 
     def not_blank(self) -> Array:
         """1 for each row that has text or fields, and 0 for the others."""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from shiwake._util.wording import counted
+from shiwake._util.wording import counted, listed
+from shiwake.data.columns import match_fields
+from shiwake.errors import DataError
 
 
 @dataclass(repr=False)
@@ -42,6 +44,16 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def column(self, name: str) -> list[Any]:
+        """Each row's value in the column of that name, in any case or width."""
+        if not (
+            found := match_fields([name], self.columns, self.files[0] if self.files else "The data")
+        ):
+            raise DataError(
+                f"There is no column called {name!r}. The columns are {listed(self.columns)}."
+            )
+        return [row.get(found[name]) for row in self.rows]
 
     def take(self, positions: Sequence[int]) -> "Dataset":
         """Some of the rows, each with its number in its file."""

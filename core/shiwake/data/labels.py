@@ -104,6 +104,13 @@ class Targets:
     def take(self, rows: Array) -> "Targets":
         return Targets(self.classes, self.truth[rows], self.form)
 
+    def present(self) -> tuple["Targets", Array]:
+        """The targets without any class that no row has, and the indices of those that are left."""
+        if self.multilabel:  # There, such a class is a column that is always false.
+            return self, np.arange(len(self.classes))
+        columns, truth = np.unique(self.truth, return_inverse=True)
+        return Targets(self.classes[columns], truth, self.form), columns
+
     def aligned(self, classes: Array, form: Form) -> tuple[list[Any], Array]:
         """A model's classes followed by any new labels, and the truth in terms of that list."""
         if self.multilabel and form == "single":

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,6 @@ from shiwake.data.training_set import LabelledRows, TrainingSet
 PIECE = 16_000
 """Rows are shuffled in pieces of about this cost, which keeps the table of their offsets short."""
 CHUNK_COST = 1_000_000
-HELD_OUT_CHUNKS = 4
-HELD_OUT_ROWS = 5_000
 
 START, BYTES, COST, FIRST_ROW = range(4)
 """The columns of a table of pieces."""
@@ -46,43 +45,41 @@ class Spool:
         self._pieces, self.classes = np.concatenate(tables), sorted_classes(list(classes))
         self.n_chunks = -(-self.cost // CHUNK_COST)
 
-    def choose_held_out(self, seed: int | None) -> Array:
-        """The numbers of some rows to measure a model on: enough, and at most a fifth."""
-        share = min(HELD_OUT_CHUNKS * CHUNK_COST / self.cost, 1 / 5)
-        count = min(int(share * self.rows), HELD_OUT_ROWS)
-        return np.random.default_rng(seed).choice(self.rows, count, replace=False)
-
     def take(self, numbers: Array) -> TrainingSet:
         """Those rows, in the order in which they came."""
-        homes = np.searchsorted(self._pieces[:, FIRST_ROW], numbers, side="right") - 1
-        pieces = self._pieces[np.unique(homes)]
-        return TrainingSet.concatenate(self._read(pieces, set(numbers.tolist()), wanted=True))
-
-    def chunks(self, seed: int | None, without: Array) -> Iterator[TrainingSet]:
-        """All but those rows, in random order."""
-        pieces, numbers = (
-            np.random.default_rng(seed).permutation(self._pieces),
-            set(without.tolist()),
+        wanted = np.zeros(self.rows, bool)
+        wanted[numbers] = True
+        return TrainingSet.concatenate(
+            part for _, part in self._read(self._pieces_with(wanted), wanted)
         )
-        for first, end in split_runs(offsets_of(pieces[:, COST]), CHUNK_COST):
-            if parts := list(self._read(pieces[first:end], numbers, wanted=False)):
-                yield TrainingSet.concatenate(parts)
 
-    def _read(self, pieces: Array, numbers: set[int], *, wanted: bool) -> Iterator[LabelledRows]:
+    def chunks(self, seed: int | None, wanted: Array) -> Iterator[TrainingSet]:
+        """The rows that a mask marks, in random order."""
+        pieces = np.random.default_rng(seed).permutation(self._pieces_with(wanted))
+        for first, end in (
+            split_runs(offsets_of(pieces[:, COST]), CHUNK_COST) if len(pieces) else ()
+        ):
+            yield TrainingSet.concatenate(part for _, part in self._read(pieces[first:end], wanted))
+
+    def windows(self, wanted: Array, n_chunks: int) -> Iterator[tuple[list[int], Rows]]:
+        """The numbers and the rows that a mask marks, in order, about so many chunks at a time."""
+        pieces = self._pieces_with(wanted)
+        for first, end in split_runs(offsets_of(pieces[:, COST]), n_chunks * CHUNK_COST):
+            numbers, parts = zip(*self._read(pieces[first:end], wanted), strict=True)
+            yield list(chain(*numbers)), Rows.concatenate([rows for rows, _ in parts])
+
+    def _pieces_with(self, wanted: Array) -> Array:
+        """The pieces that have any of those rows, each with the cost of just those."""
+        starts, pieces = self._pieces[:, FIRST_ROW], self._pieces.copy()
+        counts = np.add.reduceat(wanted, starts, dtype=np.int64)
+        pieces[:, COST] = -(-pieces[:, COST] * counts // np.diff(starts, append=self.rows))
+        return np.asarray(pieces[counts > 0])
+
+    def _read(self, pieces: Array, wanted: Array) -> Iterator[tuple[list[int], LabelledRows]]:
         for start, size, _, first in pieces.tolist():
             rows, labels = pickle.loads(self._scratch.read(start, size))
-            if kept := [row for row in range(len(rows)) if (first + row in numbers) == wanted]:
-                yield rows.take(kept), [labels[row] for row in kept]
-
-
-def in_chunks(data: TrainingSet) -> Iterator[TrainingSet]:
-    """Rows that are in memory, dealt in turn into chunks whose features will fit there too."""
-    rows, labels = data.rows, data.targets.labels.tolist()
-    count = min(len(rows), -(-int(_running_costs(rows)[-1]) // CHUNK_COST))
-    for first in range(count):
-        yield TrainingSet.concatenate(
-            [(rows.take(range(first, len(rows), count)), labels[first::count])]
-        )
+            kept = np.flatnonzero(wanted[first : first + len(rows)]).tolist()
+            yield [first + row for row in kept], (rows.take(kept), [labels[row] for row in kept])
 
 
 def _running_costs(rows: Rows) -> Array:

@@ -1,4 +1,4 @@
-"""Labelled rows that are learned a chunk at a time."""
+"""Labelled rows that are learned a chunk at a time, and the ones that are held out among them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,9 +7,14 @@ from typing import Self
 
 import numpy as np
 
+from shiwake._util.arrays import Array
+from shiwake._util.progress import track
+from shiwake.data.copies.links import Copies
 from shiwake.data.rows import Rows
-from shiwake.data.spool import Spool, in_chunks
+from shiwake.data.spool import CHUNK_COST, Spool
 from shiwake.data.training_set import TrainingSet
+
+HELD_OUT_CHUNKS, HELD_OUT_ROWS, HELD_OUT_SHARE = 4, 5_000, 0.2
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,8 @@ class Stream:
     Attributes:
         rows: Those of the first chunk, which the preset adapts to.
         held_out: Rows to measure the model on, after `chunks` and before `last_chunks`.
-        last_chunks: Those rows, and their copies.
+        last_chunks: Those rows, and any others that would have given their labels away.
+        n_copies: An estimate of how many rows are near copies of others.
     """
 
     rows: Rows
@@ -28,21 +34,69 @@ class Stream:
     n_chunks: int = 1
     held_out: TrainingSet | None = None
     last_chunks: Iterable[TrainingSet] = ()
+    n_copies: int = 0
 
     @classmethod
     def of_one(cls, chunk: TrainingSet) -> Self:
         return cls(chunk.rows, chunk.n_classes, [chunk])
 
     @classmethod
-    def shuffled(cls, spool: Spool, seed: int | None, *, hold_out: bool) -> Self:
-        numbers = spool.choose_held_out(seed) if hold_out else np.empty(0, np.int64)
-        chunks = spool.chunks(seed, without=numbers)
-        first, held_out = next(chunks), spool.take(numbers) if len(numbers) else None
+    def shuffled(
+        cls,
+        spool: Spool,
+        seed: int | None,
+        *,
+        hold_out: bool,
+        last: Array | None = None,
+        keep_copies: bool = False,
+    ) -> Self:
+        """The rows in random order.
+
+        Args:
+            last: A mask of rows that must go last. The held-out rows are then drawn from those.
+            keep_copies: Whether held-out rows may resemble the rows that are learned before them.
+        """
+        share = min(HELD_OUT_CHUNKS * CHUNK_COST / spool.cost, HELD_OUT_SHARE)
+        pool = np.arange(spool.rows) if last is None else np.flatnonzero(last)
+        count = min(int(share * spool.rows), HELD_OUT_ROWS, len(pool)) if hold_out else 0
+        sample, n_copies = np.random.default_rng(seed).choice(pool, count, replace=False), 0
+        last = np.zeros(spool.rows, bool) if last is None else last
+        if count and not keep_copies:
+            sample, its_copies, n_copies = _with_copies(spool, sample)
+            last = last | its_copies
+        chunks = spool.chunks(seed, ~last)
+        first, held_out = next(chunks), spool.take(sample) if len(sample) else None
+        chunks, last_chunks = chain([first], chunks), spool.chunks(seed, last)
         return cls(
-            first.rows,
-            len(spool.classes),
-            chain([first], chunks),
-            spool.n_chunks,
-            held_out,
-            in_chunks(held_out) if held_out else (),
+            first.rows, len(spool.classes), chunks, spool.n_chunks, held_out, last_chunks, n_copies
         )
+
+
+def _with_copies(spool: Spool, sample: Array) -> tuple[Array, Array, int]:
+    """One sampled row for each family of copies, a mask of those families, and `n_copies`.
+
+    Only so many families are kept that most rows are still learned first.
+    """
+    in_order = np.sort(sample)
+    rows, count = spool.take(in_order).rows, len(sample)
+    families = np.full(spool.rows, -1, np.int32)  # By the index of a sampled row.
+    others, n_windows = np.ones(spool.rows, bool), -(-spool.n_chunks // HELD_OUT_CHUNKS)
+    others[sample] = False
+    leaders = np.arange(count)
+    for numbers, window in track(
+        spool.windows(others, HELD_OUT_CHUNKS), "Finding copies", n_windows
+    ):
+        groups = Copies.of_rows(Rows.concatenate([rows, window]), None).groups()
+        families[numbers] = np.where(groups[count:] < count, groups[count:], -1)
+        leaders = np.minimum(leaders, groups[:count])
+    while (leaders != leaders[leaders]).any():
+        leaders = leaders[leaders]
+    families[in_order] = np.arange(count)
+    families = np.where(families < 0, count, leaders[families])
+    sizes = np.bincount(families, minlength=count + 1)
+    n_copies = round(spool.rows * float(np.mean(1 - 1 / sizes[leaders])))
+    drawn = np.searchsorted(in_order, sample)  # In random order again.
+    budget = HELD_OUT_SHARE * spool.rows
+    drawn = drawn[(leaders[drawn] == drawn) & (sizes[drawn] <= budget / 2)]
+    kept = drawn[sizes[drawn].cumsum() <= budget]
+    return in_order[kept], np.isin(families, kept), n_copies

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from shiwake.errors import SettingsError
+from shiwake.evaluation.folds import FOLDS
 from shiwake.experiments.comparison import CandidateResult, Comparison
 from shiwake.experiments.tuning import Tuning
-from shiwake.training.folds import FOLDS
 
 __all__ = ["CandidateResult", "Comparison", "Tuning", "compare", "tune"]
 
@@ -16,6 +17,9 @@ def compare(
     labels: Any,
     *,
     test: tuple[Any, Any] | None = None,
+    groups: Any = None,
+    times: Any = None,
+    validation: Any = None,
     folds: int = FOLDS,
     metric: str = "accuracy",
     positive: Any = None,
@@ -30,6 +34,7 @@ def compare(
             has seen. In folds beside unfitted ones, a fitted model stands for its settings.
         test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
             they are. If all are fitted, `texts` and `labels` go unused, and may be None.
+        groups, times, validation: Which rows are held out, as in `TextClassifier.fit`.
         metric: What to rank by: accuracy, balanced_accuracy, precision, recall or f1.
         positive: The one label whose precision, recall and F1 count, instead of the mean of all.
         random_state: The seed of the folds and of the tests. Each candidate keeps its own.
@@ -38,8 +43,13 @@ def compare(
     from shiwake.experiments import comparing
 
     ranker = comparing.checked_ranker(metric, positive, random_state, n_jobs)
+    holdout = {"groups": groups, "times": times, "validation": validation}
     if test is None:
-        return comparing.cross_validate(candidates, texts, labels, folds, ranker, n_jobs)
+        return comparing.cross_validate(candidates, texts, labels, folds, ranker, n_jobs, **holdout)
+    if any(value is not None for value in holdout.values()):
+        raise SettingsError(
+            "With test rows, none is held out. Leave out groups, times and validation."
+        )
     return comparing.on_test(candidates, texts, labels, test, ranker, n_jobs)
 
 
@@ -50,6 +60,9 @@ def tune(
     labels: Any,
     *,
     test: tuple[Any, Any] | None = None,
+    groups: Any = None,
+    times: Any = None,
+    validation: Any = None,
     tries: int | None = None,
     folds: int = FOLDS,
     metric: str = "accuracy",
@@ -70,4 +83,5 @@ def tune(
 
     ranker = comparing.checked_ranker(metric, positive, random_state, n_jobs)
     points = grids.points_of(grid, tries, ranker.random_state)
-    return searching.search(model, points, texts, labels, test, folds, ranker, n_jobs)
+    holdout = {"groups": groups, "times": times, "validation": validation}
+    return searching.search(model, points, texts, labels, test, folds, ranker, n_jobs, **holdout)

@@ -2,15 +2,17 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shiwake._util.arrays import Array
+from shiwake.data.copies.links import Copies
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
 from shiwake.data.labels import Targets, check_enough
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError, PluginError, SettingsError
+from shiwake.evaluation.holdout import Holdout, checked_pair
 from shiwake.model import TextClassifier
 
 
@@ -61,6 +63,7 @@ class CandidateData:
     schemas: dict[str, InputSchema]
     views: dict[InputSchema, Rows]
     targets: Targets
+    holdout: Holdout = field(default_factory=Holdout)
 
     @classmethod
     def for_training(
@@ -82,8 +85,7 @@ class CandidateData:
 
     @classmethod
     def for_testing(cls, schemas: dict[str, InputSchema], test: Any) -> "CandidateData":
-        if not (isinstance(test, tuple | list) and len(test) == 2) or isinstance(test[0], str):
-            raise DataError("test must be a pair: (texts, labels).")
+        test = checked_pair(test, "test")
         texts, views = _repeatable(test[0]), {}
         for name, schema in schemas.items():
             if schema not in views:
@@ -102,16 +104,30 @@ class CandidateData:
 
     def take(self, positions: Array) -> "CandidateData":
         views = {schema: rows.take(positions.tolist()) for schema, rows in self.views.items()}
-        return replace(self, views=views, targets=self.targets.take(positions))
+        return replace(
+            self,
+            views=views,
+            targets=self.targets.take(positions),
+            holdout=self.holdout.take(positions),
+        )
 
     def identities(self) -> Sequence[Hashable]:
         """Equal for copies of a row, whatever their letter case, width and spacing."""
-        # To a candidate that reads only text, other fields do not make a row new.
-        views = [rows for rows in self.views.values() if not rows.fields] or self.views.values()
+        views = self._plainest_views()
         columns = [
             fingerprints_of(list(map(canonical_text, rows)), rows.fields).tolist() for rows in views
         ]
         return list(zip(*columns, strict=True))
+
+    def copies(self, n_jobs: int | None) -> Copies:
+        return Copies.union([Copies.of_rows(rows, n_jobs) for rows in self._plainest_views()])
+
+    def holding_out(self, **arguments: Any) -> "CandidateData":
+        return replace(self, holdout=Holdout.of(self.targets.truth, **arguments))
+
+    def _plainest_views(self) -> list[Rows]:
+        # To a candidate that reads only text, other fields do not make a row new.
+        return [rows for rows in self.views.values() if not rows.fields] or [*self.views.values()]
 
 
 def _repeatable(texts: Any) -> Any:

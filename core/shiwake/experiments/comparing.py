@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from shiwake._util.arrays import Array
 from shiwake._util.progress import track
 from shiwake._util.wording import counted, listed
+from shiwake.data.copies.links import Copies
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError, ShiwakeWarning
+from shiwake.evaluation.folds import NEVER
+from shiwake.evaluation.holdout import Splits, is_splitter
 from shiwake.experiments.candidates import CandidateData, as_models, naming_candidate, unfitted
 from shiwake.experiments.comparison import Comparison
 from shiwake.experiments.planning import plan
@@ -22,22 +24,27 @@ from shiwake.experiments.scoring import check_scoring
 from shiwake.experiments.trained import changes_of, unseen_rows
 from shiwake.experiments.trials import FoldResult, Split, run_all, score_fitted
 from shiwake.model import TextClassifier
-from shiwake.training.folds import NEVER, assign_folds, split_by_fold
 
 Models = Mapping[str, TextClassifier]
 
 
 def cross_validate(
-    candidates: Any, texts: Any, labels: Any, folds: int, ranker: Ranker, n_jobs: int | None
+    candidates: Any,
+    texts: Any,
+    labels: Any,
+    folds: int,
+    ranker: Ranker,
+    n_jobs: int | None,
+    **holdout: Any,
 ) -> Comparison:
     models = as_models(candidates)
-    if all(model.__sklearn_is_fitted__() for model in models.values()):
+    fitted = [name for name, model in models.items() if model.__sklearn_is_fitted__()]
+    if len(fitted) == len(models) and all(value is None for value in holdout.values()):
         return on_test(models, None, None, (texts, labels), ranker, n_jobs)
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
-    comparison = in_folds(
-        fresh, CandidateData.for_training(fresh, texts, labels), folds, ranker, n_jobs
-    )
-    if fitted := [name for name, model in models.items() if model.__sklearn_is_fitted__()]:
+    data = CandidateData.for_training(fresh, texts, labels).holding_out(**holdout)
+    comparison = on_held_out(fresh, data, folds, ranker, n_jobs)
+    if fitted:
         comparison.notes.append(
             f"Only the settings of {listed(fitted)} were used, to learn anew in each fold. "
             "To score a trained model as it is, give test rows that it has not seen."
@@ -51,52 +58,57 @@ def checked_ranker(metric: str, positive: Any, seed: int | None, n_jobs: int | N
     return Ranker(metric, positive, settings.random_state)
 
 
-def in_folds(
+def on_held_out(
     models: Models,
     data: CandidateData,
-    count: int,
+    n_folds: int,
     ranker: Ranker,
     n_jobs: int | None,
     *,
     measure_size: bool = True,
 ) -> Comparison:
-    """Cross-validate unfitted models and, perhaps, measure their files."""
-    targets = data.targets
+    """Score unfitted models on the held-out rows and, perhaps, measure their files."""
+    if data.holdout.validation:
+        return _on_other_rows(models, {}, models, data, data.holdout.validation, ranker, n_jobs)
+    targets, copies = data.targets, data.copies(n_jobs)
     check_scoring(ranker.metric, ranker.positive, [targets])
-    folds = filled_folds(data, count, ranker.random_state)
-    splits = [
-        Split(
+    pairs, evidence, _ = scorable_splits(data, copies, n_folds, ranker.random_state)
+    splits, row_folds = [], np.full(copies.n_rows, NEVER)
+    for fold, (kept, held_out) in enumerate(pairs):
+        row_folds[held_out[row_folds[held_out] == NEVER]], scored = (
             fold,
-            kept,
-            held,
-            targets.take(kept),
-            targets.take(held),
-            measure_size=measure_size and not fold,
+            held_out[evidence[held_out]],
         )
-        for fold, (kept, held) in enumerate(split_by_fold(folds))
-    ]
+        labels = targets.take(kept).present()[0], targets.take(scored)
+        splits.append(
+            Split(fold, kept, scored, *labels, len(pairs) == 1, measure_size and not fold)
+        )
     answers = _pool(_run_trials(models, data, splits, n_jobs), len(splits))
-    comparison = ranker.rank({name: answers[name] for name in models}, len(splits))
-    if unscored := int((folds == NEVER).sum()):
+    comparison = ranker.rank(
+        {name: answers[name] for name in models}, len(splits) * (len(splits) > 1)
+    )
+    comparison.notes.extend(data.holdout.describe(int(copies.repeats().sum())))
+    if data.holdout.is_plain and (unscored := int((row_folds == NEVER).sum())):
         comparison.notes.append(
             f"Not scored: {counted(unscored, 'row')} whose label has no other example."
         )
-    return replace(comparison, row_folds=folds.tolist())
+    return replace(comparison, row_folds=row_folds.tolist())
 
 
-def filled_folds(data: CandidateData, count: int, random_state: int | None) -> Array:
-    """Each row's fold, where none of the folds is empty."""
-    if not isinstance(count, int | np.integer) or count < 2:
-        raise SettingsError(f"folds must be a whole number from 2, not {count!r}.")
-    rows = len(data.targets.truth)
-    if count <= rows:
-        folds = assign_folds(data.identities(), data.targets, random_state, count)
-        if len(set(folds.tolist()) - {NEVER}) == count:
-            return folds
-    raise DataError(
-        f"{count} folds cannot be filled from {counted(rows, 'row')}, since copies stay together "
-        "and every label must keep an example to learn from. Give more rows, or fewer folds."
-    )
+def scorable_splits(data: CandidateData, copies: Copies, n_folds: int, seed: int | None) -> Splits:
+    """The splits that have rows to score. Plain folds must all have some."""
+    if not isinstance(n_folds, int | np.integer) or n_folds < 2:
+        hint = " A splitter goes in validation=." if is_splitter(n_folds) else ""
+        raise SettingsError(f"folds must be a whole number from 2, not {n_folds!r}.{hint}")
+    splits = data.holdout.split(data.targets, copies, seed, n_folds=min(n_folds, copies.n_rows + 1))
+    pairs = [pair for pair in splits.splits if len(pair[0]) and splits.evidence[pair[1]].any()]
+    if len(pairs) < (n_folds if data.holdout.is_plain else 1):
+        raise DataError(
+            f"{n_folds} folds cannot be filled from {counted(copies.n_rows, 'row')}, since "
+            "copies stay together and every label must keep an example to learn from. Give more "
+            "rows, or fewer folds."
+        )
+    return splits._replace(splits=pairs)
 
 
 def note_overlap(training: CandidateData, test: CandidateData) -> list[str]:
@@ -113,6 +125,18 @@ def on_test(
     fitted = {name: model for name, model in models.items() if model.__sklearn_is_fitted__()}
     fresh = {name: unfitted(model, n_jobs) for name, model in models.items() if name not in fitted}
     training = CandidateData.for_training(fresh, texts, labels) if fresh else None
+    return _on_other_rows(models, fitted, fresh, training, test, ranker, n_jobs)
+
+
+def _on_other_rows(
+    models: Models,
+    fitted: Models,
+    fresh: Models,
+    training: CandidateData | None,
+    test: Any,
+    ranker: Ranker,
+    n_jobs: int | None,
+) -> Comparison:
     schemas = {name: model.schema for name, model in fitted.items()}
     tested = CandidateData.for_testing((training.schemas if training else {}) | schemas, test)
     positions, notes = unseen_rows(fitted, tested)

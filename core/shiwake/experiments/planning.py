@@ -40,7 +40,8 @@ def plan(
             # With no features to share, a candidate may as well have a worker to itself.
             features = config.vectorizers_key if pipeline.features.vectorizers else name
             key = split, schema, config.analyzer_key, features
-            trial = trials.setdefault(key, Trial(split, schema, training, test, cache))
+            holdout = data.holdout.take(split.train, nested=True)
+            trial = trials.setdefault(key, Trial(split, schema, training, test, cache, holdout))
             trial.models[name] = model
             trial.costly |= pipeline.learners.costly
             if pipeline.classifier.component.capabilities.fit_folds:

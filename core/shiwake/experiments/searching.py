@@ -1,19 +1,25 @@
 """Choosing settings in folds, and testing the choice on other rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from shiwake.data.labels import in_form
 from shiwake.errors import DataError
 from shiwake.experiments.candidates import CandidateData, as_model, unfitted
-from shiwake.experiments.comparing import filled_folds, in_folds, note_overlap
+from shiwake.experiments.comparing import (
+    note_overlap,
+    on_held_out,
+    scorable_splits,
+)
 from shiwake.experiments.grids import Point, models_of
 from shiwake.experiments.pooling import PooledResults
 from shiwake.experiments.ranking import Ranker
 from shiwake.experiments.trials import Split, score_fitted
 from shiwake.experiments.tuning import Tuning
 from shiwake.model import TextClassifier
-from shiwake.training.folds import split_by_fold
 
 HOLD_BACK_ONE_IN = 5
 
@@ -27,25 +33,35 @@ def search(
     folds: int,
     ranker: Ranker,
     n_jobs: int | None,
+    **holdout: Any,
 ) -> Tuning:
     base = as_model(model)
     models, n_jobs = models_of(base, points, n_jobs), n_jobs or base.n_jobs
-    everything = choosing = CandidateData.for_training(models, texts, labels)
+    everything = choosing = CandidateData.for_training(models, texts, labels).holding_out(**holdout)
     if test is None:
-        fifths = filled_folds(everything, HOLD_BACK_ONE_IN, ranker.random_state)
-        kept, held = next(split_by_fold(fifths))
+        by_rows = replace(
+            everything,
+            holdout=everything.holdout.take(np.arange(len(everything.targets.truth)), nested=True),
+        )
+        fifths = scorable_splits(
+            by_rows, by_rows.copies(n_jobs), HOLD_BACK_ONE_IN, ranker.random_state
+        )
+        (kept, held), *_ = fifths.splits
+        held = held[fifths.evidence[held]]
         choosing, testing, held_back = everything.take(kept), everything.take(held), held.tolist()
     else:
         testing, held_back = CandidateData.for_testing(everything.schemas, test), []
         if testing.targets.multilabel and not everything.targets.multilabel:
             raise DataError("The test rows have lists of labels, but the training rows have not.")
-    comparison = in_folds(models, choosing, folds, ranker, n_jobs, measure_size=False)
-    comparison.notes.extend(note_overlap(choosing, testing))
+    comparison = on_held_out(models, choosing, folds, ranker, n_jobs, measure_size=False)
+    if test is not None:
+        comparison.notes.extend(note_overlap(choosing, testing))
     best = comparison.best
 
     def fitted_on(data: CandidateData) -> TextClassifier:
         labels = in_form(data.targets.truth, data.targets.classes, data.targets.form)
-        return unfitted(models[best]).fit(data.rows(best), labels)
+        holdout = data.holdout if models[best].validate else None
+        return unfitted(models[best]).fit(data.rows(best), labels, validation=holdout)
 
     tested = fitted_on(choosing)
     split = Split.end_to_end(choosing.targets, testing.targets, measure_size=False)

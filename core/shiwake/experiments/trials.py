@@ -22,6 +22,7 @@ from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import ModelFileError, SettingsError
+from shiwake.evaluation.holdout import Holdout
 from shiwake.experiments.candidates import naming_candidate, unfitted
 from shiwake.model import TextClassifier
 from shiwake.pipeline.calibration import Calibration
@@ -93,6 +94,7 @@ class Trial:
     training: TrainingSet
     test: Rows
     cache: StageCache
+    holdout: Holdout
     models: dict[str, TextClassifier] = field(default_factory=dict)
     tuned_by_validation: set[str] = field(default_factory=set)
     costly: bool = False
@@ -120,7 +122,8 @@ class Trial:
             settings = replace(settings, validate=False, precision=None)
         cache.seconds_saved.clear()
         start = perf_counter()
-        pipeline = train(settings, self.schema, training, cache=cache)
+        holdout = self.holdout if settings.validate else None
+        pipeline = train(settings, self.schema, training, holdout=holdout, cache=cache)
         config = PipelineConfig(settings, training.rows, training.n_classes)
         batch = cache.analyze(pipeline, config, self.test)
         scored = pipeline.score_batch(batch, cache.transform(pipeline.features, batch))

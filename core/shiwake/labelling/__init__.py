@@ -25,7 +25,7 @@ def audit(texts: Any, labels: Any, model: Any = None) -> Audit:
 def suggest(model: Any, texts: Any, n: int = 100, *, skip: Iterable[int] = ()) -> list[int]:
     """The positions of up to `n` texts that are most worth labelling next.
 
-    None is blank, a copy of another, or one that the model has learned from.
+    None is blank, a near copy of another, or one that the model has learned from.
 
     Args:
         model: A fitted `TextClassifier`, whose close calls are chosen. With None, or with settings

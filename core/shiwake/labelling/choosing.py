@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.copies.links import Copies
 from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
 from shiwake.experiments.candidates import as_model
@@ -25,16 +26,17 @@ def suggest(model: Any, texts: Any, count: int, skip: Iterable[int]) -> list[int
     rows = model.schema.rows(texts)
     fitted = model.__sklearn_is_fitted__()
     labelled = _flags(skip, len(rows))
-    candidates = _candidates(rows, labelled | model.has_seen(rows) if fitted else labelled)
+    copies = Copies.of_rows(rows, model.n_jobs)
+    candidates = _candidates(rows, copies, labelled | model.has_seen(rows) if fitted else labelled)
     if not len(candidates):
         return []
     if fitted:
-        margins = _margins(model, rows, candidates)
-        shortlist = candidates[np.argsort(margins, kind="stable")[: SHORTLIST * count]]
+        ranked = candidates[np.argsort(_margins(model, rows, candidates), kind="stable")]
+        shortlist = _without_copies(ranked, copies)[: SHORTLIST * count]
         weights = np.linspace(1, 0, len(shortlist), endpoint=False)
     else:
         shuffled = np.random.default_rng(model.random_state).permutation(candidates)
-        shortlist = shuffled[: max(SHORTLIST * count, COMPARED_AT_ONCE)]
+        shortlist = _without_copies(shuffled, copies)[: max(SHORTLIST * count, COMPARED_AT_ONCE)]
         weights = np.ones(len(shortlist))
     chosen = representatives(model, rows.take(shortlist), weights, min(count, len(shortlist)))
     return [int(shortlist[index]) for index in chosen]
@@ -49,13 +51,23 @@ def _flags(positions: Iterable[int], rows: int) -> Array:
     return flags
 
 
-def _candidates(rows: Rows, labelled: Array) -> Array:
-    """The first copy of each row that is not blank, and that has no labelled copy."""
-    firsts = originals(rows)
+def _candidates(rows: Rows, copies: Copies, labelled: Array) -> Array:
+    """The rows that are not blank, and that have no labelled copy. Of exact copies, the first."""
     filled = np.array([bool(text.strip()) for text in rows], bool)
     for values in rows.fields.values():
         filled |= np.array([value is not None for value in values], bool)
-    return np.setdiff1d(firsts[filled], firsts[labelled])
+    groups = copies.groups()
+    known = np.isin(groups, groups[labelled]) | copies.linked_to(labelled)
+    return np.unique(originals(rows)[filled & ~known])
+
+
+def _without_copies(ranked: Array, copies: Copies) -> Array:
+    """The best row of each group, unless it is linked to a better one in another."""
+    _, firsts = np.unique(copies.groups()[ranked], return_index=True)
+    ranked, ranks = ranked[np.sort(firsts)], np.full(copies.n_rows, -1)
+    ranks[ranked] = np.arange(len(ranked))
+    ends = np.stack([ranks[copies.later], ranks[copies.earlier]])
+    return np.delete(ranked, ends.max(axis=0)[ends.min(axis=0) >= 0])
 
 
 def _margins(model: TextClassifier, rows: Rows, positions: Array) -> Array:

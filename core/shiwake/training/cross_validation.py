@@ -1,6 +1,8 @@
 """Fitting on every row, and scoring training rows by models that did not learn from them."""
 
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,47 +10,101 @@ from shiwake._util.arrays import Array
 from shiwake._util.progress import track
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.data.batch import Batch
-from shiwake.data.labels import Targets
+from shiwake.data.copies.links import Copies
+from shiwake.data.labels import Targets, check_enough
+from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError
+from shiwake.evaluation.folds import NEVER
+from shiwake.evaluation.holdout import Holdout, Splits
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache
-from shiwake.training.folds import NEVER, choose_folds, split_by_fold
+from shiwake.training.calibrating import HeldOutScores
 from shiwake.training.supervised import fit_learners
 
+ENOUGH_HELD_OUT = 2_000
+ENOUGH_FOR_A_PROMISE = 20_000
+"""The margin for chance narrows with every row that is held out."""
 
-def fit_and_cross_validate(
-    pipeline: Pipeline,
-    config: PipelineConfig,
-    cache: StageCache,
-    batch: Batch,
-    targets: Targets,
-    weights: Array | None,
-) -> tuple[Array, Array]:
-    folds = choose_folds(pipeline, config.settings, batch, targets, weights)
-    if _scores_own_folds(pipeline, targets):
-        own = fit_learners(pipeline, config, cache, batch, targets, weights, folds)
-        classifier, rows = pipeline.classifier, np.flatnonzero(folds != NEVER)
-        if len(rows):
-            own = classifier.standardized(
-                classifier.component, own, len(rows), len(targets.classes)
-            )
-        parts = [(rows, own)] if len(rows) else []
-    else:
-        splits, parts = list(split_by_fold(folds)), []
-        for split in track([None, *splits], "Training", 1 + len(splits)):
+
+@dataclass(frozen=True)
+class CrossValidation:
+    config: PipelineConfig
+    batch: Batch
+    targets: Targets
+    weights: Array | None
+    holdout: Holdout
+
+    def splits(self, pipeline: Pipeline) -> Splits:
+        settings, n_rows = self.config.settings, len(self.batch)
+        if not settings.validate:
+            return Splits.none(n_rows)
+        enough = ENOUGH_FOR_A_PROMISE if settings.precision else ENOUGH_HELD_OUT
+        enough = 1 if pipeline.classifier.component.capabilities.costly else enough
+        copies = self.batch.copies(settings.n_jobs)
+        splits = self.holdout.split(
+            self.targets,
+            copies,
+            settings.random_state,
+            enough=None if settings.validate == "all" else enough,
+        )
+        return splits if self.weights is None else splits.without(self.weights == 0)
+
+    def fit(self, pipeline: Pipeline, cache: StageCache, splits: Splits) -> tuple[Array, Array]:
+        """Fit on every row. Gives the held-out rows, each once, and their scores for each class."""
+        folds, n_classes = splits.folds(), len(self.targets.classes)
+        rows, scores = [np.empty(0, np.int64)], [np.empty((0, n_classes))]
+        if folds is not None and _scores_own_folds(pipeline, self.targets):
+            own, adapter = self.fit_all(pipeline, cache, folds), pipeline.classifier
+            if len(held_out := np.flatnonzero(folds != NEVER)):
+                return held_out, as_columns(
+                    adapter.standardized(adapter.component, own, len(held_out), n_classes)
+                )
+            return rows[0], scores[0]
+        for split in track([None, *splits.splits], "Training", 1 + len(splits.splits)):
             if split is None:
-                fit_learners(pipeline, config, cache, batch, targets, weights, folds)
+                self.fit_all(pipeline, cache, folds)
                 continue
             with suppress(DataError):  # All the rows were enough to learn from, but these are not.
-                parts.append(
-                    (split[1], _score_fold(pipeline, config, batch, targets, weights, *split))
-                )
-    rows = np.concatenate([np.empty(0, np.int64), *(held_out for held_out, _ in parts)])
-    scores = np.concatenate(
-        [np.empty((0, len(targets.classes))), *(as_columns(s) for _, s in parts)]
-    )
-    return rows, scores
+                scores.append(self._score_split(pipeline, *split))
+                rows.append(split[1])
+        _, firsts = np.unique(np.concatenate(rows), return_index=True)
+        return np.concatenate(rows)[firsts], np.concatenate(scores)[firsts]
+
+    def evidence(self, splits: Splits, rows: Array, scores: Array) -> HeldOutScores:
+        scores, rows = scores[splits.evidence[rows]], rows[splits.evidence[rows]]
+        weights = None if self.weights is None else self.weights[rows]
+        return HeldOutScores(scores, self.targets.take(rows), weights, splits.clusters[rows])
+
+    def fit_all(self, pipeline: Pipeline, cache: StageCache, folds: Array | None = None) -> Any:
+        """Gives what the classifier's `fit_folds` gives, if it has that."""
+        if not pipeline.classifier.component.capabilities.fit_folds:
+            folds = None
+        elif folds is None:  # It tunes itself on inner folds, as in nested cross-validation.
+            plain = replace(
+                self, holdout=self.holdout.take(np.arange(len(self.batch)), nested=True)
+            )
+            folds = plain.splits(pipeline).folds()
+        return fit_learners(
+            pipeline, self.config, cache, self.batch, self.targets, self.weights, folds
+        )
+
+    def _score_split(self, pipeline: Pipeline, kept: Array, held_out: Array) -> Array:
+        fold, (targets, columns) = (
+            pipeline.with_learners(self.config.learners()),
+            self.targets.take(kept).present(),
+        )
+        check_enough(targets.classes, multilabel=targets.multilabel)
+        weights, fold.classes = (
+            None if self.weights is None else self.weights[kept],
+            targets.classes,
+        )
+        holdout = self.holdout.take(kept, nested=True)
+        CrossValidation(self.config, self.batch.take(kept), targets, weights, holdout).fit_all(
+            fold, StageCache()
+        )
+        scores = as_columns(fold.score_batch(self.batch.take(held_out)).output)
+        return with_absent_classes(scores, columns, len(self.targets.classes))
 
 
 def _scores_own_folds(pipeline: Pipeline, targets: Targets) -> bool:
@@ -61,19 +117,18 @@ def _scores_own_folds(pipeline: Pipeline, targets: Targets) -> bool:
     )
 
 
-def _score_fold(
-    pipeline: Pipeline,
-    config: PipelineConfig,
-    batch: Batch,
-    targets: Targets,
-    weights: Array | None,
-    kept: Array,
-    held_out: Array,
-) -> Array:
-    fold = pipeline.with_learners(config.learners())
-    data = batch.take(kept), targets.take(kept), None if weights is None else weights[kept]
-    # A classifier that tunes itself does so on inner folds, as in nested cross-validation.
-    tunes_itself = fold.classifier.component.capabilities.fit_folds
-    inner = choose_folds(fold, config.settings, *data) if tunes_itself else None
-    fit_learners(fold, config, StageCache(), *data, inner)
-    return fold.score_batch(batch.take(held_out)).output
+def with_absent_classes(scores: Array, columns: Array, n_classes: int) -> Array:
+    """Scores for every class. One that only the held-out rows have gets the lowest."""
+    table = np.repeat(scores.min(axis=1, keepdims=True) - 1, n_classes, axis=1)
+    table[:, columns] = scores
+    return table
+
+
+def score_validation_rows(
+    pipeline: Pipeline, texts: Any, labels: Any, n_jobs: int | None
+) -> HeldOutScores:
+    data = TrainingSet.of(pipeline.schema, texts, labels)
+    known, truth = data.targets.aligned(pipeline.classes, pipeline.form)
+    targets = Targets(np.array(known, object), truth, pipeline.form)
+    scores = as_columns(pipeline.score(data.rows, n_jobs).output)
+    return HeldOutScores(scores, targets, None, Copies.of_rows(data.rows, n_jobs).groups())

@@ -43,8 +43,6 @@ def fit_learners(
     if features.selector:
         features.selection = select_features(features.selector, blocks, targets, config.classifier)
     inputs = features.inputs(batch, blocks)
-    if not pipeline.classifier.component.capabilities.fit_folds:
-        folds = None
     return pipeline.classifier.fit(inputs, targets, weights, config.classifier, folds)
 
 

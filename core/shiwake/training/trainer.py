@@ -11,12 +11,16 @@ from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.stream import Stream
 from shiwake.data.training_set import TrainingSet
+from shiwake.errors import SettingsError
+from shiwake.evaluation.holdout import Holdout
 from shiwake.explaining.feature_names import name_features
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.training.cache import StageCache
-from shiwake.training.calibrating import HeldOutScores, calibrate
-from shiwake.training.cross_validation import fit_and_cross_validate
-from shiwake.training.holdout import Holdout
+from shiwake.training.calibrating import calibrate
+from shiwake.training.cross_validation import (
+    CrossValidation,
+    score_validation_rows,
+)
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.streaming import fit_stream
 from shiwake.training.supervised import check_compatible
@@ -37,10 +41,15 @@ def train(
         schema: What the rows were read with.
         data: A `TrainingSet` is learned at once, and a `Stream` chunk by chunk. From `Rows`, which
             have no labels, only the vectorizers that need none are fitted.
+        holdout: Which rows to hold out. By default, folds.
         resume: A fitted pipeline to go on learning a stream, in place of a new one.
         cache: Where fits on the same texts share their tokens and features.
     """
-    cache = cache or StageCache()
+    cache, holdout = cache or StageCache(), holdout or Holdout()
+    if not (settings.validate or holdout.is_plain):
+        raise SettingsError(
+            "groups, times and validation choose rows to hold out, so they need validate."
+        )
     rows, n_classes = (data, 0) if isinstance(data, Rows) else (data.rows, data.n_classes)
     config = PipelineConfig(settings, rows, n_classes)
     pipeline = resume or Pipeline.unfitted(config, schema.fitted(rows))
@@ -48,12 +57,17 @@ def train(
         return _fit_unsupervised(pipeline, config, cache, data)
     if isinstance(data, Stream):
         fit_stream(pipeline, data, settings)
+        pipeline.notes += () if resume else holdout.describe(data.n_copies, estimated=True)
         return pipeline
-    return _fit_supervised(pipeline, config, cache, data)
+    return _fit_supervised(pipeline, config, cache, data, holdout)
 
 
 def _fit_supervised(
-    pipeline: Pipeline, config: PipelineConfig, cache: StageCache, data: TrainingSet
+    pipeline: Pipeline,
+    config: PipelineConfig,
+    cache: StageCache,
+    data: TrainingSet,
+    holdout: Holdout,
 ) -> Pipeline:
     settings, targets = config.settings, data.targets
     check_enough(targets.classes, multilabel=targets.multilabel)
@@ -64,13 +78,21 @@ def _fit_supervised(
     pipeline.form, pipeline.classes = targets.form, targets.classes
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
     pipeline.remember(batch)
+    if settings.validate:
+        pipeline.notes += holdout.describe(int(batch.copies(settings.n_jobs).repeats().sum()))
 
     def fit(pipeline: Pipeline, config: PipelineConfig, cache: StageCache) -> Pipeline:
-        rows, scores = fit_and_cross_validate(pipeline, config, cache, batch, targets, weights)
+        validator = CrossValidation(config, batch, targets, weights, holdout)
+        if holdout.validation:
+            validator.fit_all(pipeline, cache)
+            rows = np.empty(0, np.int64)
+            held_out = score_validation_rows(pipeline, *holdout.validation, settings.n_jobs)
+        else:
+            splits = validator.splits(pipeline)
+            rows, scores = validator.fit(pipeline, cache, splits)
+            held_out = validator.evidence(splits, rows, scores)
         name_features(pipeline)
         pipeline.reset_calibration(targets)
-        its_weights = None if weights is None else weights[rows]
-        held_out = HeldOutScores(scores, targets.take(rows), its_weights, rows)
         calibrate(pipeline, held_out, settings, (batch, targets, weights))
         if settings.validate == "all" and len(rows):
             pipeline.held_out = HeldOut(

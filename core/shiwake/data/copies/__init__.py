@@ -1,0 +1,1 @@
+"""Finding the rows that are near copies of each other, and grouping them."""

@@ -1,0 +1,60 @@
+"""Stratified group k-fold."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake.data.labels import Targets
+
+FOLDS = 5
+NEVER = -1
+LARGE_GROUP = 0.1
+"""A group that fills this much of a fold is placed by its size, and not by its label."""
+
+
+def assign_folds(
+    groups: Sequence[Hashable],
+    targets: Targets,
+    random_state: int | None,
+    count: int = FOLDS,
+    *,
+    keep_every_class: bool = True,
+) -> Array:
+    """The fold in which each row is held out, or `NEVER`.
+
+    Each class is spread evenly, and the rows of a group stay together. With `keep_every_class`,
+    no fold holds out the whole of a class.
+    """
+    first_rows: dict[Hashable, int] = {}
+    leaders = np.fromiter(map(first_rows.setdefault, groups, range(len(groups))), np.int64)
+    order = np.random.default_rng(random_state).permutation(list(first_rows.values()))
+    strata = _rarest_labels(targets) if targets.multilabel else targets.truth
+    order, sizes = order[np.argsort(strata[order], kind="stable")], np.bincount(leaders)
+    is_large = sizes[order] > max(1, LARGE_GROUP * len(groups) / count)
+    small, large, folds = order[~is_large], order[is_large], np.empty(len(groups), np.int64)
+    folds[small] = np.arange(len(small)) % count
+    filled = np.bincount(folds[small], sizes[small], count)
+    for leader in large[np.argsort(-sizes[large], kind="stable")]:
+        folds[leader] = filled.argmin()
+        filled[folds[leader]] += sizes[leader]
+    counts = targets.counts()
+    for fold in range(count if keep_every_class else 0):
+        members = np.flatnonzero(folds[leaders] == fold)
+        held_out = targets.take(members)
+        whole = held_out.counts() == counts
+        needed = held_out.truth[:, whole].any(1) if targets.multilabel else whole[held_out.truth]
+        folds[leaders[members[needed]]] = NEVER
+    return folds.take(leaders)
+
+
+def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:
+    """For each fold that has rows, the rows to learn from and those to hold out."""
+    for fold in np.unique(folds[folds != NEVER]):
+        yield np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+
+
+def _rarest_labels(targets: Targets) -> Array:
+    by_rarity = np.argsort(targets.counts(), kind="stable")
+    rarest: Array = targets.truth[:, by_rarity].argmax(axis=1)
+    return rarest

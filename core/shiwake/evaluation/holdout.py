@@ -1,0 +1,243 @@
+"""The one mechanism that chooses which rows are held out, for training and for experiments."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake._util.wording import counted
+from shiwake.data.copies.links import Copies
+from shiwake.data.dates import parse_times
+from shiwake.data.fingerprints import canonical_text
+from shiwake.data.inputs import as_list, is_missing
+from shiwake.data.labels import Targets, check_enough
+from shiwake.data.spool import Spool
+from shiwake.data.stream import Stream
+from shiwake.errors import DataError, SettingsError
+from shiwake.evaluation.folds import FOLDS, NEVER, assign_folds, split_by_fold
+
+LATEST_SHARE = 0.2
+LARGEST_FOLD = 10_000
+
+TrainTest = tuple[Array, Array]
+"""The positions of the rows to learn from, and of those to hold out."""
+
+
+class Splits(NamedTuple):
+    """How some rows are held out.
+
+    Attributes:
+        evidence: Whether each row's score counts. That of a copy does not.
+        clusters: Equal for rows that may be right or wrong together.
+    """
+
+    splits: list[TrainTest]
+    evidence: Array
+    clusters: Array
+
+    @classmethod
+    def none(cls, n_rows: int) -> "Splits":
+        return cls([], np.zeros(n_rows, bool), np.arange(n_rows))
+
+    def without(self, rows: Array) -> "Splits":
+        """The same, but the rows that this mask marks are never held out."""
+        splits = [
+            (np.union1d(kept, held_out[rows[held_out]]), held_out[~rows[held_out]])
+            for kept, held_out in self.splits
+        ]
+        return self._replace(splits=[split for split in splits if len(split[1])])
+
+    def folds(self) -> Array | None:
+        """Each row's split or `NEVER`; or None unless every split learns from all other rows."""
+        folds = np.full(len(self.evidence), NEVER)
+        for fold, (kept, held_out) in enumerate(self.splits):
+            if len(kept) + len(held_out) != len(folds) or (folds[held_out] != NEVER).any():
+                return None
+            folds[held_out] = fold
+        return folds
+
+
+@dataclass(frozen=True)
+class Holdout:
+    """What the caller asked to be held out. With nothing, it is stratified folds.
+
+    Attributes:
+        groups: An integer for each row.
+        times: A number for each row, or NaN.
+        given: What a scikit-learn splitter gave.
+        validation: `(texts, labels)` of other rows.
+    """
+
+    groups: Array | None = None
+    times: Array | None = None
+    given: list[TrainTest] | None = None
+    validation: tuple[Any, Any] | None = None
+
+    @classmethod
+    def of(
+        cls, truth: Array, groups: Any = None, times: Any = None, validation: Any = None
+    ) -> Self:
+        """From the arguments of `fit`. `truth` is that of `Targets`."""
+        if isinstance(validation, cls):
+            return validation
+        n_rows, splits = len(truth), is_splitter(validation)
+        asked = [groups is not None and not splits, times is not None, validation is not None]
+        if sum(asked) > 1:
+            raise SettingsError(
+                "Groups, times and validation rows are different ways to hold rows out. Give one."
+            )
+        if groups is not None:
+            groups = _group_numbers(_one_for_each_row(groups, n_rows, "groups"))
+            if not groups.any():
+                raise DataError("Every row is in the same group, so none can be held out.")
+        if times is not None:
+            name = str(getattr(times, "name", None) or "times")
+            times = parse_times(_one_for_each_row(times, n_rows, "times"), name)
+            if not _latest(times).any():
+                raise DataError(
+                    f"No row of {name!r} is later than another, so none can be held out."
+                )
+            return cls(times=times)
+        if splits:
+            return cls(groups, given=_run_splitter(validation, truth, groups))
+        return cls(
+            groups,
+            validation=None if validation is None else checked_pair(validation, "validation"),
+        )
+
+    @property
+    def is_plain(self) -> bool:
+        return all(value is None for value in vars(self).values())
+
+    def take(self, rows: Array, *, nested: bool = False) -> "Holdout":
+        """For some of the rows. Within a split (`nested`), only groups and times still apply."""
+        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        if nested:
+            return Holdout(groups, None if times is None or not _latest(times).any() else times)
+        given = self.given and [
+            (np.flatnonzero(np.isin(rows, kept)), np.flatnonzero(np.isin(rows, held_out)))
+            for kept, held_out in self.given
+        ]
+        return Holdout(groups, times, given, self.validation)
+
+    def split(
+        self,
+        targets: Targets,
+        copies: Copies,
+        seed: int | None,
+        *,
+        n_folds: int = FOLDS,
+        enough: int | None = None,
+    ) -> Splits:
+        """With `enough`, only as many folds are used as it takes to hold out so many rows."""
+        n_rows, clusters = copies.n_rows, copies.groups(self.groups)
+        if self.times is not None:
+            latest = _latest(self.times)
+            return Splits([(np.flatnonzero(~latest), np.flatnonzero(latest))], latest, clusters)
+        if self.given is not None:
+            splits = [_purged(split, copies) for split in self.given]
+            return Splits(splits, ~copies.repeats(), clusters)
+        evidence = ~copies.repeats()
+        if enough:
+            n_folds = max(n_folds, n_rows // LARGEST_FOLD)
+            if evidence.sum() < min(enough, n_rows / 2):
+                # So few distinct rows are worth the time, and each fold loses less without them.
+                n_folds = max(n_folds, 2 * FOLDS)
+        # A label that only one customer has is a fair test: the next customer may bring a new one.
+        folds = assign_folds(
+            clusters.tolist(), targets, seed, n_folds, keep_every_class=self.groups is None
+        )
+        if enough:
+            folds[folds * min(n_rows, 2 * evidence.sum()) >= enough * n_folds] = NEVER
+        # A group that grew too large was cut, which can leave a row's copy in another fold.
+        evidence[copies.earlier[folds[copies.earlier] != folds[copies.later]]] = False
+        splits = [split for split in split_by_fold(folds) if len(split[0])]
+        return Splits(splits, evidence, clusters)
+
+    def stream(self, spool: Spool, seed: int | None, *, hold_out: bool) -> Stream:
+        """A stream has no folds. It learns last the latest fifth, or a fifth of the groups."""
+        check_enough(spool.classes)
+        order = self.times
+        if self.groups is not None:
+            order = np.random.default_rng(seed).permutation(spool.rows)[self.groups].astype(float)
+        return Stream.shuffled(
+            spool,
+            seed,
+            hold_out=hold_out and not self.validation,
+            last=None if order is None else _latest(order),
+            keep_copies=self.times is not None,
+        )
+
+    def describe(self, n_copies: int, *, estimated: bool = False) -> Iterator[str]:
+        """Notes on how the model was measured."""
+        if self.times is not None:
+            yield f"The latest {counted(int(_latest(self.times).sum()), 'row')} were held out."
+        elif self.validation:
+            yield "It was measured on the validation rows, and did not learn from them."
+        elif n_copies:
+            yield (
+                f"Found {'about ' * estimated}{counted(n_copies, 'row')} with an earlier copy or "
+                "near copy. Copies are held out together, and count once."
+            )
+        if self.groups is not None:
+            yield f"The rows are in {len(np.unique(self.groups)):,} groups, each held out whole."
+
+
+def is_splitter(value: Any) -> bool:
+    return hasattr(value, "get_n_splits")
+
+
+def checked_pair(pair: Any, name: str) -> tuple[Any, Any]:
+    if not (isinstance(pair, tuple | list) and len(pair) == 2) or isinstance(pair[0], str):
+        raise DataError(f"{name} must be a pair: (texts, labels).")
+    return pair[0], pair[1]
+
+
+def _one_for_each_row(values: Any, n_rows: int, name: str) -> list[Any]:
+    if len(items := as_list(values, name)) != n_rows:
+        raise DataError(f"There are {counted(n_rows, 'text')} but {len(items):,} {name}.")
+    return items
+
+
+def _group_numbers(values: list[Any]) -> Array:
+    """The first row of each row's group. A row with no value is a group by itself."""
+    firsts: dict[str, int] = {}
+    names = (
+        "" if is_missing(each) else canonical_text(str(each)).removesuffix(".0") for each in values
+    )
+    return np.array(
+        [firsts.setdefault(name, row) if name else row for row, name in enumerate(names)]
+    )
+
+
+def _latest(times: Array) -> Array:
+    """Rows of one time stay together, and those with none count as early."""
+    distinct, counts = np.unique(times[~np.isnan(times)], return_counts=True)
+    if len(distinct) < 2:
+        return np.zeros(len(times), bool)
+    later = counts.sum() - counts.cumsum()[:-1]
+    return np.asarray(times > distinct[np.abs(later - LATEST_SHARE * len(times)).argmin()])
+
+
+def _run_splitter(splitter: Any, truth: Array, groups: Array | None) -> list[TrainTest]:
+    rows, keywords = np.arange(len(truth)), {} if groups is None else {"groups": groups}
+    try:
+        splits = [
+            (rows[kept], rows[held]) for kept, held in splitter.split(rows, truth, **keywords)
+        ]
+    except (IndexError, TypeError, ValueError) as error:
+        raise DataError(f"{type(splitter).__name__} cannot split these rows: {error}") from error
+    if any(len(np.intersect1d(*split)) for split in splits):
+        raise DataError(f"{type(splitter).__name__} holds out rows that it also learns from.")
+    return splits
+
+
+def _purged(split: TrainTest, copies: Copies) -> TrainTest:
+    """The split, without the training rows that are copies of its held-out rows."""
+    (kept, held_out), groups = split, copies.groups()
+    leaks = np.isin(groups, groups[held_out]) | copies.linked_to(
+        np.isin(np.arange(len(groups)), held_out)
+    )
+    return kept[~leaks[kept]], held_out
