@@ -2,8 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -45,10 +45,54 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         try:
             with temporary.open("xb") as file:
                 if target.exists():
+                    _copy_owner(target, file)
                     shutil.copymode(target, temporary)
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(target)
+            # Only where a lock is in use, so that plain writes need no support for locks.
+            with locked(target) if _lock_file(target).exists() else nullcontext():
+                temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: StrPath, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Make other threads and processes wait before they lock or replace a file.
+
+    The system releases the lock of a process that dies. The next holder removes its lock file.
+    """
+    from filelock import FileLock, Timeout
+
+    lock_file = _lock_file(Path(path).resolve())
+    with file_errors("lock", path):
+        # Any user who may replace the file must be able to open a lock file that another left.
+        lock = FileLock(lock_file, mode=0o666, is_singleton=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+    try:
+        yield
+    finally:
+        # Removed while it is held, since filelock then has any waiter start again on a new one.
+        if lock.lock_counter == 1:
+            with suppress(OSError):
+                lock_file.unlink()
+        lock.release()
+
+
+def _lock_file(target: Path) -> Path:
+    """The name is cut short, since the target's may be as long as a name can be."""
+    return target.with_name(f".{target.name[:60]}.lock")
+
+
+def _copy_owner(original: Path, file: BinaryIO) -> None:
+    """As far as this process may: only root can give a file away, and others to their groups."""
+    if hasattr(os, "fchown"):
+        status = original.stat()
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.fchown(file.fileno(), owner, group)

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake._util.files import atomic_write
+from shiwake._util.files import atomic_write, locked
 from shiwake._util.wording import counted, listed
+from shiwake.cli.label_checks import with_labels_checked
 from shiwake.cli.loading import load_model, read_in_batches
 from shiwake.cli.options import (
     OUTPUT,
@@ -47,21 +48,27 @@ def update(
     check_destination(output := output or model_file, sources)
     if output.exists() and not os.access(output, os.W_OK):
         raise FileError(f"Cannot write {output}: it is read-only. Save elsewhere with -o.")
-    version = _version_of(output)
-    model = load_model(model_file, trust, n_jobs)
-    rows, labels, repeats = model.pipeline_.rows, set(model.classes_.tolist()), 0
+    repeats = 0
 
     def batches() -> Iterator[shiwake.Dataset]:
         """A generator, so that nothing is read if the model cannot be updated."""
         nonlocal repeats
-        for batch in read_in_batches(sources, [model], **reading):
+        for batch in with_labels_checked(read_in_batches(sources, [model], **reading), model):
             repeats += int(model.has_seen(batch).sum())
             yield batch
 
-    with progress("Training"), atomic_write(output) as file:
-        save(model.settings, model.update(batches()).pipeline_, file)
-        if _version_of(output) != version:
-            raise FileError(f"{output} changed meanwhile, so nothing was saved. Run this again.")
+    with locked(output, on_wait=lambda: note(f"Waiting for another update of {output} to end.")):
+        version = _version_of(output)
+        model = load_model(model_file, trust, n_jobs)
+        rows, labels = model.pipeline_.rows, set(model.classes_.tolist())
+        with progress("Training"):
+            model.update(batches())
+        with atomic_write(output) as file:
+            save(model.settings, model.pipeline_, file)
+            if _version_of(output) != version:
+                raise FileError(
+                    f"{output} changed meanwhile, so nothing was saved. Run this again."
+                )
     if repeats:
         note(
             f"The model had already learned {repeats:,} of these rows, "
@@ -75,5 +82,5 @@ def update(
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:
-    """The inode and modification time, which a concurrent update would change."""
+    """The inode and modification time, to notice a program that takes no lock, such as cp."""
     return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
