@@ -13,6 +13,7 @@ from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s
 from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import HashedWords, Vocabulary
 from shiwake_plugins.ngrams.base import NgramVectorizer
+from shiwake_plugins.ngrams.scripts import learn_scripts, scale_familiarity
 from shiwake_plugins.ngrams.trie import Trie
 
 _NO_IDF = np.empty(0, np.float32)
@@ -184,6 +185,8 @@ class HashingVectorizer(NgramVectorizer):
         n_features: The number of columns.
         normalize: Whether rows have unit length.
         sublinear_tf: Whether, in such rows, a count `n` is replaced by `1 + log(n)`.
+        track_scripts: Whether it remembers the scripts of the training texts, such as Latin, so
+            that a text in another is unfamiliar and the model abstains.
     """
 
     incremental = fixed_width = True
@@ -196,6 +199,7 @@ class HashingVectorizer(NgramVectorizer):
         edges: bool = False,
         normalize: bool = True,
         sublinear_tf: bool = False,
+        track_scripts: bool = False,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(ngram_range, analyzer, edges, n_jobs)
@@ -203,19 +207,31 @@ class HashingVectorizer(NgramVectorizer):
             raise ValueError(f"n_features must be from 1 to {2**26:,}, not {n_features!r}.")
         self.n_features = n_features
         self.normalize, self.sublinear_tf = bool(normalize), bool(sublinear_tf)
+        self.track_scripts, self.scripts = bool(track_scripts), frozenset[str]()
         if analyzer == "word":
             self.alphabet = HashedWords()
 
     def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
+        self.scripts = frozenset()
+        return self.partial_fit(batch)
+
+    def partial_fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
+        if self.track_scripts:
+            self.scripts = learn_scripts(self.scripts, batch.texts)
         return self
 
-    partial_fit = fit
+    def transform(self, batch: shiwake.Batch) -> Block:
+        block = super().transform(batch)
+        if self.track_scripts:
+            scale_familiarity(self.scripts, batch, block.familiarity)
+        return block
 
     def get_state(self) -> dict[str, Any]:
-        return {}
+        return {"scripts": sorted(self.scripts)} if self.track_scripts else {}
 
     def set_state(self, state: dict[str, Any]) -> None:
-        """It has no state."""
+        if self.track_scripts:
+            self.scripts = frozenset(map(str, state["scripts"]))
 
     def _lookup_tables(self) -> tuple[Int32s, Int32Matrix, int]:
         return np.empty(0, np.int32), np.empty((0, 4), np.int32), self.n_features

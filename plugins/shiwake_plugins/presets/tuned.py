@@ -97,7 +97,8 @@ def streaming(survey: shiwake.Survey) -> shiwake.Preset:
     blocks = [{"ngram_range": (1, 2), "edges": True}, _characters(corpus)]
     if corpus.length >= LONG_TEXT:
         blocks = [{"ngram_range": (1, 3), "edges": True}]
-    hashed = [("hashing", {**block, "sublinear_tf": True, "n_features": 2**22}) for block in blocks]
+    options = {"sublinear_tf": True, "n_features": 2**22, "track_scripts": True}
+    hashed = [("hashing", block | options) for block in blocks]
     return shiwake.Preset({"und": _WORDS}, ["nfkc", "lowercase"], hashed, "arow")
 
 
