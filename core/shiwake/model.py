@@ -32,7 +32,7 @@ from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.registry import Entry, Registry, default_registry, did_you_mean
 from shiwake.training.holdout import Holdout
-from shiwake.training.streaming import check_incremental
+from shiwake.training.streaming import check_incremental, stream_for_update
 from shiwake.training.trainer import train
 
 
@@ -145,7 +145,7 @@ class TextClassifier:
         """Go on learning from the rows of some batches. It stays calibrated."""
         check_incremental(self.settings, self.pipeline_)
         spool = Spool(read_labelled(batches, self.schema, self.classes_.tolist()))
-        stream = Stream.shuffled(spool, self.random_state, hold_out=False)
+        stream = stream_for_update(self.pipeline_, spool, self.settings)
         return self._train(self.schema, stream, resume=self.pipeline_)
 
     def _train(self, schema: InputSchema, data: TrainingSet | Stream, **options: Any) -> Self:

@@ -27,6 +27,7 @@ from shiwake.pipeline.analysis import Analyzer
 from shiwake.pipeline.calibration import Calibration, SingleLabelCalibration, uncalibrated
 from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import FeatureUnion
+from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
 
 
@@ -70,6 +71,7 @@ class Pipeline:
     promise: PrecisionThreshold | None = None
     fingerprints: Array | None = field(default_factory=lambda: np.empty(0, np.int64))
     held_out: HeldOut | None = None
+    recent_scores: RecentScores | None = None
 
     @classmethod
     def unfitted(cls, config: PipelineConfig, schema: InputSchema) -> Self:

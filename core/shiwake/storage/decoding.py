@@ -25,6 +25,7 @@ from shiwake.pipeline.calibration import restore_calibration
 from shiwake.pipeline.classifier import ClassifierAdapter
 from shiwake.pipeline.features import FeatureUnion, Selection
 from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.routing import Router
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.storage.encoding import DEFAULTS, goes_through_skops
@@ -125,6 +126,9 @@ class Decoder:
             None if tree["validation"] is None else checked_evaluation(tree["validation"]),
             None if promise is None else checked_threshold(promise),
             None if seen is None else np.sort(checked_array(seen, np.int64, (None,))),
+            recent_scores=RecentScores.restore(
+                self.decode(tree.get("recent_scores")), len(classes)
+            ),
         )
 
     def _features(self, tree: dict[str, Any]) -> FeatureUnion:

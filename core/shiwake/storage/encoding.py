@@ -124,6 +124,7 @@ class Encoder:
             "validation": pipeline.validation,
             "promise": pipeline.promise,
             "fingerprints": self.encode(pipeline.fingerprints),
+            "recent_scores": pipeline.recent_scores and self.encode(vars(pipeline.recent_scores)),
         }
 
     def _component(self, component: Component[Any], *, fitted: bool = True) -> Any:

@@ -1,6 +1,8 @@
 """Learning a chunk of rows at a time, from more rows than memory holds or on top of a model."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -8,14 +10,20 @@ from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import option
 from shiwake.config.settings import Settings
 from shiwake.data.labels import LabelIndex, Targets, sorted_classes
+from shiwake.data.spool import Spool
 from shiwake.data.stream import Stream
-from shiwake.data.training_set import TrainingSet
+from shiwake.data.training_set import LabelledRows, TrainingSet
 from shiwake.errors import DataError, SettingsError
-from shiwake.pipeline.calibration import SingleLabelCalibration
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.calibrating import HeldOutScores, calibrate
+from shiwake.training.recalibrating import add_labels, recalibrate, record_scores
 from shiwake.training.supervised import check_compatible, partial_fit_learners
+
+SMALL_UPDATE = 1 / 3
+"""An update of up to this share of the model's rows changes its scores little."""
+LARGE_UPDATE = 5_000
+"""A fifth of fewer rows than this gives a noisy calibration."""
 
 
 def check_incremental(
@@ -36,17 +44,45 @@ def check_incremental(
             )
 
 
+def stream_for_update(pipeline: Pipeline, spool: Spool, settings: Settings) -> Stream:
+    """Hold rows out to recalibrate on: all those of a small update, and some of a large one."""
+    hold_out = bool(settings.validate) and not spool.multilabel and pipeline.form == "single"
+    if hold_out and spool.n_chunks == 1 and spool.rows <= SMALL_UPDATE * pipeline.rows:
+        data = spool.take(np.arange(spool.rows))
+        return Stream(data.rows, data.n_classes, (), held_out=data, last_chunks=[data])
+    stream = Stream.shuffled(spool, settings.random_state, hold_out=hold_out)
+    if stream.held_out and spool.rows < LARGE_UPDATE:
+        return _holding_out_more(stream, settings.random_state)
+    return stream
+
+
+def _holding_out_more(stream: Stream, seed: int | None) -> Stream:
+    """Also hold out a fifth of the rows that a stream would learn first."""
+    rest = Stream.shuffled(Spool(map(_labelled, stream.chunks)), seed, hold_out=True)
+    held_out = map(_labelled, filter(None, [stream.held_out, rest.held_out]))
+    last_chunks = chain(rest.last_chunks, stream.last_chunks)
+    return replace(rest, held_out=TrainingSet.concatenate(held_out), last_chunks=last_chunks)
+
+
+def _labelled(data: TrainingSet) -> LabelledRows:
+    return data.rows, data.targets.labels.tolist()
+
+
 def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings) -> None:
     check_incremental(settings, pipeline, allow_precision=True)
-    is_new, none = not pipeline.rows, np.empty(0, np.int64)
+    learned, none = pipeline.rows, np.empty(0, np.int64)
     _partial_fit_all(pipeline, stream.chunks, stream.n_chunks, settings.n_jobs)
     targets = Targets(pipeline.classes, none, "single")
     held_out = HeldOutScores(np.empty((0, len(pipeline.classes))), targets, None, none)
     if stream.held_out:
         held_out = _score_unseen(pipeline, stream.held_out)
+        if learned:
+            record_scores(pipeline, held_out, learned)
         _partial_fit_all(pipeline, stream.last_chunks, 1, settings.n_jobs)
-    if is_new:
+    if not learned:
         calibrate(pipeline, held_out, settings)
+    elif stream.held_out:
+        recalibrate(pipeline)
 
 
 def _partial_fit_all(
@@ -82,18 +118,16 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, n_jobs: int | None) -> 
     pipeline.validation = pipeline.promise = pipeline.held_out = None
     if not pipeline.calibrated:
         pipeline.reset_calibration(targets)  # Its limit on confidence rises with the rows.
-    elif len(classes) > len(old_classes) and isinstance(
-        pipeline.calibration, SingleLabelCalibration
-    ):
-        # All but the temperature depends on the mean of every label's score, which a new one moves.
-        pipeline.calibration = SingleLabelCalibration.unfitted(pipeline.calibration.scale, 0)
+    if len(classes) > len(old_classes):
+        add_labels(pipeline, old_classes)
 
 
 def _score_unseen(pipeline: Pipeline, data: TrainingSet) -> HeldOutScores:
-    """Score the rows that the model has not seen a copy of, and whose labels it knows."""
+    """Score, once each, the rows that the model has not seen and whose labels it knows."""
     truth = LabelIndex(pipeline.classes.tolist()).encode(data.targets)
     fingerprints = pipeline.fingerprints_of(data.rows)
-    fair = np.flatnonzero((truth < len(pipeline.classes)) & ~pipeline.has_seen(fingerprints))
+    firsts = np.sort(np.unique(fingerprints, return_index=True)[1])
+    fair = firsts[((truth < len(pipeline.classes)) & ~pipeline.has_seen(fingerprints))[firsts]]
     scores = as_columns(pipeline.score(data.rows.take(fair), n_jobs=1).output)
     targets = Targets(pipeline.classes, truth[fair], "single")
     return HeldOutScores(scores, targets, None, fair)

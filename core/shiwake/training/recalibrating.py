@@ -1,0 +1,88 @@
+"""Keeps a model calibrated through updates, by progressive validation: score, then learn."""
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake.data.labels import Targets
+from shiwake.pipeline.calibration import FEWEST_ROWS, SingleLabelCalibration
+from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.recent_scores import RecentScores
+from shiwake.training.calibrating import HeldOutScores
+
+MOST_ROWS, MOST_SCORES = 2_000, 500_000
+"""What a model keeps of its recent scores."""
+ENOUGH_ROWS = 500
+"""So many effective rows may replace any calibration."""
+GROWTH, ENOUGH_AFTER_GROWTH = 1.5, 50
+"""Once a model has grown so much, its calibration is worse than one from so few rows."""
+LARGEST_WEIGHT = 3
+MOST_MISSING = 0.2
+"""The share of the other labels' rows, beside the commonest label's, that a sample may lack."""
+MANY_LABELS = 5
+"""Among this many, a new label does not move the mean of a row's scores far."""
+
+
+def record_scores(pipeline: Pipeline, held_out: HeldOutScores, learned: int) -> None:
+    """Keep the scores from an update that began when the model had learned so many rows."""
+    # Only differences matter, and log likelihoods are too large for float32 to keep them.
+    scores = held_out.scores - held_out.scores.max(axis=1, keepdims=True)
+    truth = held_out.targets.truth
+    recent = RecentScores(scores.astype(np.float32), truth, np.full(len(truth), learned))
+    if old := pipeline.recent_scores:
+        # A model of under half the size is too unlike this one.
+        recent = old.take(2 * old.learned >= pipeline.rows).concat(recent)
+    pipeline.recent_scores = recent
+
+
+def add_labels(pipeline: Pipeline, old_classes: Array) -> None:
+    """Keep as much of the calibration as holds with the labels that the model now has."""
+    if len(old_classes) < MANY_LABELS:
+        pipeline.recent_scores = None
+        if pipeline.calibrated and isinstance(pipeline.calibration, SingleLabelCalibration):
+            # All but the temperature depends on the mean of every label's score.
+            pipeline.calibration = SingleLabelCalibration.unfitted(pipeline.calibration.scale, 0)
+    elif recent := pipeline.recent_scores:
+        columns = np.searchsorted(pipeline.classes, old_classes)
+        pipeline.recent_scores = recent.widened(columns, len(pipeline.classes))
+
+
+def recalibrate(pipeline: Pipeline) -> None:
+    """Fit the calibration to the recent scores, unless they are too few or not representative."""
+    recent = pipeline.recent_scores
+    if recent is None or not len(recent.truth):
+        return
+    scores, truth = recent.scores.astype(np.float64), recent.truth
+    weights = _label_weights(truth, pipeline.counts)
+    if (
+        weights is not None
+        and weights.sum() ** 2 / (weights @ weights) >= _rows_needed(pipeline, recent)
+        and not _are_corrections(pipeline, scores, truth)
+    ):
+        pipeline.reset_calibration(Targets(pipeline.classes, truth, "single"))
+        pipeline.calibration = pipeline.calibration.fit(scores, truth, weights)
+        pipeline.calibrated = True
+    kept = min(MOST_ROWS, MOST_SCORES // len(pipeline.classes))
+    pipeline.recent_scores = recent.take(slice(-kept, None))
+
+
+def _label_weights(truth: Array, counts: Array) -> Array | None:
+    """Weights that give labels their shares of all the rows; None if too many are missing."""
+    shares, sampled = counts / counts.sum(), np.bincount(truth, minlength=len(counts)) / len(truth)
+    missing = np.maximum(shares - LARGEST_WEIGHT * sampled, 0).sum()
+    if missing >= MOST_MISSING * (1 - shares.max()):
+        return None
+    weights: Array = np.minimum(shares[truth] / sampled[truth], LARGEST_WEIGHT)
+    return weights
+
+
+def _rows_needed(pipeline: Pipeline, recent: RecentScores) -> int:
+    if not pipeline.calibrated:
+        return FEWEST_ROWS
+    return ENOUGH_AFTER_GROWTH if pipeline.rows >= GROWTH * recent.learned[0] else ENOUGH_ROWS
+
+
+def _are_corrections(pipeline: Pipeline, scores: Array, truth: Array) -> bool:
+    """Whether rows are wrong so often that they were probably picked for being wrong."""
+    assessment = pipeline.calibration.assess(scores, np.ones(len(truth)))
+    accuracy = (assessment.best == truth).mean()
+    return pipeline.calibrated and bool(accuracy < assessment.confidence.mean() / 2)
