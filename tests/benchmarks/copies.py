@@ -1,4 +1,4 @@
-"""Measure what near copies do to the reported accuracy, and write the tables in docs/benchmarks.md."""
+"""Measure the reported accuracy beside near copies, and write its tables in docs/benchmarks.md."""
 
 import warnings
 from random import Random

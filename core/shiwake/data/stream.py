@@ -46,23 +46,24 @@ class Stream:
         spool: Spool,
         seed: int | None,
         *,
-        hold_out: bool,
+        share: float,
         last: Array | None = None,
         keep_copies: bool = False,
     ) -> Self:
         """The rows in random order.
 
         Args:
+            share: The most of the rows to hold out.
             last: A mask of rows that must go last. The held-out rows are then drawn from those.
             keep_copies: Whether held-out rows may resemble the rows that are learned before them.
         """
-        share = min(HELD_OUT_CHUNKS * CHUNK_COST / spool.cost, HELD_OUT_SHARE)
+        scored = min(HELD_OUT_CHUNKS * CHUNK_COST / spool.cost, share)
         pool = np.arange(spool.rows) if last is None else np.flatnonzero(last)
-        count = min(int(share * spool.rows), HELD_OUT_ROWS, len(pool)) if hold_out else 0
+        count = min(int(scored * spool.rows), HELD_OUT_ROWS, len(pool))
         sample, n_copies = np.random.default_rng(seed).choice(pool, count, replace=False), 0
         last = np.zeros(spool.rows, bool) if last is None else last
         if count and not keep_copies:
-            sample, its_copies, n_copies = _with_copies(spool, sample)
+            sample, its_copies, n_copies = _with_copies(spool, sample, share * spool.rows)
             last = last | its_copies
         chunks = spool.chunks(seed, ~last)
         first, held_out = next(chunks), spool.take(sample) if len(sample) else None
@@ -72,10 +73,10 @@ class Stream:
         )
 
 
-def _with_copies(spool: Spool, sample: Array) -> tuple[Array, Array, int]:
+def _with_copies(spool: Spool, sample: Array, budget: float) -> tuple[Array, Array, int]:
     """One sampled row for each family of copies, a mask of those families, and `n_copies`.
 
-    Only so many families are kept that most rows are still learned first.
+    The families have at most `budget` rows in all, so that most rows are still learned first.
     """
     in_order = np.sort(sample)
     rows, count = spool.take(in_order).rows, len(sample)
@@ -96,7 +97,6 @@ def _with_copies(spool: Spool, sample: Array) -> tuple[Array, Array, int]:
     sizes = np.bincount(families, minlength=count + 1)
     n_copies = round(spool.rows * float(np.mean(1 - 1 / sizes[leaders])))
     drawn = np.searchsorted(in_order, sample)  # In random order again.
-    budget = HELD_OUT_SHARE * spool.rows
     drawn = drawn[(leaders[drawn] == drawn) & (sizes[drawn] <= budget / 2)]
     kept = drawn[sizes[drawn].cumsum() <= budget]
     return in_order[kept], np.isin(families, kept), n_copies

@@ -14,11 +14,10 @@ from shiwake.data.fingerprints import canonical_text
 from shiwake.data.inputs import as_list, is_missing
 from shiwake.data.labels import Targets, check_enough
 from shiwake.data.spool import Spool
-from shiwake.data.stream import Stream
+from shiwake.data.stream import HELD_OUT_SHARE, Stream
 from shiwake.errors import DataError, SettingsError
 from shiwake.evaluation.folds import FOLDS, NEVER, assign_folds, split_by_fold
 
-LATEST_SHARE = 0.2
 LARGEST_FOLD = 10_000
 
 TrainTest = tuple[Array, Array]
@@ -165,7 +164,7 @@ class Holdout:
         return Stream.shuffled(
             spool,
             seed,
-            hold_out=hold_out and not self.validation,
+            share=HELD_OUT_SHARE if hold_out and not self.validation else 0,
             last=None if order is None else _latest(order),
             keep_copies=self.times is not None,
         )
@@ -218,7 +217,7 @@ def _latest(times: Array) -> Array:
     if len(distinct) < 2:
         return np.zeros(len(times), bool)
     later = counts.sum() - counts.cumsum()[:-1]
-    return np.asarray(times > distinct[np.abs(later - LATEST_SHARE * len(times)).argmin()])
+    return np.asarray(times > distinct[np.abs(later - HELD_OUT_SHARE * len(times)).argmin()])
 
 
 def _run_splitter(splitter: Any, truth: Array, groups: Array | None) -> list[TrainTest]:

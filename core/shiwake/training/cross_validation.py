@@ -124,10 +124,8 @@ def with_absent_classes(scores: Array, columns: Array, n_classes: int) -> Array:
     return table
 
 
-def score_validation_rows(
-    pipeline: Pipeline, texts: Any, labels: Any, n_jobs: int | None
-) -> HeldOutScores:
-    data = TrainingSet.of(pipeline.schema, texts, labels)
+def score_every_row(pipeline: Pipeline, data: TrainingSet, n_jobs: int | None = 1) -> HeldOutScores:
+    """For rows that stand for later ones, which may well resemble the training rows."""
     known, truth = data.targets.aligned(pipeline.classes, pipeline.form)
     targets = Targets(np.array(known, object), truth, pipeline.form)
     scores = as_columns(pipeline.score(data.rows, n_jobs).output)

@@ -19,7 +19,7 @@ from shiwake.training.cache import StageCache
 from shiwake.training.calibrating import calibrate
 from shiwake.training.cross_validation import (
     CrossValidation,
-    score_validation_rows,
+    score_every_row,
 )
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.streaming import fit_stream
@@ -56,8 +56,7 @@ def train(
     if isinstance(data, Rows):
         return _fit_unsupervised(pipeline, config, cache, data)
     if isinstance(data, Stream):
-        fit_stream(pipeline, data, settings)
-        pipeline.notes += () if resume else holdout.describe(data.n_copies, estimated=True)
+        fit_stream(pipeline, data, settings, holdout)
         return pipeline
     return _fit_supervised(pipeline, config, cache, data, holdout)
 
@@ -74,6 +73,7 @@ def _fit_supervised(
     weights = targets.sample_weights(settings.class_weight, data.weights)
     check_compatible(pipeline, weighted=weights is not None)
     limit = None if settings.max_size is None else parse_size(settings.max_size)
+    validation = holdout.validation and TrainingSet.of(pipeline.schema, *holdout.validation)
     batch = cache.analyze(pipeline, config, data.rows)
     pipeline.form, pipeline.classes = targets.form, targets.classes
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
@@ -83,10 +83,10 @@ def _fit_supervised(
 
     def fit(pipeline: Pipeline, config: PipelineConfig, cache: StageCache) -> Pipeline:
         validator = CrossValidation(config, batch, targets, weights, holdout)
-        if holdout.validation:
+        if validation:
             validator.fit_all(pipeline, cache)
             rows = np.empty(0, np.int64)
-            held_out = score_validation_rows(pipeline, *holdout.validation, settings.n_jobs)
+            held_out = score_every_row(pipeline, validation, settings.n_jobs)
         else:
             splits = validator.splits(pipeline)
             rows, scores = validator.fit(pipeline, cache, splits)

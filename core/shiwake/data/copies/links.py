@@ -39,7 +39,9 @@ class Copies:
         distinct, originals = np.sort(firsts), firsts[inverse]
         repeats = np.flatnonzero(originals != np.arange(len(texts)))
         its_texts = [texts[row] for row in distinct.tolist()]
-        pairs, similarity = near_copies(its_texts, n_jobs, templates=not has_fields)
+        pairs, similarity = near_copies(
+            its_texts, np.bincount(originals)[distinct], n_jobs, templates=not has_fields
+        )
         later, earlier = distinct[pairs].T
         identical = np.append(np.ones(len(repeats), bool), similarity == IDENTICAL)
         return cls(

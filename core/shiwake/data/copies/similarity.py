@@ -32,11 +32,12 @@ RARE_COPIES, COMMON_COPIES = 0.18, 0.3
 
 
 def near_copies(
-    texts: Sequence[str], n_jobs: int | None, *, templates: bool
+    texts: Sequence[str], counts: Array, n_jobs: int | None, *, templates: bool
 ) -> tuple[Array, Array]:
     """Pairs of positions, (n_pairs, 2) with the later first, and their similarity, falling.
 
     Args:
+        counts: How many exact copies each text stands for.
         templates: Whether texts are copies that have little but the same common words.
     """
     words = Words.of(texts, n_jobs)
@@ -53,19 +54,19 @@ def near_copies(
     similarity = _similarity(sums.reshape(2, -1, overlap.MEASURES), templates=templates)
     order = np.argsort(-similarity, kind="stable")[: np.count_nonzero(similarity >= DOUBTFUL)]
     pairs, similarity = pairs[order], similarity[order]
-    kept = _credible(pairs, similarity, len(texts))
+    kept = _credible(pairs, similarity, counts)
     return pairs[kept], similarity[kept]
 
 
-def _credible(pairs: Array, similarity: Array, n_rows: int) -> Array:
+def _credible(pairs: Array, similarity: Array, counts: Array) -> Array:
     """Which pairs to keep. Doubtful ones count only where copies are common, and only to fill a
     family up to the usual size: between whole families, a likeness is that of any two texts.
     """
-    rows, clear = np.arange(n_rows), similarity >= CLEAR
-    groups = join_groups(rows, pairs[clear], np.full(clear.sum(), n_rows))
+    rows, clear = np.arange(len(counts)), similarity >= CLEAR
+    groups = join_groups(rows, pairs[clear], np.full(clear.sum(), len(counts)))
     least = np.interp(np.mean(groups != rows), [RARE_COPIES, COMMON_COPIES], [CLEAR, DOUBTFUL])
-    usual_size = max(SMALL_FAMILY, int(1.25 * np.median(np.bincount(groups)[groups])))
-    groups = join_groups(groups, pairs, np.where(similarity >= least, usual_size, 0))
+    usual_size = max(SMALL_FAMILY, int(1.25 * np.median(np.bincount(groups, counts)[groups])))
+    groups = join_groups(groups, pairs, np.where(similarity >= least, usual_size, 0), counts)
     return np.asarray((similarity >= least) & (groups[pairs[:, 0]] == groups[pairs[:, 1]]))
 
 

@@ -6,13 +6,14 @@ from shiwake._util.arrays import Array, Int64s
 from shiwake._util.kernels import kernel
 
 
-def join_groups(groups: Array, pairs: Array, limits: Array) -> Array:
+def join_groups(groups: Array, pairs: Array, limits: Array, counts: Array | None = None) -> Array:
     """Join the groups of each pair in turn, unless that makes one larger than the pair's limit.
 
     `groups` and the result hold the first row of each row's group. `pairs` is (n_pairs, 2).
+    `counts` is how many rows each stands for.
     """
     parents, (ones, others) = groups.copy(), pairs.T.astype(np.int64, "C")
-    _union_find(ones, others, limits, parents, np.bincount(parents))
+    _union_find(ones, others, limits, parents, np.bincount(parents, counts).astype(np.int64))
     return parents
 
 
