@@ -1,10 +1,12 @@
 """Finding the pairs of rows that may be near copies, and measuring what each pair shares."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from shiwake._util.arrays import (
+    Array,
     Bytes,
     Float32s,
     Float64Matrix,
@@ -14,7 +16,8 @@ from shiwake._util.arrays import (
     Int64s,
 )
 from shiwake._util.kernels import kernel
-from shiwake.data.copies.shingles import FREQUENCY, ID, PREVIOUS, PREVIOUS_ROW
+from shiwake.data.copies.shingles import FREQUENCY, ID, PREVIOUS, PREVIOUS_ROW, Shingles
+from shiwake.data.copies.words import Words
 
 CANDIDATES = 4
 """For each row: the earlier row that shares the most shingles, then those with the most weight."""
@@ -22,9 +25,40 @@ RARE, NEIGHBOURS = 30, 8
 """A row meets so many earlier rows through each rare shingle, and one through a common shingle."""
 LEAST_SHARE, ENOUGH_WEIGHT = 0.05, 6.0
 
-SHARED, WEIGHT, LONGEST_RUN, WHOLE_PHRASES, OTHER_SIZE, SHARED_SIZE, RAREST = range(MEASURES := 7)
-"""The columns of `measure_overlap`. The first four are sums of weights. `OTHER_SIZE` is the size
-of the words that are not shared, and `SHARED_SIZE` that of the rest, each times its rarity."""
+SHARED, WEIGHT, LONGEST_RUN, WHOLE_PHRASES, OTHER_SIZE, SHARED_SIZE, RAREST = range(7)
+
+
+class Overlap(NamedTuple):
+    """Each is (2, n_pairs): for either row of a pair, a sum over its words.
+
+    Attributes:
+        shared, weight: The weight of those in a shingle that the other row has, and of all.
+        longest_run, whole_phrases: That of the longest shared passage, and of whole shared phrases.
+        other_size: The size of those that are not shared.
+        shared_size, rarest: The size of the rest, each times its rarity; and the highest rarity.
+    """
+
+    shared: Array
+    weight: Array
+    longest_run: Array
+    whole_phrases: Array
+    other_size: Array
+    shared_size: Array
+    rarest: Array
+
+
+def find_overlaps(words: Words, shingles: Shingles, weights: Float32s) -> tuple[Array, Overlap]:
+    """The candidate pairs, (n_pairs, 2) with the later row first, and what each pair shares."""
+    totals = np.diff(np.cumulative_sum(weights, dtype=float, include_initial=True)[words.offsets])
+    partners = np.full((len(totals), CANDIDATES), -1, np.int32)
+    _find_candidates(shingles.table, words.offsets, weights, totals, partners)
+    rows, ranks = np.nonzero(partners >= 0)
+    pairs = np.column_stack([rows.astype(np.int32), partners[rows, ranks]])
+    arrays = shingles.table, shingles.lengths, words.offsets, words.sizes, words.breaks, weights
+    sums = np.zeros((2 * len(pairs), len(Overlap._fields)))
+    marks = np.full(len(weights), -1, np.int32)
+    _measure_overlap(*arrays, np.concatenate([pairs, pairs[:, ::-1]]), marks, sums)
+    return pairs, Overlap(*sums.T.reshape(len(Overlap._fields), 2, -1))
 
 
 def _most(scores: Float64s, rows: Int32s) -> int:
@@ -35,7 +69,7 @@ def _most(scores: Float64s, rows: Int32s) -> int:
 
 
 @kernel(writes=["partners"], helpers=[_most])
-def find_candidates(
+def _find_candidates(
     table: Int32Matrix, offsets: Int64s, weights: Float32s, totals: Float64s, partners: Int32Matrix
 ) -> None:
     """Fill in `partners`, (n_rows, CANDIDATES). `totals` is the weight of each row."""
@@ -64,7 +98,7 @@ def find_candidates(
 
 
 @kernel(writes=["marks", "sums"])
-def measure_overlap(
+def _measure_overlap(
     table: Int32Matrix,
     lengths: Bytes,
     offsets: Int64s,

@@ -25,9 +25,10 @@ class Shingles:
     table: Int32Matrix
 
     @classmethod
-    def of(cls, words: Words, size: int, wanted: Array) -> "Shingles":
-        """Those that have at least this size, and start at the words that are `wanted`."""
+    def of(cls, words: Words, size: int, wanted: Array | None = None) -> "Shingles":
+        """Those that have at least this size, and start at the words that are `wanted`, or at any."""
         count = len(words.hashes)
+        wanted = np.ones(count, bool) if wanted is None else wanted
         lengths, keys, bits = wanted.astype(np.uint8), np.empty(count, np.int64), count.bit_length()
         keys = keys[: _hash(words.hashes, words.sizes, words.offsets, size, bits, lengths, keys)]
         keys.sort()

@@ -3,16 +3,22 @@
 Weights are in words: an uncommon word has 1, and a word of boilerplate has almost 0.
 """
 
+import operator
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from shiwake._util.arrays import Array, Float32s
-from shiwake.data.copies import overlap
+from shiwake._util.parallel import in_threads, split_texts
+from shiwake.data.copies.overlap import Overlap, find_overlaps
 from shiwake.data.copies.shingles import FREQUENCY, Shingles
 from shiwake.data.copies.union_find import join_groups
-from shiwake.data.copies.words import WORD, Words
+from shiwake.data.copies.words import SAMPLED_SIZE, WORD, Words
 
+SLICE_CHARACTERS = 1_000_000
+LONG_TEXT = 150
+"""Past so many words, a text is compared only by a sample, which takes a tenth of the time."""
 SHORT_SHINGLE, LONG_SHINGLE = 2 * WORD, 5 * WORD
 UNCOMMON, UNCOMMON_SHARE, FEWEST_UNCOMMON = 10, 0.04, 4
 """A shingle is uncommon in up to so many rows, or in that share of them if there are few."""
@@ -22,10 +28,11 @@ TELLING_WEIGHT = 3.0
 TELLING_PHRASES, PHRASE_FACTOR = 1.5, 2.5
 """Whole phrases are seldom shared by chance, so less of them will do, and they count for more."""
 MOST_EDITED_WORDS = 3
-QUOTE_WEIGHT, QUOTE_SHARE = 8.0, 0.05
+QUOTE_WEIGHT, QUOTE_SHARE = 8.0, 0.1
+LONG_TEMPLATE = 0.95
 IDENTICAL = 2.0
 
-CLEAR, DOUBTFUL = 0.8, 0.3
+CLEAR, DOUBTFUL = 0.8, 0.2
 SMALL_FAMILY = 5
 RARE_COPIES, COMMON_COPIES = 0.18, 0.3
 """As the share of clear copies rises between these, a doubtful pair is likelier to be one too."""
@@ -40,18 +47,14 @@ def near_copies(
         counts: How many exact copies each text stands for.
         templates: Whether texts are copies that have little but the same common words.
     """
-    words = Words.of(texts, n_jobs)
-    shingles = Shingles.of(words, SHORT_SHINGLE, np.ones(len(words.hashes), bool))
-    weights = _weights(words, shingles)
-    totals = np.diff(np.cumulative_sum(weights, dtype=float, include_initial=True)[words.offsets])
-    partners = np.full((len(texts), overlap.CANDIDATES), -1, np.int32)
-    overlap.find_candidates(shingles.table, words.offsets, weights, totals, partners)
-    rows, ranks = np.nonzero(partners >= 0)
-    pairs = np.column_stack([rows.astype(np.int32), partners[rows, ranks]])
-    arrays = shingles.table, shingles.lengths, words.offsets, words.sizes, words.breaks, weights
-    sums, marks = np.zeros((2 * len(pairs), overlap.MEASURES)), np.full(len(weights), -1, np.int32)
-    overlap.measure_overlap(*arrays, np.concatenate([pairs, pairs[:, ::-1]]), marks, sums)
-    similarity = _similarity(sums.reshape(2, -1, overlap.MEASURES), templates=templates)
+    slices = [texts[first:end] for first, end in split_texts(list(texts), SLICE_CHARACTERS)]
+    parts = list(in_threads(_short_and_sampled, slices, len(slices), n_jobs))
+    short, sampled, any_long = zip(*parts, strict=True)
+    searches = [partial(_search_words, Words.concatenate(short), templates=templates)]
+    if any(any_long):
+        searches.append(partial(_search_samples, Words.concatenate(sampled)))
+    found = in_threads(operator.call, searches, len(searches), n_jobs)
+    pairs, similarity = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(-similarity, kind="stable")[: np.count_nonzero(similarity >= DOUBTFUL)]
     pairs, similarity = pairs[order], similarity[order]
     kept = _credible(pairs, similarity, counts)
@@ -59,43 +62,69 @@ def near_copies(
 
 
 def _credible(pairs: Array, similarity: Array, counts: Array) -> Array:
-    """Which pairs to keep. Doubtful ones count only where copies are common, and only to fill a
-    family up to the usual size: between whole families, a likeness is that of any two texts.
+    """Which pairs to keep. Doubtful ones count only where copies are common.
+
+    Even there they only fill a family up to the usual size, or place a row that is left alone.
+    Between whole families, so slight a likeness is that of any two texts.
     """
     rows, clear = np.arange(len(counts)), similarity >= CLEAR
-    groups = join_groups(rows, pairs[clear], np.full(clear.sum(), len(counts)))
+    groups = join_groups(rows, pairs[clear], np.full(clear.sum(), len(rows)))
     least = np.interp(np.mean(groups != rows), [RARE_COPIES, COMMON_COPIES], [CLEAR, DOUBTFUL])
-    usual_size = max(SMALL_FAMILY, int(1.25 * np.median(np.bincount(groups, counts)[groups])))
-    groups = join_groups(groups, pairs, np.where(similarity >= least, usual_size, 0), counts)
-    return np.asarray((similarity >= least) & (groups[pairs[:, 0]] == groups[pairs[:, 1]]))
+    likely, sizes = similarity >= least, np.bincount(groups, counts)[groups]
+    usual_size = max(SMALL_FAMILY, int(1.25 * np.median(sizes)))
+    groups = join_groups(groups, pairs, likely * usual_size, counts)
+    kept = groups[pairs[:, 0]] == groups[pairs[:, 1]]
+    linked, best = np.unique(pairs.ravel(), return_index=True)
+    kept[best[np.bincount(groups)[groups[linked]] == 1] // 2] = True
+    return np.asarray(kept & likely)
 
 
-def _weights(words: Words, shingles: Shingles) -> Float32s:
-    """Each word's weight. It falls gently in a common pair, and steeply in a common passage."""
-    n_rows = len(words.offsets) - 1
-    uncommon = np.clip(UNCOMMON_SHARE * n_rows, FEWEST_UNCOMMON, UNCOMMON)
-    rarity = np.minimum(1, uncommon / np.arange(n_rows + 2).clip(1), dtype=np.float32)
-    common = shingles.table[:, FREQUENCY] > uncommon
+def _short_and_sampled(texts: Sequence[str]) -> tuple[Words, Words, bool]:
+    words = Words.of(texts)
+    short = words.of_short_rows(LONG_TEXT)
+    return short, words.sampled(), len(short.hashes) < len(words.hashes)
+
+
+def _search_words(words: Words, *, templates: bool) -> tuple[Array, Array]:
+    """Compare texts word by word. A word's weight falls steeply only in a common passage."""
+    shingles, rarity = Shingles.of(words, SHORT_SHINGLE), _rarity(words)
+    common = rarity.take(shingles.table[:, FREQUENCY]) < 1
     # A long shingle can be common only if the short ones within it are.
     for step in (1, 2):
         common[:-step] &= common[step:]
-    passages = Shingles.of(words, LONG_SHINGLE, common)
-    weights: Float32s = (rarity**0.4 / WORD).take(shingles.word_frequencies())
-    weights *= (rarity**2).take(passages.word_frequencies())
-    weights *= words.sizes
-    return weights
-
-
-def _similarity(sums: Array, *, templates: bool) -> Array:
-    """The highest of four measures. `sums` is (2, n_pairs, MEASURES), for either row of a pair."""
-    shared, weight, run, phrases, other_size, shared_size, rarest = sums.transpose(2, 0, 1)
-    containment = (shared / weight).max(axis=0)
-    contained = containment * np.minimum(1, shared.min(axis=0) / TELLING_WEIGHT)
-    in_phrases = np.minimum(1, PHRASE_FACTOR * (phrases / weight).max(axis=0))
-    in_phrases *= np.minimum(1, phrases.min(axis=0) / TELLING_PHRASES)
-    quoted = CLEAR * (run.min(axis=0) >= QUOTE_WEIGHT) * (containment >= QUOTE_SHARE)
+    weights = (rarity**0.4 / WORD).take(shingles.word_frequencies()) * words.sizes
+    weights *= (rarity**2).take(Shingles.of(words, LONG_SHINGLE, common).word_frequencies())
+    pairs, overlap = find_overlaps(words, shingles, weights)
+    in_phrases = np.minimum(1, PHRASE_FACTOR * (overlap.whole_phrases / overlap.weight).max(axis=0))
+    in_phrases *= np.minimum(1, overlap.whole_phrases.min(axis=0) / TELLING_PHRASES)
     # Against the rarest shared word, a template's text counts in full, and a greeting does not.
-    edits, shared_size = other_size.max(axis=0) / WORD, shared_size / rarest
-    edited = (edits <= MOST_EDITED_WORDS) * (shared_size / (shared_size + other_size)).min(axis=0)
+    edits, same = overlap.other_size.max(axis=0) / WORD, overlap.shared_size / overlap.rarest
+    edited = (edits <= MOST_EDITED_WORDS) * (same / (same + overlap.other_size)).min(axis=0)
     edited = templates * np.where(edits, edited, IDENTICAL)
-    return np.asarray(np.max([contained, in_phrases, quoted, edited], axis=0))
+    return pairs, np.max([_contained(overlap), in_phrases, edited], axis=0)
+
+
+def _search_samples(samples: Words) -> tuple[Array, Array]:
+    """Compare texts by a sample of their passages, which is enough where one of them is long."""
+    shingles = Shingles.of(samples, SHORT_SHINGLE)
+    weights = (_rarity(samples) ** 2 * (SAMPLED_SIZE / WORD)).take(shingles.word_frequencies())
+    pairs, overlap = find_overlaps(samples, shingles, weights)
+    same = overlap.shared_size / overlap.rarest
+    template = (same / (same + overlap.other_size)).min(axis=0) >= LONG_TEMPLATE
+    return pairs, np.maximum(_contained(overlap), CLEAR * template)
+
+
+def _rarity(words: Words) -> Float32s:
+    """By the number of rows that have a shingle: 1 while it is uncommon, then falling."""
+    n_rows = np.count_nonzero(np.diff(words.offsets))
+    uncommon = np.clip(UNCOMMON_SHARE * n_rows, FEWEST_UNCOMMON, UNCOMMON)
+    rarity: Float32s = np.minimum(1, uncommon / np.arange(n_rows + 2).clip(1), dtype=np.float32)
+    return rarity
+
+
+def _contained(overlap: Overlap) -> Array:
+    """The share of either text that is in the other, or `CLEAR` if one quotes the other."""
+    share = (overlap.shared / overlap.weight).max(axis=0)
+    quoted = (overlap.longest_run.min(axis=0) >= QUOTE_WEIGHT) & (share >= QUOTE_SHARE)
+    contained = share * np.minimum(1, overlap.shared.min(axis=0) / TELLING_WEIGHT)
+    return np.asarray(np.maximum(contained, CLEAR * quoted))

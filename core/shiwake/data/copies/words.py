@@ -9,13 +9,13 @@ import numpy as np
 
 from shiwake._util.arrays import Bytes, Int32s, Int64s, code_points, offsets_of
 from shiwake._util.kernels import kernel
-from shiwake._util.parallel import in_threads, split_texts
 
 WORD, IDEOGRAPH, UNSPACED_LETTER = 3, 2, 1
 """Sizes, by how much each says. Where a script has no spaces, each character stands as a word."""
 DIGIT, SPACE, PUNCTUATION, IGNORED = 4, 5, 6, 7
 MULTIPLIER = -7046029254386353131
-SLICE_CHARACTERS = 1_000_000
+SAMPLED_SIZE = 16
+"""A sampled run stands for words of this size in all, on average."""
 
 _IDEOGRAPHS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "BOPOMOFO", "YI ")
 _UNSPACED = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "TAI ", "JAVANESE", "BALINESE")
@@ -37,24 +37,46 @@ class Words:
     offsets: Int64s
 
     @classmethod
-    def of(cls, texts: Sequence[str], n_jobs: int | None) -> "Words":
-        slices = [texts[first:end] for first, end in split_texts(list(texts), SLICE_CHARACTERS)]
-        parts = zip(*in_threads(_split, slices, len(slices), n_jobs), strict=True)
-        hashes, sizes, breaks, counts = map(np.concatenate, parts)
+    def of(cls, texts: Sequence[str]) -> "Words":
+        codes = code_points("\n".join([*texts, ""]))
+        starts, counts = (
+            offsets_of([len(text) + 1 for text in texts]),
+            np.empty(len(texts), np.int64),
+        )
+        hashes, (sizes, breaks) = (
+            np.empty(len(codes), np.int64),
+            np.empty((2, len(codes)), np.uint8),
+        )
+        while (end := _hash_words(codes, _CHARACTERS, starts, hashes, sizes, breaks, counts)) < 0:
+            for code in np.unique(codes[_CHARACTERS.take(codes) == 0]).tolist():
+                _CHARACTERS[code] = _classify(chr(code))
+        return cls(hashes[:end], sizes[:end], breaks[:end], offsets_of(counts))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Words"]) -> "Words":
+        columns = zip(
+            *((w.hashes, w.sizes, w.breaks, np.diff(w.offsets)) for w in parts), strict=True
+        )
+        hashes, sizes, breaks, counts = map(np.concatenate, columns)
         return cls(hashes, sizes, breaks, offsets_of(counts))
 
+    def of_short_rows(self, most: int) -> "Words":
+        """The same, but a row with more than so many words has none."""
+        counts = np.diff(self.offsets)
+        kept = np.repeat(counts <= most, counts)
+        return Words(
+            self.hashes[kept],
+            self.sizes[kept],
+            self.breaks[kept],
+            offsets_of(counts * (counts <= most)),
+        )
 
-def _split(texts: Sequence[str]) -> tuple[Int64s, Bytes, Bytes, Int64s]:
-    codes = code_points("\n".join([*texts, ""]))
-    characters = _CHARACTERS.take(codes)
-    if not characters.all():
-        for code in np.unique(codes[characters == 0]).tolist():
-            _CHARACTERS[code] = _classify(chr(code))
-        characters = _CHARACTERS.take(codes)
-    hashes, (sizes, breaks) = np.empty(len(codes), np.int64), np.zeros((2, len(codes)), np.uint8)
-    counts, starts = np.empty(len(texts), np.int64), offsets_of([len(text) + 1 for text in texts])
-    total = _hash_words(characters, starts, hashes, sizes, breaks, counts)
-    return hashes[:total].copy(), sizes[:total].copy(), breaks[:total].copy(), counts
+    def sampled(self) -> "Words":
+        """Runs of four words, chosen by their hashes so that equal passages give equal samples."""
+        hashes, offsets = np.empty_like(self.hashes), np.zeros_like(self.offsets)
+        _sample(self.hashes, self.sizes, self.offsets, hashes, offsets)
+        sizes = np.full(offsets[-1], WORD, np.uint8)
+        return Words(hashes[: offsets[-1]].copy(), sizes, np.zeros_like(sizes), offsets)
 
 
 def _classify(character: str) -> int:
@@ -93,13 +115,23 @@ def _drop_ids(hashes: Int64s, sizes: Bytes, breaks: Bytes, first: int, end: int)
 
 @kernel(writes=["hashes", "sizes", "breaks", "counts"], helpers=[_drop_ids])
 def _hash_words(
-    characters: Int32s, starts: Int64s, hashes: Int64s, sizes: Bytes, breaks: Bytes, counts: Int64s
+    codes: Int32s,
+    characters: Int32s,
+    starts: Int64s,
+    hashes: Int64s,
+    sizes: Bytes,
+    breaks: Bytes,
+    counts: Int64s,
 ) -> int:
+    """Gives the number of words, or -1 at a character that has not been classified."""
     end = 0
     for row in range(len(counts)):
         first, value, size = end, np.int64(0), 0
-        for character in characters[starts[row] : starts[row + 1]]:
+        for index in range(starts[row], starts[row + 1]):
+            character = characters[codes[index]]
             kind = int(character & 7)
+            if not kind:
+                return -1
             if kind == WORD or kind == DIGIT:  # noqa: SIM109 (Numba is slow with `in`)
                 value, size = (value + character) * MULTIPLIER, max(size, kind)
             elif kind != IGNORED:
@@ -113,3 +145,16 @@ def _hash_words(
         end = _drop_ids(hashes, sizes, breaks, first, end)
         counts[row] = end - first
     return end
+
+
+@kernel(writes=["samples", "ends"])
+def _sample(hashes: Int64s, sizes: Bytes, offsets: Int64s, samples: Int64s, ends: Int64s) -> None:
+    count = 0
+    for row in range(len(offsets) - 1):
+        for word in range(offsets[row], offsets[row + 1] - 3):
+            value = np.int64(0)
+            for step in range(4):
+                value = (value + hashes[word + step]) * MULTIPLIER
+            samples[count] = value ^ (value >> 32)
+            count += int((value >> 50) % SAMPLED_SIZE < sizes[word])
+        ends[row + 1] = count
