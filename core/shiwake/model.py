@@ -25,9 +25,10 @@ from shiwake.data.schema import InputSchema
 from shiwake.data.spool import Spool
 from shiwake.data.stream import Stream
 from shiwake.data.training_set import Batches, TrainingSet, read_labelled
-from shiwake.errors import NotFittedError, SettingsError, ShiwakeWarning
+from shiwake.errors import NotFittedError, SettingsError
 from shiwake.evaluation.metrics import Evaluation, is_right
-from shiwake.evaluation.thresholds import PrecisionThreshold, format_promise, min_confidence_of
+from shiwake.evaluation.promise_text import OutOfReachWarning, format_out_of_reach
+from shiwake.evaluation.promises import PrecisionThreshold, thresholds_of
 from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.registry import Entry, Registry, default_registry, did_you_mean
@@ -58,6 +59,8 @@ class TextClassifier:
         class_weight: "balanced", or a weight for each label.
         max_size: The most that the saved model may take: bytes, or text such as "2MB".
         precision: Such as 0.95. `classify` then abstains wherever it must to be right that often.
+            A dict gives single labels their own, and its key "*" stands for all together.
+        recall: Such as {"fraud": 0.9}: that label is given wherever it takes to find so many.
         validate: Whether `fit` holds rows out, to measure the model and to calibrate it.
             "all" holds out every row in turn, however many there are.
         n_jobs: The most cores to use. By default all are used where that pays.
@@ -77,7 +80,8 @@ class TextClassifier:
     language: str | None = None
     class_weight: ClassWeight = None
     max_size: int | str | None = None
-    precision: float | None = None
+    precision: float | Mapping[Any, float] | None = None
+    recall: Mapping[Any, float] | None = None
     validate: bool | Literal["all"] = True
     n_jobs: int | None = None
     random_state: int | None = 0
@@ -150,30 +154,30 @@ class TextClassifier:
 
     def _train(self, schema: InputSchema, data: TrainingSet | Stream, **options: Any) -> Self:
         self._pipeline = train(self.settings, schema, data, **options)
-        if self.promise_ and self.promise_["min_confidence"] is None:
-            warnings.warn(next(format_promise(self.promise_)), ShiwakeWarning, stacklevel=3)
+        if out_of_reach := format_out_of_reach(self.promise_):
+            warnings.warn(out_of_reach, OutOfReachWarning, stacklevel=3)
         return self
 
     def classify(self, text: Any, min_confidence: float | None = None) -> Result:
         """Classify one text. It abstains if nothing in it is known, or below `min_confidence`.
 
-        That is by default the threshold for the model's `precision`, if it was given one.
+        That overrules the thresholds of the model's `precision` and `recall`, if it has any.
         """
         pipeline = self.pipeline_
         assessment = pipeline.assess(pipeline.schema.row(text), self.n_jobs)
-        threshold = min_confidence_of(min_confidence, pipeline.promise)
-        return results_of(assessment, pipeline.classes, threshold)[0]
+        thresholds = thresholds_of(pipeline.promise, min_confidence)
+        return results_of(assessment, pipeline.classes, thresholds)[0]
 
     def classify_many(self, texts: Any, min_confidence: float | None = None) -> list[Result]:
-        threshold = min_confidence_of(min_confidence, self.promise_)
-        return results_of(self.assess(texts), self.classes_, threshold)
+        thresholds = thresholds_of(self.promise_, min_confidence)
+        return results_of(self.assess(texts), self.classes_, thresholds)
 
     def predict(self, texts: Any) -> Any:
         """A label for every text, in the form that the labels were given in. It never abstains."""
         return in_form(self.assess(texts).chosen, self.classes_, self.pipeline_.form)
 
     def predict_proba(self, texts: Any) -> Array:
-        """Calibrated probabilities, (n_texts, n_classes), in the order of `classes_`."""
+        """Calibrated, unweighted probabilities, (n_texts, n_classes), ordered as `classes_`."""
         return self.assess(texts).probabilities
 
     def decision_function(self, texts: Any) -> Array:
@@ -258,13 +262,18 @@ class TextClassifier:
         return self.pipeline_.form != "single"
 
     @property
+    def class_weights_(self) -> Array | None:
+        """With one label a row, the classes' relative weights in training, unless all are equal."""
+        return getattr(self.pipeline_.calibration, "class_weights", None)
+
+    @property
     def validation_(self) -> Evaluation | None:
         """Scores on training rows that were held out, or None if none were."""
         return self.pipeline_.validation
 
     @property
     def promise_(self) -> PrecisionThreshold | None:
-        """The threshold for `precision`, and how it did on the held-out rows."""
+        """The thresholds for `precision` and `recall`, and how they did on the held-out rows."""
         return self.pipeline_.promise
 
     @property

@@ -103,3 +103,30 @@ def test_text_unlike_the_training_data_gets_less_confidence_than_its_score(model
     result = model.classify("parcel Посылка так и не пришла, хотя прошло уже две недели")
     assert result.label == "delivery"
     assert result.confidence < result.scores["delivery"] / 2
+
+
+@pytest.mark.parametrize("others", [0, 200])
+@pytest.mark.parametrize("class_weight", [None, {"account": 9}])
+def test_a_text_with_conflicting_labels_has_their_real_shares(
+    tickets, reloaded, others, class_weight
+):
+    texts = ["please call me back"] * 200 + tickets[0][:others]
+    labels = ["billing"] * 150 + ["account"] * 50 + tickets[1][:others]
+    model = reloaded(TextClassifier("fast", class_weight=class_weight).fit(texts, labels))
+    result = model.classify("Please call me back")
+    expected = ("account", 0.25) if class_weight else ("billing", 0.75)
+    assert (result.label, result.confidence) == pytest.approx(expected, abs=0.03)
+    assert sum(result.scores.values()) == pytest.approx(1)
+    assert model.explain("Please call me back").confidence == result.confidence
+
+
+def test_with_nothing_held_out_mistakes_on_the_training_rows_lower_confidence():
+    model = TextClassifier("fast").fit(["please call me back"] * 200, [0] * 150 + [1] * 50)
+    assert model.classify("please call me back soon").confidence < 0.78
+
+
+def test_with_several_labels_conflicts_give_each_its_real_share():
+    model = TextClassifier("fast").fit(["call me"] * 200, [["a", "b"]] * 150 + [["a", "c"]] * 50)
+    assert model.classify("call me").scores == pytest.approx(
+        {"a": 1, "b": 0.75, "c": 0.25}, abs=0.01
+    )

@@ -70,7 +70,7 @@ def arrays_in(members):
 def test_a_file_is_a_manifest_and_plain_arrays(path):
     shiwake.load(path).save(path)
     members = unpack(path)
-    assert json.loads(members[MANIFEST])["version"] == 1
+    assert json.loads(members[MANIFEST])["version"] == 2
     assert {array.dtype.kind for array in arrays_in(members).values()} <= set("biuf")
 
 
@@ -267,3 +267,37 @@ def test_a_foreign_estimator_cannot_be_packed_twice(english, path):
         members[name] = inner.getvalue()
     forge(path, members)
     assert_refused(path, "compressed twice")
+
+
+@pytest.mark.parametrize("path", ["promises"], indirect=True)
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda saved: saved["promise"]["labels"][0].update(threshold=2),
+        lambda saved: saved["promise"]["labels"][0].update(target="high"),
+        lambda saved: saved["promise"]["labels"][0].update(measure="f1"),
+        lambda saved: saved["promise"]["labels"][0].update(label="unknown"),
+        lambda saved: saved["promise"].update(raised=[{"label": "billing", "min_confidence": -1}]),
+        lambda saved: saved["calibration"]["recall"].update(items=[[4, 0.5]]),
+        lambda saved: saved["calibration"]["recall"].update(items=[[0, float("nan")]]),
+        lambda saved: saved["calibration"].update(shift=float("inf")),
+        lambda saved: saved["calibration"].update(class_weights=[1, 1, 1, 1]),
+        lambda saved: saved["validation"].update(log_loss="low"),
+    ],
+)
+def test_unsound_promises_and_weights_are_refused(path, damage):
+    with forged_pipeline(path) as saved:
+        damage(saved)
+    assert_refused(path)
+
+
+@pytest.mark.parametrize("path", ["promises"], indirect=True)
+@pytest.mark.parametrize(
+    ("key", "change"),
+    [("class_weights", -9), ("conflicts", [0, 0, 4, 0]), ("conflicts", [0, 0, 0, 9])],
+)
+def test_unsound_arrays_of_a_calibration_are_refused(path, key, change):
+    members = unpack(path)
+    name = json.loads(members[MANIFEST])["model"]["pipeline"]["calibration"][key]["file"]
+    forge(path, members | {name: npy(arrays_in(members)[name] + change)})
+    assert_refused(path)

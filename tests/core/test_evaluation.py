@@ -5,7 +5,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import binomtest
+from sklearn import metrics
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 from sklearn.preprocessing import MultiLabelBinarizer
 
@@ -87,13 +90,90 @@ def test_the_calibration_error_is_over_fifteen_equal_bins(report, outcomes):
     assert report["calibration_error"] == pytest.approx(np.mean(gaps))
 
 
-def test_each_threshold_accepts_the_most_rows_that_its_precision_allows(report, outcomes):
+def test_each_threshold_is_the_lowest_that_the_exact_bound_vouches_for(report, outcomes):
     confidence, right = outcomes
-    assert report["coverage"]
+
+    def least_precision(threshold, level):
+        kept = right[confidence >= threshold]
+        return binomtest(int(kept.sum()), len(kept)).proportion_ci(level).low
+
+    assert report["coverage"][0]["min_confidence"]
     for row in report["coverage"]:
-        enough = [c for c in confidence if c and right[confidence >= c].mean() >= row["precision"]]
-        assert row["min_confidence"] == min(enough, default=None)
-        assert row["accepted"] == (confidence >= min(enough, default=2)).mean()
+        if (threshold := row["min_confidence"]) is None:
+            assert row["accepted"] == 0
+            continue
+        below = np.floor(100 * confidence[confidence < threshold].max()) / 100
+        assert least_precision(threshold, 0.99) >= row["precision"] > least_precision(below, 0.99)
+        assert row["accepted"] == (confidence >= threshold).mean()
+        assert row["achieved"] == right[confidence >= threshold].mean()
+
+
+@pytest.mark.parametrize(("rows", "vouches"), [(116, False), (117, True)])
+def test_a_few_right_answers_vouch_for_no_threshold(questions, rows, vouches):
+    """0.95 ** 117 is the first power under 0.0025."""
+    model, texts, _ = questions
+    report = shiwake.evaluate(model, texts[:rows], model.predict(texts[:rows]))
+    assert (report["coverage"][2]["min_confidence"] is not None) == vouches
+
+
+def test_with_several_labels_a_threshold_counts_every_label_given(corpus):
+    texts, labels = corpus("massive-en", rows=2_000)
+    labels = [label.split("_") for label in labels]
+    model = TextClassifier("fast").fit(texts[::2], labels[::2])
+    level = shiwake.evaluate(model, texts[1::2], labels[1::2])["coverage"][1]
+    results = model.classify_many(texts[1::2], level["min_confidence"])
+    pairs = zip(results, labels[1::2], strict=True)
+    assert level["achieved"] == np.mean([x in truth for each, truth in pairs for x in each.labels])
+    assert level["accepted"] == np.mean([bool(each.labels) for each in results])
+
+
+@pytest.fixture(scope="module")
+def pools(corpus):
+    texts, labels = corpus("trec", rows=400)
+    lists = [[label, "what"][: 1 + ("What" in x)] for x, label in zip(texts, labels, strict=True)]
+    # A tree gives few distinct probabilities, and so many ties.
+    settings = TextClassifier("fast", classifier="decision-tree").get_params(deep=False)
+    return [
+        (TextClassifier(**settings).fit(texts[:200], each[:200]), texts[200:], each[200:])
+        for each in (labels, lists)
+    ]
+
+
+@given(st.lists(st.integers(0, 199), min_size=2), st.booleans(), st.sampled_from([20, 10_000]))
+def test_metrics_of_probabilities_equal_scikit_learns(pools, rows, several, block):
+    model, texts, labels = pools[several]
+    texts, labels = [texts[row] for row in rows], [labels[row] for row in rows]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("shiwake.evaluation.probability_metrics.BLOCK", block)
+        report = shiwake.evaluate(model, texts, labels)
+    lists, scores = labels if several else [[x] for x in labels], model.predict_proba(texts)
+    truth = MultiLabelBinarizer(classes=model.classes_).fit_transform(lists)
+    columns = list(zip(truth.T, scores.T, strict=True))
+    precisions = [metrics.average_precision_score(*each) for each in columns if each[0].any()]
+    areas = [metrics.roc_auc_score(*each) for each in columns if np.ptp(each[0])]
+    assert [x["average_precision"] for x in report["classes"] if x["rows"]] == pytest.approx(
+        precisions
+    )
+    assert report["average_precision"] == pytest.approx(np.mean(precisions))
+    assert report["roc_auc"] == (pytest.approx(np.mean(areas)) if areas else None)
+    if several:
+        assert report["log_loss"] == pytest.approx(metrics.log_loss(truth.ravel(), scores.ravel()))
+        return
+    options = {"labels": model.classes_}
+    assert report["log_loss"] == pytest.approx(metrics.log_loss(labels, scores, **options))
+    for k in (2, 3, 5):
+        expected = metrics.top_k_accuracy_score(labels, scores, k=k, **options)
+        assert report[f"top_{k}_accuracy"] == pytest.approx(expected)
+
+
+def test_a_label_that_was_never_learned_has_no_probability(questions, report):
+    model, texts, labels = questions
+    scores = np.pad(model.predict_proba(texts), ((0, 0), (0, 1)))
+    truth = np.array(labels)[:, None] == [*model.classes_, "NEW"]
+    assert report["roc_auc"] == pytest.approx(metrics.roc_auc_score(truth, scores))
+    assert report["log_loss"] == pytest.approx(metrics.log_loss(truth, scores))
+    expected = metrics.average_precision_score(truth, scores)
+    assert report["average_precision"] == pytest.approx(expected)
 
 
 def test_a_report_is_plain_data(report):

@@ -18,24 +18,24 @@ def model(rows):
     return TextClassifier("fast", precision=0.9, validate="all").fit(*rows[0])
 
 
-def test_the_threshold_is_the_lowest_that_wilsons_interval_vouches_for(model, rows):
+def test_the_threshold_is_the_lowest_that_the_exact_bound_vouches_for(model, rows):
     positions, held_out = model.held_out_
-    _, firsts = np.unique([rows[0][0][row].replace(" ", "") for row in positions], True)
-    positions, held_out = positions[firsts], held_out.take(firsts)
-    right = model.classes_[held_out.best] == np.array(rows[0][1])[positions]
+    given = model.classes_[held_out.best]
+    right = given == np.array(rows[0][1])[positions]
 
     def least_precision(threshold):
         kept = right[held_out.confidence >= threshold]
-        return binomtest(int(kept.sum()), len(kept)).proportion_ci(method="wilson").low
+        return binomtest(int(kept.sum()), len(kept)).proportion_ci(0.99).low
 
     threshold = model.promise_["min_confidence"]
-    lower = np.sort(held_out.confidence[held_out.confidence < threshold])[::-1]
-    assert least_precision(threshold) >= 0.9
-    assert all(least_precision(each) < 0.9 for each in lower[:100])
-    kept = held_out.confidence >= threshold
+    assert threshold == round(threshold, 2)
+    assert least_precision(threshold) >= 0.9 > least_precision(round(threshold - 0.01, 2))
+    raised = {each["label"]: each["min_confidence"] or 2 for each in model.promise_["raised"]}
+    assert min(raised.values()) > threshold
+    kept = held_out.confidence >= [raised.get(label, threshold) for label in given]
     assert model.promise_["accepted"] == pytest.approx(kept.mean())
     worst = model.promise_["short"][0]
-    its_rows = kept & (model.classes_[held_out.best] == worst["label"])
+    its_rows = kept & (given == worst["label"])
     assert (worst["precision"], worst["rows"]) == (right[its_rows].mean(), its_rows.sum())
 
 

@@ -21,9 +21,8 @@ from shiwake.cli.report import report_option, write_report
 from shiwake.cli.scores import warn_if_no_fingerprints
 from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
 from shiwake.cli.terminal import note, progress, say
-from shiwake.evaluation.metrics import format_accuracy, weakest_first
-from shiwake.evaluation.thresholds import format_promise_on_test
-from shiwake.experiments.evaluating import format_overlap
+from shiwake.evaluation.metrics import format_accuracy, format_probability_metrics, weakest_first
+from shiwake.experiments.evaluating import format_overlap, format_trial, trusted_coverage
 from shiwake.reports.curves import format_coverage
 from shiwake.writing.destination import check_destination
 from shiwake.writing.values import as_json
@@ -68,9 +67,7 @@ def evaluate(
         note(*format_overlap(scores))
         return
     _show_summary(scores, multilabel=model.multilabel_)
-    unseen = scores["rows"] - scores.get("trained_on", 0)
-    promise = format_promise_on_test(scores["promise"], unseen) if "promise" in scores else []
-    say(*format_overlap(scores), *promise)
+    say(*format_overlap(scores), *format_trial(scores))
     _show_details(scores, in_full=in_full)
 
 
@@ -82,15 +79,21 @@ def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
         ("Macro F1", f"{scores['macro_f1']:.3f}"),
         ("Micro F1", f"{scores['micro_f1']:.3f}"),
         ("Calibration error", f"{scores['calibration_error']:.3f}"),
+        *format_probability_metrics(scores),
     ]
     show_table([Column(""), Column("", "wrap")], rows)
 
 
 def _show_details(scores: Mapping[str, Any], *, in_full: bool) -> None:
     label, measures = Column("label", "wrap"), ("precision", "recall", "f1")
-    columns = [label, *numeric_columns("precision", "recall", "F1", "rows")]
+    columns = [label, *numeric_columns("precision", "recall", "F1", "rows", "avg. precision")]
     rows = [
-        (each["label"], *(f"{each[x]:.3f}" for x in measures), f"{each['rows']:,}")
+        (
+            each["label"],
+            *(f"{each[x]:.3f}" for x in measures),
+            f"{each['rows']:,}",
+            f"{each['average_precision']:.3f}" if each["rows"] else "",
+        )
         for each in weakest_first(scores["classes"])
     ]
     show_section("Labels, weakest first", columns, rows, in_full=in_full)
@@ -100,5 +103,5 @@ def _show_details(scores: Mapping[str, Any], *, in_full: bool) -> None:
     show_section("Commonest mistakes", columns, rows, in_full=in_full)
 
     columns = numeric_columns("precision", "rows accepted", "--min-confidence")
-    coverage = format_coverage(scores["coverage"])
+    coverage = format_coverage(trusted_coverage(scores))
     show_section("Accepting only the surest rows", columns, coverage, in_full=True)

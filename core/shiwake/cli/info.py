@@ -13,7 +13,7 @@ from shiwake.cli.options import all_option, json_option, model_options
 from shiwake.cli.scores import format_validation
 from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
 from shiwake.cli.terminal import say
-from shiwake.evaluation.thresholds import format_promise
+from shiwake.evaluation.promise_text import format_promise
 from shiwake.writing.values import as_json
 
 FEW_FIELDS = 20

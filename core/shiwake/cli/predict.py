@@ -28,7 +28,7 @@ from shiwake.cli.options import (
 )
 from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.terminal import note, progress
-from shiwake.evaluation.metrics import format_threshold
+from shiwake.evaluation.thresholds import format_threshold
 from shiwake.writing.table import LazyRows, Record, ResultTable, add_columns, unused_names
 
 
@@ -68,9 +68,13 @@ def predict(
         job.run_on_batches(read_in_batches(sources, [model], labelled=False, **reading))
     if job.unlabelled:
         note(f"Gave no label to {job.unlabelled:,} of {counted(job.rows, 'row')}.")
-    if job.unlabelled and model.promise_ and min_confidence is None:
-        threshold = format_threshold(model.promise_["min_confidence"])
-        note(f"The confidence for its --precision is {threshold}. --min-confidence overrules that.")
+    if job.unlabelled and (promise := model.promise_) and min_confidence is None:
+        rule = (
+            f"The confidence for its --precision is {format_threshold(promise['min_confidence'])}"
+        )
+        if promise["raised"] or promise["labels"]:
+            rule = "Its labels have thresholds of their own, which `shiwake info` shows"
+        note(f"{rule}. --min-confidence overrules that.")
 
 
 @dataclass

@@ -10,6 +10,7 @@ import click
 from shiwake._util.parallel import signal_handler
 from shiwake.cli.terminal import configure_streams, note
 from shiwake.errors import ShiwakeError, ShiwakeWarning
+from shiwake.evaluation.promise_text import OutOfReachWarning
 
 _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
 
@@ -28,6 +29,8 @@ class Program(click.Group):
                 signal_handler(signal.SIGTERM, _exit_on_signal),
             ):
                 warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+                # The commands that would save such a model fail instead, in the same words.
+                warnings.simplefilter("ignore", OutOfReachWarning)
                 return super().invoke(ctx)
         except ShiwakeError as error:
             note(f"Error: {error}")

@@ -8,7 +8,7 @@ from shiwake._util.wording import counted
 from shiwake.cli.terminal import note, say
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import format_accuracy
-from shiwake.evaluation.thresholds import format_promise
+from shiwake.evaluation.promise_text import format_out_of_reach, format_promise
 
 
 def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
@@ -32,11 +32,11 @@ def warn_if_no_fingerprints(model: shiwake.TextClassifier, consequence: str) -> 
 
 
 def report_threshold(model: shiwake.TextClassifier) -> None:
-    if model.promise_ and model.promise_["min_confidence"]:  # Otherwise `fit` has warned.
+    if model.promise_:
         say(*format_promise(model.promise_))
 
 
 def require_promise(model: shiwake.TextClassifier) -> None:
     """Raise if a promise is out of reach, so that no old model is replaced."""
-    if model.promise_ and model.promise_["min_confidence"] is None:
-        raise DataError(next(format_promise(model.promise_)))
+    if out_of_reach := format_out_of_reach(model.promise_, consequences=False):
+        raise DataError(f"{out_of_reach} No model was saved.")

@@ -10,13 +10,14 @@ import click
 import shiwake
 from shiwake.cli.components import parse_component
 from shiwake.cli.options import FILE, combine_options, jobs_options, utf8_text
+from shiwake.config.settings import OVERALL
 
 _COMPONENT: dict[str, Any] = {"type": parse_component, "metavar": "NAME"}
 _AUTO = "auto"
 _NAME_AND_KIND = re.compile(r"(.+?):([a-z]*(?:\(.*\))?)", re.DOTALL)
 _SETTINGS = (
     *("preset", "tokenizer", "normalizers", "vectorizer", "selector", "classifier", "fields"),
-    *("language", "class_weight", "max_size", "precision", "random_state", "n_jobs"),
+    *("language", "class_weight", "max_size", "precision", "recall", "random_state", "n_jobs"),
 )
 
 
@@ -30,6 +31,19 @@ def _parse_fields(_context: object, _option: object, arguments: Sequence[str]) -
             raise click.BadParameter(f"{name!r} is given twice.")
         kinds[name] = parse_component(kind) if kind else _AUTO
     return kinds if any(kind != _AUTO for kind in kinds.values()) else list(kinds) or None
+
+
+def _parse_shares(_context: object, option: click.Parameter, arguments: Sequence[str]) -> Any:
+    """The setting `precision` or `recall`, or None if it was not given."""
+    shares: dict[str, float] = {}
+    for argument in map(utf8_text, arguments):
+        label, equals, share = argument.rpartition("=")
+        if not equals and option.name == "recall":
+            raise click.BadParameter(f"name the label, as in fraud={share}.")
+        if (label := label if equals else OVERALL) in shares and equals:
+            raise click.BadParameter(f"{label!r} is given twice.")
+        shares[label] = click.FLOAT(share)
+    return shares[OVERALL] if [*shares] == [OVERALL] and option.name != "recall" else shares or None
 
 
 field_option = click.option(
@@ -58,9 +72,17 @@ settings_options = combine_options(
     ),
     click.option(
         "--precision",
-        type=float,
-        metavar="P",
-        help="Such as 0.95: abstain wherever it takes that to be right so often.",
+        multiple=True,
+        callback=_parse_shares,
+        metavar="[LABEL=]P",
+        help="Such as 0.95: abstain wherever it takes that to be right so often. Repeatable.",
+    ),
+    click.option(
+        "--recall",
+        multiple=True,
+        callback=_parse_shares,
+        metavar="LABEL=R",
+        help="Such as fraud=0.9: give that label wherever it takes to find so many. Repeatable.",
     ),
     click.option(
         "--seed",

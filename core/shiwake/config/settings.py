@@ -14,13 +14,16 @@ from shiwake.registry import Registry, default_registry
 STAGES = ("tokenizer", "normalizers", "vectorizer", "selector", "classifier")
 RUNTIME_SETTINGS = ("n_jobs", "registry")
 """These describe the process and the machine, not the model, so no file holds them."""
+OVERALL = "*"
+"""Among the labels of `precision`, it stands for all the answers together."""
 
 _TYPES: dict[str, tuple[Any, str]] = {
     "preset": (str | None, "a name"),
     "language": (str | None, 'a code such as "en"'),
     "fields": (list | tuple | Mapping | None, "a list of names, or a kind for each name"),
     "text_column": (str | list | tuple | None, "a name or a list of names"),
-    "precision": (float | None, "a share such as 0.95"),
+    "precision": (float | Mapping | None, "a share such as 0.95, or a share for each label"),
+    "recall": (Mapping | None, 'a share for each label, such as {"fraud": 0.9}'),
     "n_jobs": (int | None, "a whole number"),
     "random_state": (int | None, "a whole number"),
     "registry": (Registry | None, "a shiwake.Registry"),
@@ -40,7 +43,8 @@ class Settings:
     language: str | None
     class_weight: ClassWeight
     max_size: int | str | None
-    precision: float | None
+    precision: float | Mapping[Any, float] | None
+    recall: Mapping[Any, float] | None
     validate: bool | Literal["all"]
     n_jobs: int | None
     random_state: int | None
@@ -53,15 +57,40 @@ class Settings:
             object.__setattr__(self, name, value)
         if self.validate not in (True, False, "all"):
             raise SettingsError(f'validate must be true, false or "all", not {self.validate!r}.')
-        if self.precision is not None and not 0 < self.precision < 1:
-            raise SettingsError(f"precision must be a share such as 0.95, not {self.precision}.")
-        if self.precision and not self.validate:
-            raise SettingsError("precision is measured on held-out rows, so it needs validate.")
+        for name in ("precision", "recall"):
+            object.__setattr__(self, name, _checked_shares(name, getattr(self, name)))
+            if getattr(self, name) and not self.validate:
+                raise SettingsError(f"{name} is measured on held-out rows, so it needs validate.")
         if self.n_jobs == 0:
             raise SettingsError("n_jobs cannot be 0. For every core, leave it out.")
         if not 0 <= (seed := self.random_state or 0) < 2**32:
             raise SettingsError(f"random_state must be from 0 to 2**32 - 1, not {seed}.")
 
     @property
+    def promises(self) -> bool:
+        return bool(self.precision or self.recall)
+
+    @property
+    def precisions(self) -> tuple[float | None, dict[Any, float]]:
+        """The overall precision, and those of single labels."""
+        if not isinstance(self.precision, Mapping):
+            return self.precision, {}
+        by_label = dict(self.precision)
+        return by_label.pop(OVERALL, None), by_label
+
+    @property
     def factory(self) -> ComponentFactory:
         return ComponentFactory(self.registry or default_registry(), self.random_state, self.n_jobs)
+
+
+def _checked_shares(name: str, value: Any) -> Any:
+    """A share, a plain dict of them by label, or None."""
+    if isinstance(value, Mapping):
+        return {as_builtin(label): _checked_share(name, x) for label, x in value.items()} or None
+    return None if value is None else _checked_share(name, value)
+
+
+def _checked_share(name: str, value: Any) -> float:
+    if not (isinstance(share := as_builtin(value), float) and 0 < share < 1):
+        raise SettingsError(f"{name} must be a share such as 0.95, not {share!r}.")
+    return share

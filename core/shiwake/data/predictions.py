@@ -1,5 +1,6 @@
 """What a model gives: arrays for many rows, or a `Result` for each."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ class Assessment(NamedTuple):
 
     Attributes:
         probabilities: (n_rows, n_classes).
-        best: The column of each row's best label.
+        best: The column of each row's best label. With weights or a promised recall, that need
+            not be the most probable.
         chosen: The same as `best` or, for multi-label data, a row of booleans.
         confidence: The chance that the best label is right; 0 if nothing in the text is known.
     """
@@ -24,6 +26,25 @@ class Assessment(NamedTuple):
 
     def take(self, rows: Array) -> "Assessment":
         return Assessment(*(array[rows] for array in self))
+
+
+class Thresholds(NamedTuple):
+    """When a label is given, and when the model abstains.
+
+    Attributes:
+        confidence: The least for any label that has none of its own in `by_label`.
+        recall: By label, the probability from which it is given whatever the confidence.
+    """
+
+    confidence: float
+    by_label: dict[Any, float]
+    recall: dict[Any, float]
+
+    def accepts(self, label: Any, confidence: float, probability: float) -> bool:
+        return confidence > 0 and (
+            confidence >= self.by_label.get(label, self.confidence)
+            or probability >= self.recall.get(label, math.inf)
+        )
 
 
 class Result:
@@ -64,16 +85,20 @@ class Result:
         return f"Result({answer}, confidence={self.confidence:.3f})"
 
 
-def results_of(assessment: Assessment, classes: Array, threshold: float) -> list[Result]:
-    results = []
-    for row, confidence in enumerate(assessment.confidence.tolist()):
+def results_of(assessment: Assessment, classes: Array, thresholds: Thresholds) -> list[Result]:
+    results, accepts = [], thresholds.accepts
+    rows = zip(assessment.best.tolist(), assessment.confidence.tolist(), strict=True)
+    for row, (best, confidence) in enumerate(rows):
         probabilities = assessment.probabilities[row]
-        if confidence == 0 or confidence < threshold:
-            labels = []
-        elif assessment.chosen.ndim == 1:
-            labels = [classes.item(assessment.best[row])]
+        if assessment.chosen.ndim == 1:
+            label = classes.item(best)
+            labels = [label] if accepts(label, confidence, probabilities.item(best)) else []
         else:
-            given = np.flatnonzero(assessment.chosen[row] & (probabilities >= threshold))
-            labels = classes[given[np.argsort(-probabilities[given], kind="stable")]].tolist()
+            chosen = np.flatnonzero(assessment.chosen[row])
+            chosen = chosen[np.argsort(-probabilities[chosen], kind="stable")]
+            pairs = zip(classes[chosen].tolist(), probabilities[chosen].tolist(), strict=True)
+            given = {label: p for label, p in pairs if accepts(label, min(confidence, p), p)}
+            if labels := list(given):  # The best label's own threshold may have dropped it.
+                confidence *= given[labels[0]] / probabilities.item(best)
         results.append(Result(labels, confidence, classes, probabilities))
     return results

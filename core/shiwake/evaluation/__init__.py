@@ -1,1 +1,1 @@
-"""Metrics of predictions, and the thresholds that reach a precision."""
+"""Calibration, metrics of predictions, and the thresholds that keep a promise."""

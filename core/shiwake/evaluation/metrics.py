@@ -1,7 +1,7 @@
 """How good a set of predictions is."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import compress
 from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
 
@@ -9,16 +9,26 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.predictions import Assessment
-from shiwake.evaluation.sorted_answers import SortedAnswers
+from shiwake.evaluation.intervals import design_effect, wilson_interval
+from shiwake.evaluation.probability_metrics import (
+    BY_LABEL,
+    PROBABILITY_METRICS,
+    ProbabilityScorer,
+    worth_showing,
+)
+from shiwake.evaluation.thresholds import GRID, Answers, precision_threshold
 
 PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 CONFUSIONS_SHOWN = 20
 CALIBRATION_BINS = 15
-Z_95 = 1.959964
 
 
 class Evaluation(TypedDict):
-    """Scores from 0 to 1. A multi-label row is accurate only if all its labels are right."""
+    """Scores from 0 to 1, but for the log loss.
+
+    A multi-label row is accurate only if all its labels are right. A metric of probabilities is
+    None where it is undefined, or if the model's file is from before it was measured.
+    """
 
     rows: int
     accuracy: float
@@ -27,6 +37,12 @@ class Evaluation(TypedDict):
     macro_f1: float
     micro_f1: float
     calibration_error: float
+    average_precision: float | None
+    roc_auc: float | None
+    log_loss: float | None
+    top_2_accuracy: float | None
+    top_3_accuracy: float | None
+    top_5_accuracy: float | None
     classes: list[dict[str, Any]]
     confusions: list[dict[str, Any]]
     coverage: list[dict[str, Any]]
@@ -40,27 +56,26 @@ class CalibrationCurve(NamedTuple):
     accuracy: Array
 
 
-class CoverageCurve(NamedTuple):
-    """For each threshold, falling: the share of rows that it accepts, and how many are right."""
-
-    min_confidence: Array
-    accepted: Array
-    precision: Array
-
-
 def checked_evaluation(saved: Any) -> Evaluation:
     """An evaluation from a model file. Raises ValueError or TypeError if it is unsound."""
     fields = get_type_hints(Evaluation)
     low, high = map(float, saved["accuracy_interval"])
-    checked: Any = {name: kind(saved[name]) for name, kind in fields.items()}
+    checked: Any = {x: kind(saved[x]) for x, kind in fields.items() if x not in PROBABILITY_METRICS}
+    checked |= {x: None if saved.get(x) is None else float(saved[x]) for x in PROBABILITY_METRICS}
     return cast(Evaluation, checked | {"accuracy_interval": [low, high]})
 
 
-def measure(truth: Array, assessment: Assessment, labels: list[Any]) -> Evaluation:
-    """Score an assessment. `labels` may go on past the model's classes, with ones it never saw."""
+def measure(
+    truth: Array, assessment: Assessment, labels: list[Any], clusters: Array | None = None
+) -> Evaluation:
+    """Score an assessment. `labels` may go on past the model's classes, with ones it never saw.
+
+    Args:
+        clusters: Equal for rows that may be right or wrong together, which widens every margin.
+    """
     accumulator = MetricAccumulator()
     accumulator.add(truth, assessment, labels)
-    return accumulator.scores(labels)
+    return accumulator.scores(labels, design_effect(is_right(assessment.chosen, truth), clusters))
 
 
 class MetricAccumulator:
@@ -71,7 +86,8 @@ class MetricAccumulator:
         self._counts = LabelCounts()
         self._label_sets, self._mistakes = Counter[frozenset[Any]](), Counter[tuple[Any, Any]]()
         self._bins = np.zeros((3, CALIBRATION_BINS))
-        self._answers = SortedAnswers()
+        self._by_threshold = np.zeros((3, len(GRID)), np.int64)
+        self._probabilities = ProbabilityScorer()
 
     def add(self, truth: Array, assessment: Assessment, labels: list[Any]) -> None:
         chosen = widen(assessment.chosen, truth)
@@ -86,16 +102,15 @@ class MetricAccumulator:
             pairs = zip(truth[~right].tolist(), chosen[~right].tolist(), strict=True)
             self._mistakes.update((labels[actual], labels[given]) for actual, given in pairs)
         _add_to_bins(self._bins, assessment.confidence, best_right)
-        self._answers.add(assessment.confidence, best_right)
+        self._by_threshold += Answers.of(truth, assessment).counts()
+        self._probabilities.add(truth, assessment.probabilities)
 
-    def scores(self, labels: list[Any]) -> Evaluation:
-        """`labels` are those of all the batches, in the order to list them in."""
-        rows, counts, given, actual = (
-            self.rows,
-            self._counts,
-            self._counts.given,
-            self._counts.actual,
-        )
+    def scores(self, labels: list[Any], effect: float = 1.0) -> Evaluation:
+        """`labels` are those of all the batches, in order, and `effect` is the design effect."""
+        rows, counts = self.rows, self._counts
+        given, actual = counts.given, counts.actual
+        ranked = self._probabilities.scores(labels, actual)
+        means = ranked.means()
         by_label = zip(labels, *(each.tolist() for each in counts.scores(labels)), strict=True)
         classes = [
             {
@@ -104,6 +119,7 @@ class MetricAccumulator:
                 "recall": recall,
                 "f1": f1,
                 "rows": actual[label],
+                **ranked.by_label.get(label, dict.fromkeys(BY_LABEL)),
             }
             for label, precision, recall, f1 in by_label
             if given[label] or actual[label]
@@ -111,19 +127,25 @@ class MetricAccumulator:
         return Evaluation(
             rows=rows,
             accuracy=self._right / rows,
-            accuracy_interval=wilson_interval(self._right / rows, rows).tolist(),
+            accuracy_interval=wilson_interval(self._right / rows, rows / effect).tolist(),
             baseline=max((self._label_sets or actual).values()) / rows,
             macro_f1=sum(each["f1"] for each in classes) / max(len(classes), 1),
             micro_f1=float(
                 precision_recall_f1(counts.hits.total(), given.total(), actual.total())[2]
             ),
             calibration_error=_calibration_error(_curve_of(self._bins)),
+            average_precision=means["average_precision"],
+            roc_auc=means["roc_auc"],
+            log_loss=means["log_loss"],
+            top_2_accuracy=means["top_2_accuracy"],
+            top_3_accuracy=means["top_3_accuracy"],
+            top_5_accuracy=means["top_5_accuracy"],
             classes=classes,
             confusions=[
                 {"label": label, "predicted": predicted, "rows": count}
                 for (label, predicted), count in self._mistakes.most_common(CONFUSIONS_SHOWN)
             ],
-            coverage=_coverage(coverage_pieces(self._answers)),
+            coverage=[_coverage(self._by_threshold, rows, x, effect) for x in PRECISIONS],
         )
 
 
@@ -172,15 +194,6 @@ def widen(chosen: Array, truth: Array) -> Array:
     return np.pad(chosen, ((0, 0), (0, truth.shape[1] - chosen.shape[1])))
 
 
-def wilson_interval(share: Any, rows: Any) -> Array:
-    """Wilson's 95% confidence interval of a share: (2,) or (2, n), the least first."""
-    ratio = Z_95**2 / rows
-    centre = (share + ratio / 2) / (1 + ratio)
-    margin = np.sqrt(ratio * share * (1 - share) + ratio**2 / 4) / (1 + ratio)
-    interval: Array = np.clip([centre - margin, centre + margin], 0, 1)
-    return interval
-
-
 def calibration_curve(confidence: Array, right: Array) -> CalibrationCurve:
     _add_to_bins(sums := np.zeros((3, CALIBRATION_BINS)), confidence, right)
     return _curve_of(sums)
@@ -202,26 +215,18 @@ def _calibration_error(curve: CalibrationCurve) -> float:
     return float(np.average(np.abs(curve.confidence - curve.accuracy), weights=curve.rows))
 
 
-def coverage_curve(confidence: Array, right: Array) -> CoverageCurve:
-    answers = SortedAnswers()
-    answers.add(confidence, right)
-    return CoverageCurve(*map(np.concatenate, zip(*coverage_pieces(answers), strict=True)))
-
-
-def coverage_pieces(answers: SortedAnswers) -> Iterator[CoverageCurve]:
-    for confidence, accepted, right in answers.thresholds():
-        yield CoverageCurve(confidence, accepted / answers.count, right / accepted)
-
-
-def _coverage(pieces: Iterable[CoverageCurve]) -> list[dict[str, Any]]:
-    """For each precision, the most rows that a threshold on confidence can accept."""
-    coverage = [{"precision": each, "accepted": 0.0, "min_confidence": None} for each in PRECISIONS]
-    for curve in pieces:
-        for precision, level in zip(PRECISIONS, coverage, strict=True):
-            if len(cuts := np.flatnonzero(curve.precision >= precision)):
-                level["accepted"] = float(curve.accepted[cuts[-1]])
-                level["min_confidence"] = float(curve.min_confidence[cuts[-1]])
-    return coverage
+def _coverage(counts: Array, rows: int, precision: float, effect: float) -> dict[str, Any]:
+    """The threshold that a promise of this precision would take, and what it accepts."""
+    threshold = precision_threshold(counts, precision, effect).threshold
+    given, right, accepted = (
+        counts[:, GRID.searchsorted(threshold)].tolist() if threshold else [0] * 3
+    )
+    return {
+        "precision": precision,
+        "accepted": accepted / rows,
+        "achieved": right / given if given else None,
+        "min_confidence": threshold,
+    }
 
 
 def weakest_first(classes: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
@@ -234,6 +239,10 @@ def format_accuracy(scores: Mapping[str, Any]) -> str:
     return f"{scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
 
 
-def format_threshold(confidence: float | None) -> str:
-    # Rounded up, it would turn away some of the rows that it is said to accept.
-    return "out of reach" if confidence is None else f"{int(confidence * 10_000) / 10_000:.4f}"
+def format_probability_metrics(scores: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The name and value of each that was measured and that says something."""
+    return [
+        (name[0].upper() + name[1:], f"{scores[metric]:.3f}")
+        for metric, name in worth_showing(len(scores["classes"])).items()
+        if scores[metric] is not None
+    ]

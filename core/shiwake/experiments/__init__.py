@@ -30,7 +30,8 @@ def compare(
             has seen. In folds beside unfitted ones, a fitted model stands for its settings.
         test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
             they are. If all are fitted, `texts` and `labels` go unused, and may be None.
-        metric: What to rank by: accuracy, balanced_accuracy, precision, recall or f1.
+        metric: What to rank by: accuracy, balanced_accuracy, precision, recall, f1,
+            average_precision, roc_auc, log_loss, or top_2_accuracy (or 3, or 5).
         positive: The one label whose precision, recall and F1 count, instead of the mean of all.
         random_state: The seed of the folds and of the tests. Each candidate keeps its own.
         n_jobs: The number of processes. By default every core is used where that pays.

@@ -1,21 +1,29 @@
 """The result of comparing candidates, as data and as a table."""
 
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from shiwake._util.wording import counted
 from shiwake.evaluation.metrics import Evaluation
+from shiwake.evaluation.probability_metrics import PROBABILITY_METRICS, worth_showing
 from shiwake.experiments.changes import Changes
 
-METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
+LABEL_METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
+METRICS = (*LABEL_METRICS, *PROBABILITY_METRICS)
 SIGNIFICANT = 0.05
 
 _HEADINGS = {"balanced_accuracy": "balanced", "f1": "F1"}
 
 
+def merit(metric: str, score: float) -> float:
+    """A score as a number of which more is better, without the noise of rounding."""
+    return round(-score if metric == "log_loss" else score, 12)
+
+
 @dataclass(frozen=True)
 class CandidateResult:
-    """How one candidate did. Scores are from 0 to 1, in dicts by metric.
+    """How one candidate did. Scores are in dicts by metric, from 0 to 1 but for the log loss.
 
     Attributes:
         spread: The standard deviation over the folds or, on a test file, the standard error.
@@ -23,6 +31,8 @@ class CandidateResult:
         size: The bytes in one fold's model file. None if it was not measured or cannot be saved.
         p_value: Of its gap to the best, allowing for the number of candidates. None for the best.
         unadjusted_p_value: The same, had only these two been compared.
+        routing: The `precision` that it promises or else 0.95, the share of rows `accepted` at
+            it, and the precision `achieved` on those.
         evaluation: Pooled over all the scored rows.
     """
 
@@ -33,6 +43,7 @@ class CandidateResult:
     size: int | None
     p_value: float | None
     unadjusted_p_value: float | None
+    routing: dict[str, Any]
     evaluation: Evaluation = field(repr=False)
 
 
@@ -66,7 +77,7 @@ class Comparison:
 
     @property
     def metric_name(self) -> str:
-        return self.metric.replace("_", " ").replace("f1", "F1")
+        return (PROBABILITY_METRICS | {"f1": "F1"}).get(self.metric, self.metric.replace("_", " "))
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but `row_folds`, as plain data that JSON can hold."""
@@ -74,13 +85,30 @@ class Comparison:
 
     def table(self) -> list[list[str]]:
         """The headings, a row for each candidate, and the baseline's."""
-        metrics = [_HEADINGS.get(metric, metric) for metric in self.baseline]
-        baseline = [f"{score:.3f}" for score in self.baseline.values()]
-        return [
-            ["candidate", *metrics, "p", "seconds", "size"],
-            *([name, *_cells(result)] for name, result in self.results.items()),
-            ["(baseline)", *baseline, "", "", ""],
+        metrics = [_HEADINGS.get(metric, metric) for metric in LABEL_METRICS]
+        return self._table(LABEL_METRICS, [*metrics, "p", "seconds", "size"], _cost_cells)
+
+    def probability_table(self) -> list[list[str]]:
+        """The same for the metrics of probabilities, and for what each candidate can route."""
+        labels = max(len(each.evaluation["classes"]) for each in self.results.values())
+        shown = worth_showing(labels)
+        if self.metric in PROBABILITY_METRICS:
+            shown[self.metric] = self.metric_name
+        names = [name.removesuffix(" accuracy") for name in shown.values()]
+        return self._table(shown, [*names, "aim", "routed", "right"], _routing_cells)
+
+    def _table(
+        self,
+        metrics: Collection[str],
+        headings: list[str],
+        more_cells: Callable[[CandidateResult], list[str]],
+    ) -> list[list[str]]:
+        rows = [
+            [name, *(f"{x.mean[m]:.3f}±{x.spread[m]:.3f}" for m in metrics), *more_cells(x)]
+            for name, x in self.results.items()
         ]
+        baseline = ["(baseline)", *(f"{self.baseline[metric]:.3f}" for metric in metrics)]
+        return [["candidate", *headings], *rows, baseline + [""] * (len(headings) - len(metrics))]
 
     def summary(self) -> list[str]:
         """What was scored, and what can be concluded."""
@@ -96,22 +124,31 @@ class Comparison:
                 f"It is clearly ahead of {beaten} of {counted(len(others), 'other')} "
                 f"(p below {SIGNIFICANT})."
             )
-        if self.results[self.best].mean[self.metric] <= self.baseline[self.metric]:
+        scores = self.results[self.best].mean, self.baseline
+        best, baseline = (merit(self.metric, each[self.metric]) for each in scores)
+        if best <= baseline:
             lines.append("It does no better than the baseline, which gives every row one answer.")
         return lines + [each.summary() for each in self.changes] + self.notes
 
     def __str__(self) -> str:
-        table = self.table()
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        # Names go last, where wide characters cannot push figures out of line.
-        lines = ["  ".join([*map(str.ljust, cells, widths[1:]), name]) for name, *cells in table]
+        tables = [*_aligned(self.table()), "", *_aligned(self.probability_table())]
         examples = [line for each in self.changes for line in each.examples()]
-        return "\n".join([*lines, "", *self.summary(), *examples])
+        return "\n".join([*tables, "", *self.summary(), *examples])
 
 
-def _cells(result: CandidateResult) -> list[str]:
-    scores = [f"{mean:.3f}±{result.spread[metric]:.3f}" for metric, mean in result.mean.items()]
-    return [*scores, _format_p(result.p_value), f"{result.seconds:.2f}", _format_size(result.size)]
+def _aligned(table: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    # Names go last, where wide characters cannot push figures out of line.
+    return ["  ".join([*map(str.ljust, cells, widths[1:]), name]) for name, *cells in table]
+
+
+def _cost_cells(result: CandidateResult) -> list[str]:
+    return [_format_p(result.p_value), f"{result.seconds:.2f}", _format_size(result.size)]
+
+
+def _routing_cells(result: CandidateResult) -> list[str]:
+    shares = (result.routing[key] for key in ("precision", "accepted", "achieved"))
+    return ["" if share is None else f"{share:.1%}" for share in shares]
 
 
 def _format_p(p_value: float | None) -> str:

@@ -1,5 +1,6 @@
 """Scoring a model on labelled rows."""
 
+from collections.abc import Mapping
 from typing import Any, cast
 
 from shiwake._util.arrays import Array
@@ -9,7 +10,8 @@ from shiwake.data.predictions import Assessment
 from shiwake.data.training_set import Batches
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import Evaluation, MetricAccumulator, format_accuracy
-from shiwake.evaluation.thresholds import PrecisionThreshold, ThresholdScorer
+from shiwake.evaluation.promise_text import format_promise_on_test
+from shiwake.evaluation.promises import PrecisionThreshold, PromiseScorer
 from shiwake.model import TextClassifier
 
 
@@ -19,7 +21,7 @@ class EvaluationOnTest(Evaluation, total=False):
     Attributes:
         trained_on: How many of the rows the model learned from.
         unseen: The scores on the others.
-        promise: How the threshold for its `precision` did on the rows that it has not seen.
+        promise: How the thresholds for its promises did on the rows that it has not seen.
     """
 
     trained_on: int
@@ -62,10 +64,7 @@ class _Accumulators:
         self._classes: list[Any] = model.classes_.tolist()
         self._new_labels: list[Any] = []
         self._every, self._unseen = MetricAccumulator(), MetricAccumulator()
-        promise = model.promise_
-        self._threshold = promise and ThresholdScorer(
-            promise["precision"], promise["min_confidence"]
-        )
+        self._threshold = model.promise_ and PromiseScorer(model.promise_)
 
     def add(self, assessment: Assessment, seen: Array, labels: list[Any], truth: Array) -> None:
         if new := labels[len(self._classes) :]:
@@ -90,6 +89,13 @@ class _Accumulators:
         return scores
 
 
+def trusted_coverage(scores: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The thresholds to show. Rows that were trained on can vouch for none."""
+    if scores.get("trained_on") == scores["rows"]:
+        return []
+    return list(scores.get("unseen", scores)["coverage"])
+
+
 def format_overlap(scores: EvaluationOnTest) -> list[str]:
     """Say that rows were trained on, if any were."""
     if not (seen := scores.get("trained_on")):
@@ -101,3 +107,9 @@ def format_overlap(scores: EvaluationOnTest) -> list[str]:
         f"{unseen['rows']:,}, accuracy is {format_accuracy(unseen)} and macro F1 "
         f"{unseen['macro_f1']:.3f}."
     ]
+
+
+def format_trial(scores: EvaluationOnTest) -> list[str]:
+    """Say whether the model kept its promises, if it made any."""
+    unseen = scores["rows"] - scores.get("trained_on", 0)
+    return list(format_promise_on_test(scores["promise"], unseen)) if "promise" in scores else []

@@ -1,6 +1,6 @@
 """A candidate's answers on all the scored rows, pooled from its splits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
@@ -8,10 +8,17 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.predictions import Assessment
+from shiwake.evaluation.calibration import FEWEST_ROWS
 from shiwake.evaluation.metrics import Evaluation, measure
+from shiwake.evaluation.probability_metrics import ProbabilityScores, score_probabilities
+from shiwake.evaluation.promises import accepted_answers, thresholds_of
+from shiwake.evaluation.thresholds import Answers
 from shiwake.experiments.trials import FoldResult
-from shiwake.pipeline.calibration import FEWEST_ROWS
 from shiwake.pipeline.classifier import as_columns
+
+ROUTING_PRECISION = 0.95
+"""What a candidate routes at if it promises nothing itself."""
+JACKKNIFE_GROUPS = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,9 @@ class PooledResults:
         chosen: Each row's index in `labels` or, for multi-label data, a row of booleans.
         truth: The right answers, in the same form.
         splits: The split in which each row was scored.
+        by_split: The metrics of the probabilities in each split.
+        jackknife: The same on all the rows, without each of some random groups in turn.
+        routing: The `precision` aimed at, the share of rows `accepted`, and what was `achieved`.
     """
 
     labels: list[Any]
@@ -31,29 +41,59 @@ class PooledResults:
     evaluation: Evaluation
     seconds: float
     size: int | None
+    by_split: list[ProbabilityScores]
+    jackknife: list[ProbabilityScores]
+    routing: dict[str, Any]
 
     @classmethod
     def pool(cls, results: list[FoldResult]) -> "PooledResults":
         results = sorted(results, key=attrgetter("split"))
         first = results[0]
         truth = np.concatenate([each.truth for each in results])
-        scores = [as_columns(each.scored.output) for each in results]
         calibrations = [each.calibration for each in results]
         if all(each.awaits_calibration for each in results) and len(truth) >= FEWEST_ROWS:
             # These are held-out scores, just as validation would have calibrated on.
-            calibrations = [first.calibration.fit(np.concatenate(scores), truth)] * len(results)
-        parts = [
-            calibration.assess(its_scores, each.scored.familiarity)
-            for calibration, its_scores, each in zip(calibrations, scores, results, strict=True)
-        ]
+            scores = np.concatenate([as_columns(each.scored.output) for each in results])
+            fitted = first.calibration.fit(scores, truth)
+            calibrations = [replace(fitted, conflicts=each.conflicts) for each in calibrations]
+        parts = [x.scored.assessed_by(by) for x, by in zip(results, calibrations, strict=True)]
         assessment = Assessment(*map(np.concatenate, zip(*parts, strict=True)))
+        splits = np.concatenate([np.full(len(each.truth), each.split) for each in results])
+        groups = np.random.default_rng(0).permutation(len(truth)) % JACKKNIFE_GROUPS
+        evaluation = measure(truth, assessment, first.labels)
+
+        def score(rows: Array) -> ProbabilityScores:
+            return score_probabilities(truth[rows], assessment.probabilities[rows], first.labels)
+
         return cls(
             first.labels,
             assessment.chosen,
             truth,
-            np.concatenate([np.full(len(each.truth), each.split) for each in results]),
-            measure(truth, assessment, first.labels),
+            splits,
+            evaluation,
             # The median, because the first fit in a process also pays for imports.
             float(np.median([each.seconds for each in results])),
             first.size,
+            [score(splits == each.split) for each in results],
+            [score(groups != each) for each in np.unique(groups) if len(truth) > 1],
+            _routing(results, parts, evaluation),
         )
+
+
+def _routing(
+    results: list[FoldResult], assessments: list[Assessment], evaluation: Evaluation
+) -> dict[str, Any]:
+    """What `classify` would give: by each split's own promise, or else by the pooled rows."""
+    if (promise := results[0].promise) is None:
+        [level] = (x for x in evaluation["coverage"] if x["precision"] == ROUTING_PRECISION)
+        return {key: level[key] for key in ("precision", "accepted", "achieved")}
+    kept = [
+        accepted_answers(Answers.of(each.truth, own), thresholds_of(each.promise), each.labels)
+        for each, own in zip(results, assessments, strict=True)
+    ]
+    right = np.concatenate([each.right for each in kept])
+    return {
+        "precision": promise["precision"],
+        "accepted": sum(len(np.unique(each.rows)) for each in kept) / evaluation["rows"],
+        "achieved": float(right.mean()) if len(right) else None,
+    }

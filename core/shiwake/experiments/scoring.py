@@ -12,11 +12,18 @@ from shiwake._util.wording import listed
 from shiwake.data.labels import LabelIndex, Targets
 from shiwake.errors import SettingsError
 from shiwake.evaluation.metrics import is_right, precision_recall_f1
-from shiwake.experiments.comparison import METRICS
+from shiwake.evaluation.probability_metrics import (
+    PROBABILITY_METRICS,
+    ProbabilityScores,
+    score_probabilities,
+)
+from shiwake.experiments.comparison import LABEL_METRICS, METRICS
 from shiwake.experiments.pooling import PooledResults
 from shiwake.registry import did_you_mean
 
-BY_LABEL = METRICS[2:]
+BY_LABEL = LABEL_METRICS[2:]
+UNDEFINED = {"average_precision": 0.0, "roc_auc": 0.5}
+"""For rows that lack the label, or that all have it."""
 
 RowCounts = Any
 """A sparse matrix that says of each row: 1, whether it is right, and for each label whether it
@@ -61,7 +68,10 @@ class Scorer:
         return _stack_counts(is_right(answers.chosen, answers.truth), given, true)
 
     def baseline(self, answers: PooledResults) -> dict[str, float]:
-        """The mean scores of always giving the commonest answer, or else the positive label."""
+        """The mean scores of always giving the commonest answer, or else the positive label.
+
+        Its probabilities are the labels' shares of the rows.
+        """
         truth = answers.truth
         distinct, counts = np.unique(truth, axis=0, return_counts=True)
         commonest = np.broadcast_to(distinct[counts.argmax()], truth.shape)
@@ -73,7 +83,28 @@ class Scorer:
             always = self._flags(np.full(len(truth), self.positive), self.columns.labels)
             always_positive = self.by_split(_stack_counts(right, always, true), answers.splits)
             scores |= {metric: always_positive[metric] for metric in BY_LABEL}
+        shares = np.asarray(true.mean(axis=0))
+        shares = shares[list(map(self.columns.add, answers.labels))]
+        parts = [truth[answers.splits == each] for each in np.unique(answers.splits)]
+        scores |= self.of_probabilities(
+            [score_probabilities(x, np.tile(shares, (len(x), 1)), answers.labels) for x in parts],
+            answers.labels,
+        )
         return {metric: float(values.mean()) for metric, values in scores.items()}
+
+    def of_probabilities(
+        self, samples: list[ProbabilityScores], labels: list[Any]
+    ) -> dict[str, Array]:
+        """Each metric of probabilities, in each sample. `labels` are those of the candidate."""
+        positive = None
+        if self.positive is not None:
+            index = LabelIndex(labels)
+            positive = index.labels[index.add(self.columns.labels[self.positive])]
+        means = [each.means(positive) for each in samples]
+        return {
+            metric: np.array([UNDEFINED[metric] if x[metric] is None else x[metric] for x in means])
+            for metric in PROBABILITY_METRICS
+        }
 
     def by_split(self, row_counts: RowCounts, splits: Array) -> dict[str, Array]:
         return self.scores(

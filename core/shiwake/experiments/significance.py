@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.experiments.comparison import METRICS
+from shiwake.experiments.comparison import LABEL_METRICS
 from shiwake.experiments.scoring import RowCounts, Scorer
 
 SWAPS = 10_000
@@ -46,12 +46,26 @@ def p_by_rows(
     return float((as_wide + 1) / (SWAPS + 1))
 
 
+def jackknife_error(replicates: Array) -> float:
+    """The standard error of a score, from its values without each group of rows in turn."""
+    return math.sqrt(replicates.var() * (len(replicates) - 1)) if len(replicates) else 0.0
+
+
+def p_by_jackknife(first: Array, second: Array) -> float:
+    """A paired t-test on such values, for metrics that are no sum over the rows."""
+    from scipy.special import stdtr
+
+    if len(gaps := first - second) < 2:
+        return 1.0
+    return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / max(jackknife_error(gaps), ROUNDING)))
+
+
 def standard_errors(row_counts: RowCounts, scorer: Scorer, seed: int | None) -> dict[str, float]:
     """How far each score would stray on another sample of as many rows, by the bootstrap."""
     kinds, counts = _kinds_of_row(row_counts)
     draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
     scores = scorer.scores(draws @ kinds)
-    return {metric: float(scores[metric].std(ddof=1)) for metric in METRICS}
+    return {metric: float(scores[metric].std(ddof=1)) for metric in LABEL_METRICS}
 
 
 def _halves(counts: Array, seed: int | None) -> Iterator[Array]:

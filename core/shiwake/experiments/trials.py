@@ -22,9 +22,10 @@ from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import ModelFileError, SettingsError
+from shiwake.evaluation.calibration import Calibration
+from shiwake.evaluation.promises import PrecisionThreshold
 from shiwake.experiments.candidates import naming_candidate, unfitted
 from shiwake.model import TextClassifier
-from shiwake.pipeline.calibration import Calibration
 from shiwake.pipeline.pipeline import Pipeline, Scored
 from shiwake.storage import file_size
 from shiwake.training.cache import StageCache
@@ -75,6 +76,7 @@ class FoldResult:
     truth: Array
     seconds: float
     size: int | None
+    promise: PrecisionThreshold | None
     awaits_calibration: bool = False
     warnings: list[str] = field(default_factory=list)
 
@@ -114,7 +116,9 @@ class Trial:
         split, training = self.split, self.training
         # Where validation would only calibrate, the pooled test rows of the folds do that.
         changes_labels = name in self.tuned_by_validation or training.targets.multilabel
-        needed = split.calibrates or changes_labels or settings.max_size is not None
+        needed = (
+            split.calibrates or changes_labels or settings.promises or settings.max_size is not None
+        )
         skips_validation = bool(settings.validate) and not needed
         if skips_validation:
             settings = replace(settings, validate=False, precision=None)
@@ -173,5 +177,13 @@ def _result(
         with suppress(ModelFileError):  # It holds an object that no file can.
             size = file_size(settings, pipeline)
     return FoldResult(
-        name, split.number, scored, pipeline.calibration, labels, truth, seconds, size
+        name,
+        split.number,
+        scored,
+        pipeline.calibration,
+        labels,
+        truth,
+        seconds,
+        size,
+        pipeline.promise,
     )

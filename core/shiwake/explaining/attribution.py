@@ -36,9 +36,8 @@ Drops = Callable[[Rows], Array]
 def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Explanation:
     [text], batch = row, pipeline.analyzer.analyze(row)
     blocks = pipeline.features.transform(batch)
-    output, familiarity = pipeline.score_batch(batch, blocks)
-    [scores] = as_columns(output)
-    assessment = pipeline.calibration.assess(scores[None], familiarity)
+    scored = pipeline.score_batch(batch, blocks)
+    [scores], assessment = as_columns(scored.output), scored.assessed_by(pipeline.calibration)
     if label is None and not assessment.confidence[0]:
         return Explanation(text, None, None, 0.0, 0.0, 0.0, [], exact=True)
     column = int(assessment.best[0]) if label is None else _column_of(label, pipeline.classes)

@@ -21,20 +21,31 @@ from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
+from shiwake.evaluation.calibration import Calibration, SingleLabelCalibration, uncalibrated
+from shiwake.evaluation.conflicts import NO_CONFLICTS
 from shiwake.evaluation.metrics import Evaluation
-from shiwake.evaluation.thresholds import PrecisionThreshold
+from shiwake.evaluation.promises import PrecisionThreshold
 from shiwake.pipeline.analysis import Analyzer
-from shiwake.pipeline.calibration import Calibration, SingleLabelCalibration, uncalibrated
 from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
 
+_NO_FINGERPRINTS = np.empty(0, np.int64)
+
 
 class Scored(NamedTuple):
-    """The classifier's scores for some rows, and how familiar each row is (0 to 1)."""
+    """The classifier's scores for some rows, and how familiar each row is (0 to 1).
+
+    Attributes:
+        fingerprints: Those of the rows, or none at all if the calibration has no use for them.
+    """
 
     output: Array
     familiarity: Array
+    fingerprints: Array
+
+    def assessed_by(self, calibration: Calibration) -> Assessment:
+        return calibration.assess(as_columns(self.output), self.familiarity, self.fingerprints)
 
 
 class HeldOut(NamedTuple):
@@ -93,6 +104,8 @@ class Pipeline:
 
     def remember(self, batch: Batch) -> None:
         """Keep the fingerprints of rows that were learned from."""
+        # The new rows may settle a conflict, or bring a label that moves the columns.
+        self.calibration = replace(self.calibration, conflicts=NO_CONFLICTS)
         if self.fingerprints is not None:
             self.fingerprints = merged(self.fingerprints, batch.fingerprints)
 
@@ -112,13 +125,12 @@ class Pipeline:
         return Scored(*self._by_slices(self.score_batch, rows, n_jobs))
 
     def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
-        output, familiarity = self._by_slices(self.score_batch, rows, n_jobs)
-        return self.calibration.assess(as_columns(output), familiarity)
+        return self.score(rows, n_jobs).assessed_by(self.calibration)
 
     def assess_and_recognize(self, rows: Rows, n_jobs: int | None) -> tuple[Assessment, Array]:
         """What `assess` and `has_seen` give, from one analysis of the rows."""
-        output, familiarity, seen = self._by_slices(self._score_and_recognize, rows, n_jobs)
-        return self.calibration.assess(as_columns(output), familiarity), seen
+        *scored, seen = self._by_slices(self._score_and_recognize, rows, n_jobs)
+        return Scored(*scored).assessed_by(self.calibration), seen
 
     def score_batch(self, batch: Batch, blocks: list[Block] | None = None) -> Scored:
         blocks = blocks or self.features.transform(batch)
@@ -127,7 +139,9 @@ class Pipeline:
             familiarity = batch.not_blank() * self.classifier.familiarity(inputs)
         else:
             familiarity = reduce(np.add, [block.familiarity for block in blocks]) / len(blocks)
-        return Scored(self.classifier.scores(inputs, len(batch.texts), self.classes), familiarity)
+        output = self.classifier.scores(inputs, len(batch.texts), self.classes)
+        needed = len(self.calibration.conflicts)
+        return Scored(output, familiarity, batch.fingerprints if needed else _NO_FINGERPRINTS)
 
     def _score_and_recognize(self, batch: Batch) -> Sequence[Array]:
         return *self.score_batch(batch), self.has_seen(batch.fingerprints)

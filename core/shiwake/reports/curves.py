@@ -8,13 +8,12 @@ import numpy as np
 from shiwake._util.wording import counted
 from shiwake.evaluation.metrics import (
     CalibrationCurve,
-    CoverageCurve,
     Evaluation,
     best_is_right,
     calibration_curve,
-    coverage_curve,
-    format_threshold,
 )
+from shiwake.evaluation.thresholds import Answers, format_threshold
+from shiwake.experiments.evaluating import trusted_coverage
 from shiwake.reports.charts import Axis, Plot
 from shiwake.reports.markup import Html, section, table, tag
 from shiwake.reports.scored_rows import ScoredRows
@@ -22,16 +21,19 @@ from shiwake.reports.scored_rows import ScoredRows
 CURVE_POINTS = 200
 
 
-def confidence(scores: Evaluation, scored: ScoredRows | None) -> Html:
+def confidence(scores: Evaluation, scored: ScoredRows | None, promise: Iterable[Html]) -> Html:
     figures = []
     if scored:
         pairs = scored.assessment.confidence, best_is_right(scored.assessment, scored.truth)
         figures.append(_calibration_figure(calibration_curve(*pairs)))
-        figures.append(_coverage_figure(coverage_curve(*pairs)))
-    rows = format_coverage(scores["coverage"])
-    thresholds = table(["For a precision of", "Rows accepted", "min_confidence"], rows, "narrow")
+        answers = Answers.of(scored.truth, scored.assessment)
+        figures.append(_coverage_figure(answers, len(scored.truth)))
+    rows = format_coverage(trusted_coverage(scores))
+    headings = ["For a precision of", "Rows accepted", "min_confidence"]
+    thresholds = table(headings, rows, "narrow") if rows else ""
     lead = "Confidence is the chance that a row's best label is right."
-    return section("confidence", "Confidence", lead, tag("div.charts", *figures), thresholds)
+    charts = tag("div.charts", *figures)
+    return section("confidence", "Confidence", lead, charts, thresholds, *promise)
 
 
 def format_coverage(levels: Iterable[Mapping[str, Any]]) -> list[tuple[str, str, str]]:
@@ -54,9 +56,11 @@ def _calibration_figure(curve: CalibrationCurve) -> Html:
     return _figure("Calibration", chart, caption)
 
 
-def _coverage_figure(curve: CoverageCurve) -> Html:
-    kept = np.unique(np.linspace(0, len(curve.accepted), CURVE_POINTS + 1).round().astype(int))[1:]
-    accepted, precision = curve.accepted[kept - 1], curve.precision[kept - 1]
+def _coverage_figure(answers: Answers, rows: int) -> Html:
+    levels = np.unique(answers.confidence[answers.confidence > 0])[::-1]
+    kept = np.unique(np.linspace(0, len(levels), CURVE_POINTS + 1).round().astype(int))[1:]
+    given, right, routed = answers.counts(levels[kept - 1])
+    accepted, precision = routed / rows, right / given
     y_axis = Axis.covering(precision.min(initial=1), 1)
     plot = Plot("Rows accepted, surest first", "Precision", y_axis)
     ends = (

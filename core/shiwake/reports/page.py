@@ -5,9 +5,10 @@ from importlib.resources import files
 from typing import Any
 
 from shiwake._util.wording import counted
-from shiwake.evaluation.metrics import Evaluation, weakest_first
+from shiwake.evaluation.metrics import Evaluation, format_probability_metrics, weakest_first
+from shiwake.evaluation.promise_text import format_promise
 from shiwake.experiments import Comparison
-from shiwake.experiments.evaluating import format_overlap
+from shiwake.experiments.evaluating import format_overlap, format_trial
 from shiwake.model import TextClassifier
 from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves
@@ -62,10 +63,12 @@ def _sections(
         yield tag("p.lead", source)
     if comparison:
         yield _comparison_table(comparison, quote)
+        yield _probability_table(comparison, quote)
     if evaluation:
         yield confusion.confusions(evaluation, scored, quote)
         yield _class_table(evaluation, quote)
-        yield curves.confidence(evaluation, scored)
+        promise = (tag("p", x, lang=quote.language(x)) for x in _promise_lines(model, scored))
+        yield curves.confidence(evaluation, scored, promise)
     if description and description["strongest"]:
         yield _word_table(description["strongest"], quote)
     if scored:
@@ -93,6 +96,13 @@ def _evaluation(
     return None, "No rows were held out or given, so there are no scores."
 
 
+def _promise_lines(model: TextClassifier | None, scored: ScoredRows | None) -> Iterator[str]:
+    if model and model.promise_:
+        yield from format_promise(model.promise_)
+    if scored:
+        yield from format_trial(scored.scores)
+
+
 def _format_model(description: Mapping[str, Any]) -> str:
     features = " and ".join(dict.fromkeys(each["name"] for each in description["vectorizers"]))
     return (
@@ -116,7 +126,8 @@ def _headline(scores: Evaluation, source: str, *, multilabel: bool) -> Html:
         tag("div", tag("dt", name), tag("dd.big", value), tag("dd", remark))
         for name, value, remark in cards
     )
-    return tag("section", tag("p.lead", source), tag("dl.cards", *drawn), id="headline")
+    more = tag("p", " ".join(f"{x}: {value}." for x, value in format_probability_metrics(scores)))
+    return tag("section", tag("p.lead", source), tag("dl.cards", *drawn), more, id="headline")
 
 
 def _class_table(scores: Evaluation, quote: Quoter) -> Html:
@@ -165,12 +176,19 @@ def _comparison_table(comparison: Comparison, quote: Quoter) -> Html:
     ]
     rows.append([last, chart.strip(), *trivial])
     spread = "the standard deviation over the folds" if comparison.folds else "the standard error"
-    lead = f"The chart shows {headings[[*comparison.baseline].index(metric)]}, ± {spread}."
+    lead = f"The chart shows {comparison.metric_name}, ± {spread}."
     if len(lines) > len(scores):
         lead += f" These are the best {len(scores)} of {len(lines):,} candidates."
     drawn = table([first, chart.scale(), *headings], rows, "candidates")
     summary = (tag("li", line, lang=quote.language(line)) for line in comparison.summary())
     return section("comparison", "Comparison", lead, drawn, tag("ul.summary", *summary))
+
+
+def _probability_table(comparison: Comparison, quote: Quoter) -> Html:
+    headings, *lines, baseline = comparison.probability_table()
+    rows = [[quote(x), *map(_with_small_spread, cells)] for x, *cells in lines[:MOST_CANDIDATES]]
+    lead = "Routed is the share of rows that get a label, at the precision that is aimed at."
+    return section("routing", "Probabilities and routing", lead, table(headings, [*rows, baseline]))
 
 
 def _chart(scores: list[tuple[float, float]], baseline: float) -> Strips:

@@ -24,7 +24,7 @@ def create_app(
     """The ASGI app of a fitted model, which is warmed up before this returns.
 
     Args:
-        min_confidence: For requests that name none. By default, that of the model's `precision`.
+        min_confidence: For requests that name none. By default, the model's own thresholds apply.
         limits: The most that one request may ask.
         allowed_hosts: The names that it answers to on loopback, beside localhost and addresses.
     """

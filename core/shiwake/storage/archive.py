@@ -13,7 +13,7 @@ from shiwake._util.files import StrPath, file_errors
 from shiwake.errors import ModelFileError
 
 FORMAT = "shiwake"
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 CHECKSUMS = "SHA256SUMS"
 PADDING = "padding"

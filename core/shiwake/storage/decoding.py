@@ -18,10 +18,11 @@ from shiwake.contracts.protocols import Stateful
 from shiwake.data.labels import sorted_classes
 from shiwake.data.schema import InputSchema
 from shiwake.errors import MissingDependencyError
+from shiwake.evaluation.calibration import restore_calibration
 from shiwake.evaluation.metrics import checked_evaluation
-from shiwake.evaluation.thresholds import checked_threshold
+from shiwake.evaluation.promise_text import format_promise
+from shiwake.evaluation.promises import PrecisionThreshold
 from shiwake.pipeline.analysis import Analyzer
-from shiwake.pipeline.calibration import restore_calibration
 from shiwake.pipeline.classifier import ClassifierAdapter
 from shiwake.pipeline.features import FeatureUnion, Selection
 from shiwake.pipeline.pipeline import Pipeline
@@ -123,7 +124,7 @@ class Decoder:
             restore_calibration(calibration, len(classes), multilabel=tree["form"] != "single"),
             bool(tree["calibrated"]),
             None if tree["validation"] is None else checked_evaluation(tree["validation"]),
-            None if promise is None else checked_threshold(promise),
+            None if promise is None else _checked_promise(promise, tree["labels"]),
             None if seen is None else np.sort(checked_array(seen, np.int64, (None,))),
         )
 
@@ -191,6 +192,23 @@ class Decoder:
             remedy = f"the package {provider}. Install it: pip install {provider}"
         needs = f"This model needs the {kind} {name!r}, from {remedy}"
         raise MissingDependencyError("\n".join([needs, *registry.problems]))
+
+
+def _checked_promise(saved: Any, labels: list[Any]) -> PrecisionThreshold:
+    promise: PrecisionThreshold = {"raised": [], "labels": []} | saved  # Version 1 has neither.
+    named, raised = promise["labels"], promise["raised"]
+    targets = [each["target"] for each in named]
+    if promise["precision"] is not None or not named:
+        targets.append(saved["precision"])
+    thresholds = [x["min_confidence"] for x in (saved, *raised)] + [x["threshold"] for x in named]
+    if not (all(0 < x < 1 for x in targets) and all(x is None or 0 <= x <= 1 for x in thresholds)):
+        raise ValueError("a promise is out of range")
+    if not {each["label"] for each in (*named, *raised)} <= set(labels):
+        raise ValueError("a promise names a label that the model lacks")
+    if not {each["measure"] for each in named} <= {"precision", "recall"}:
+        raise ValueError("a promise is of an unknown measure")
+    list(format_promise(promise))  # Putting it into words tries every other part.
+    return promise
 
 
 def _read_array(data: bytes) -> Array:

@@ -119,7 +119,7 @@ class Encoder:
             "per_label": [
                 each if isinstance(each, bool) else self._component(each) for each in per_label
             ],
-            "calibration": self.encode(vars(pipeline.calibration)),
+            "calibration": self.encode(pipeline.calibration.state()),
             "calibrated": pipeline.calibrated,
             "validation": pipeline.validation,
             "promise": pipeline.promise,

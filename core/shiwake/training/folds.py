@@ -52,7 +52,7 @@ def choose_folds(
     count, enough = FOLDS, len(batch)
     if settings.validate != "all":
         count = max(FOLDS, len(batch) // LARGEST_FOLD)
-        enough = ENOUGH_FOR_A_PROMISE if settings.precision else ENOUGH_HELD_OUT
+        enough = ENOUGH_FOR_A_PROMISE if settings.promises else ENOUGH_HELD_OUT
         enough = 1 if pipeline.classifier.component.capabilities.costly else enough
     folds = assign_folds(batch.fingerprints.tolist(), targets, settings.random_state, count)
     folds[folds * len(batch) >= enough * count] = NEVER

@@ -12,8 +12,8 @@ from shiwake.data.features import Block, join
 from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
 from shiwake.errors import DataError, PluginError
+from shiwake.evaluation.calibration import uncalibrated
 from shiwake.evaluation.metrics import Evaluation, measure
-from shiwake.pipeline.calibration import uncalibrated
 from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import Selection
 from shiwake.training.folds import assign_folds, split_by_fold

@@ -11,7 +11,7 @@ from shiwake.data.labels import LabelIndex, Targets, sorted_classes
 from shiwake.data.stream import Stream
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError, SettingsError
-from shiwake.pipeline.calibration import SingleLabelCalibration
+from shiwake.evaluation.calibration import SingleLabelCalibration
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.calibrating import HeldOutScores, calibrate
@@ -28,7 +28,7 @@ def check_incremental(
             "Train it anew on all the rows, as in `shiwake train OLD NEW -o MODEL`. "
             'Models of preset="incremental" or "streaming" can go on learning.'
         )
-    for name in ("class_weight", "max_size", *(() if allow_precision else ("precision",))):
+    for name in ("class_weight", "max_size", *(() if allow_precision else ("precision", "recall"))):
         if getattr(settings, name) is not None:
             raise SettingsError(
                 f"A model with {option(name)} needs all the rows at once. Train one anew "

@@ -53,7 +53,7 @@ class Voting(Ensemble):
 
     def predict_proba(self, rows: list[str]) -> Array:
         assessments = [member.assess(rows) for member in self._fitted()]
-        average = self._weighted_average([each.probabilities for each in assessments])
+        average = self._weighted_average(list(map(_as_weighted, self._fitted(), assessments)))
         if self.voting == "soft":
             return average
         votes = self._weighted_average(list(map(one_hot_predictions, assessments)))
@@ -71,6 +71,14 @@ class Voting(Ensemble):
 
     def _weighted_average(self, predictions: list[Array]) -> Array:
         return np.asarray(np.average(predictions, axis=0, weights=self._weights))
+
+
+def _as_weighted(member: shiwake.TextClassifier, assessment: shiwake.Assessment) -> Array:
+    """A member's probabilities leave out the weights that it learned with; its vote must not."""
+    if member.class_weights_ is None:
+        return assessment.probabilities
+    weighted = assessment.probabilities * member.class_weights_
+    return np.asarray(weighted / weighted.sum(axis=1, keepdims=True))
 
 
 def _checked_weights(weights: Sequence[float] | None, n_members: int) -> Array:

@@ -1,9 +1,12 @@
 """The promised precision, and rows that were trained on, through the commands."""
 
+import html
 import json
 from pathlib import Path
 
 import pytest
+
+import shiwake
 
 
 @pytest.fixture
@@ -23,10 +26,53 @@ def test_train_says_what_it_will_accept_and_predict_abstains(run, predict):
     assert all(row["predicted"] for row in predict(*texts, "--min-confidence=0", model="sure"))
 
 
-def test_train_points_to_audit_when_the_precision_is_out_of_reach(run):
-    said = run("train", "sample.csv", "--preset=fast", "--precision=0.99", "-o", "x").stderr
-    assert "out of reach" in said
+@pytest.mark.parametrize("command", [["train"], ["tune", "--set=random_state=[0, 1]"]])
+@pytest.mark.parametrize(
+    "promise", ["--precision=0.99", "--precision=billing=0.99", "--recall=billing=0.99"]
+)
+def test_a_promise_out_of_reach_fails_and_replaces_nothing(run, command, promise):
+    before = Path("model.shiwake").read_bytes()
+    Path("model.toml").write_text("old")
+    result = run(*command, "sample.csv", "--preset=fast", promise, "-o", "model.shiwake", status=1)
+    _, said = result.output.splitlines()  # The first line says what was read.
+    assert said.count("out of reach") == 1
     assert "shiwake audit" in said
+    assert (Path("model.shiwake").read_bytes(), Path("model.toml").read_text()) == (before, "old")
+
+
+def test_promises_for_single_labels_go_through_every_command(run, first_half):
+    promises = ["--precision=0.45", "--precision=delivery=0.5", "--recall=billing=0.3"]
+    tried = ["--preset=fast", "--set=random_state=[0, 1]"]
+    said = [run("tune", "sample.csv", *tried, *promises, "-o", "tuned").stdout]
+    said.append(run("train", first_half, "--config=tuned.toml", "-o", "again").stdout)
+    said.append(run("info", "again").stdout)
+    said.append(run("evaluate", "again", "sample.csv", "--report=page.html").stdout)
+    said.append(html.unescape(Path("page.html").read_text("utf-8")))
+    for text in said:
+        assert "precision of 50% for 'delivery'" in text
+        assert "recall of 30% for 'billing'" in text
+    assert shiwake.load("again").precision == {"*": 0.45, "delivery": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--recall=0.9"], "name the label"),
+        (["--precision=billing=high"], "not a valid float"),
+        (["--recall=billing=0.9", "--recall=billing=0.8"], "twice"),
+    ],
+)
+def test_a_promise_that_cannot_be_read_is_refused(run, arguments, message):
+    assert message in run("train", "sample.csv", *arguments, "-o", "x", status=2).stderr
+
+
+def test_evaluate_shows_exact_thresholds_and_only_from_unseen_rows(run, first_half):
+    run("train", first_half, "--preset=fast", "-o", "old")
+    said = run("evaluate", "old", "sample.csv").stdout
+    scores = json.loads(run("evaluate", "old", "sample.csv", "--json").stdout)
+    shown = said.splitlines()[-4].split()[-1]
+    assert float(shown) == scores["unseen"]["coverage"][0]["min_confidence"]
+    assert "--min-confidence" not in run("evaluate", "old", first_half).stdout
 
 
 def test_train_mentions_semantic_only_when_rows_are_few(run, write_csv):

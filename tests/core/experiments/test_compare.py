@@ -81,9 +81,13 @@ def test_the_baseline_is_the_commonest_label_or_the_positive_one():
     texts, labels = [f"w{n}" for n in range(40)], ["no"] * 30 + ["yes"] * 10
     plain = shiwake.compare({"a": BAYES}, texts, labels)
     expected = {"accuracy": 0.75, "balanced_accuracy": 0.5, "recall": 0.5}
+    expected |= {"average_precision": 0.5, "roc_auc": 0.5}
+    expected |= {f"top_{k}_accuracy": 1 for k in (2, 3, 5)}
+    expected["log_loss"] = -0.75 * np.log(0.75) - 0.25 * np.log(0.25)
     assert plain.baseline == pytest.approx(expected | {"precision": 0.375, "f1": 3 / 7})
     assert "no better than the baseline" in str(plain)
     rare = shiwake.compare({"a": BAYES}, texts, labels, positive="yes").baseline
+    expected["average_precision"] = 0.25
     assert rare == pytest.approx(expected | {"precision": 0.25, "recall": 1, "f1": 0.4})
 
 

@@ -100,7 +100,8 @@ def test_the_order_of_candidates_changes_no_score(truth, first, second, metric):
     one = compare_answers(truth, first, second, metric=metric).results
     other = compare_answers(truth, second, first, metric=metric).results
     assert one["0"].mean == pytest.approx(other["1"].mean)
-    assert all(0 <= score <= 1 for score in one["0"].mean.values())
+    most = {"log_loss": np.inf}
+    assert all(0 <= score <= most.get(name, 1) for name, score in one["0"].mean.items())
     [p], [q] = ([each.p_value for each in own.values()][1:] for own in (one, other))
     assert 0 < p <= 1
     assert p == pytest.approx(q, abs=0.03)

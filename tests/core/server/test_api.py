@@ -58,8 +58,17 @@ def test_fields_and_several_labels_that_are_numbers(fields_server):
         assert answer["fields"][0]["weight"] > 0
 
 
+def test_the_promises_for_single_labels_are_served(serve, tickets):
+    promises = {"precision": {"delivery": 0.7}, "recall": {"billing": 0.7}}
+    model = shiwake.TextClassifier("fast", **promises).fit(*tickets)
+    texts = sorted({word for text in tickets[0][:20] for word in text.split()})
+    labels = [each["label"] for each in serve(model).predict(texts)]
+    assert labels == [result.label for result in model.classify_many(texts)]
+    assert labels != model.classes_[model.predict_proba(texts).argmax(axis=1)].tolist()
+
+
 def test_a_request_overrules_the_threshold_of_the_model(serve, tickets):
-    model = shiwake.TextClassifier("fast", precision=0.9).fit(*tickets)
+    model = shiwake.TextClassifier("fast", precision=0.85).fit(*tickets)
     server, text = serve(model), "the"
     [prediction] = server.predict([text])
     assert 0 < prediction["confidence"] < model.promise_["min_confidence"]

@@ -1,16 +1,25 @@
 """Probability calibration: from a classifier's scores to labels, probabilities and confidence."""
 
 import math
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from shiwake._util.arrays import LARGEST, Array, Float64Matrix, Float64s, Int64s, checked_array
 from shiwake._util.kernels import kernel
-from shiwake._util.logistic import LARGEST_LOG_ODDS, fit_logistic, fit_softmax_scale, sigmoid
+from shiwake._util.logistic import (
+    LARGEST_LOG_ODDS,
+    fit_logistic,
+    fit_softmax_offset,
+    fit_softmax_scale,
+    sigmoid,
+)
 from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
+from shiwake.evaluation.conflicts import NO_CONFLICTS, checked_conflicts, with_label_counts
 
 FEWEST_ROWS = 20
 """With fewer held-out rows than this, a calibration would be noise."""
@@ -19,12 +28,57 @@ FAMILIAR_ENOUGH = 0.5
 NONE_OF_THESE = 0.015
 """The mean chance, granted to ordinary rows, that none of the labels applies."""
 LEAST_SLOPE = 0.1
+TINY = 1e-100
+"""In place of a probability of 0, since a confidence of 0 means that nothing is known."""
 EVIDENCE = 2
 """Its index among the inputs of the correction."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Calibration(ABC):
+    """What follows the calibration proper, for one label a row and for several.
+
+    Attributes:
+        conflicts: The label counts of training texts that have different labels.
+        recall: By column, the probability from which that label is given. The first has priority.
+    """
+
+    conflicts: Array = field(default_factory=lambda: NO_CONFLICTS)
+    recall: dict[int, float] = field(default_factory=dict)
+
+    @abstractmethod
+    def _assess(self, scores: Array, familiarity: Array) -> Assessment: ...
+
+    def assess(
+        self, scores: Array, familiarity: Array, fingerprints: Array | None = None
+    ) -> Assessment:
+        """Without `fingerprints`, as for held-out rows, no row counts as a training text."""
+        assessment = self._assess(scores, familiarity)
+        if fingerprints is not None and not self._conflicting.isdisjoint(fingerprints.tolist()):
+            posterior = with_label_counts(assessment.probabilities, fingerprints, self.conflicts)
+            assessment = _revised(assessment, posterior, assessment.chosen)
+        if not self.recall:
+            return assessment
+        probabilities, chosen = assessment.probabilities, assessment.chosen.copy()
+        for column, threshold in reversed(self.recall.items()):
+            reached = probabilities[:, column] >= threshold
+            if chosen.ndim == 1:
+                chosen[reached] = column
+            else:
+                chosen[reached, column] = True
+        return _revised(assessment, probabilities, chosen)
+
+    @cached_property
+    def _conflicting(self) -> frozenset[int]:
+        return frozenset(self.conflicts[:, 0].tolist())
+
+    def state(self) -> dict[str, Any]:
+        """What `restore_calibration` takes."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
 @dataclass(frozen=True)
-class SingleLabelCalibration:
+class SingleLabelCalibration(_Calibration):
     """Temperature scaling, then Platt scaling of the top label's probability.
 
     Attributes:
@@ -32,26 +86,45 @@ class SingleLabelCalibration:
         correction: (4,) coefficients of the Platt scaling, whose inputs `_softmax` lists.
         least_evidence: The evidence (see `_softmax`) at which "none of these" is as likely as not.
         rows: When there was nothing to calibrate on, the number of training rows; else 0.
+        class_weights: The mean weight of each class's training rows, or None if they are equal.
+        shift: The scores are lowered by this times the log of those, to undo the weights.
     """
 
     scale: float
     correction: Array
     least_evidence: float = -LARGEST_LOG_ODDS
     rows: int = 0
+    class_weights: Array | None = None
+    shift: float = 0.0
 
     @classmethod
     def unfitted(cls, scale: float, rows: int) -> "SingleLabelCalibration":
         return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows=rows)
 
+    def weighted(self, truth: Array, weights: Array, classes: int) -> "SingleLabelCalibration":
+        """For a classifier that learned with weights. Until `fit`, Bayes' rule undoes them."""
+        rows, totals = (np.bincount(truth, each, classes) for each in (weights > 0, weights))
+        means = np.where(rows, totals / np.maximum(rows, 1), totals.sum() / rows.sum())
+        if np.allclose(means, means[0], atol=0):
+            return self
+        return replace(self, class_weights=means / means.mean(), shift=1 / self.scale)
+
+    def tempered(self, scores: Array, truth: Array) -> "SingleLabelCalibration":
+        """With the temperature and the shift fitted, on the rows whose label the model knows."""
+        known, fitted = truth < scores.shape[1], self
+        scores, truth = scores[known], truth[known]
+        if self.class_weights is not None:
+            shift = fit_softmax_offset(scores, -np.log(self.class_weights), truth, self.scale)
+            fitted = replace(self, shift=shift)
+        return replace(fitted, scale=fit_softmax_scale(fitted._shifted(scores), truth, self.scale))
+
     def fit(
         self, scores: Array, truth: Array, weights: Array | None = None
     ) -> "SingleLabelCalibration":
-        weights = _normalized_weights(weights, len(truth))
-        tempered = SingleLabelCalibration(
-            fit_softmax_scale(scores, truth, weights, self.scale), self.correction
-        )
-        assessment, inputs = tempered._apply(scores, np.ones(len(truth)))
-        correction = fit_logistic(inputs, assessment.best == truth, weights, self.correction)
+        """The rows' `weights` play no part: the classifier's scores alone choose the label."""
+        tempered = replace(self.tempered(scores, truth), least_evidence=-LARGEST_LOG_ODDS, rows=0)
+        assessment, inputs = tempered._apply(scores, ones := np.ones(len(truth)))
+        correction = fit_logistic(inputs, assessment.best == truth, ones, self.correction)
         # Far beyond the held-out scores too, a wider lead must mean more confidence.
         while correction[0] + min(correction[EVIDENCE], 0) < LEAST_SLOPE:
             correction = (correction + self.correction) / 2
@@ -60,25 +133,33 @@ class SingleLabelCalibration:
         least_evidence = _fit_least_evidence(inputs[:, EVIDENCE])
         return replace(tempered, correction=correction, least_evidence=least_evidence)
 
-    def assess(self, scores: Array, familiarity: Array) -> Assessment:
+    def _assess(self, scores: Array, familiarity: Array) -> Assessment:
         assessment, _ = self._apply(scores, familiarity)
+        if self.class_weights is not None:
+            assessment = _revised(assessment, assessment.probabilities, scores.argmax(axis=1))
         if self.rows:
             # The rule of succession: a few rows cannot justify certainty.
             most = (self.rows + 1) / (self.rows + scores.shape[1])
             np.minimum(assessment.confidence, most, out=assessment.confidence)
         return assessment
 
+    def _shifted(self, scores: Array) -> Array:
+        if self.class_weights is None:
+            return scores
+        return np.asarray(scores - self.shift * np.log(self.class_weights))
+
     def _apply(self, scores: Array, familiarity: Array) -> tuple[Assessment, Array]:
         rows, classes = scores.shape
         probabilities, inputs = np.empty((rows, classes)), np.empty((rows, 4))
         best, confidence = np.empty(rows, np.int64), np.empty(rows)
         learned = self.scale, self.correction, self.least_evidence
+        scores = self._shifted(scores)
         _softmax(scores, familiarity, *learned, probabilities, best, confidence, inputs)
         return Assessment(probabilities, best, best, confidence), inputs
 
 
 @dataclass(frozen=True)
-class MultiLabelCalibration:
+class MultiLabelCalibration(_Calibration):
     """Platt scaling for each label, and the probability above which the label is given.
 
     Attributes:
@@ -99,7 +180,21 @@ class MultiLabelCalibration:
     def fit(
         self, scores: Array, truth: Array, weights: Array | None = None
     ) -> "MultiLabelCalibration":
-        inputs, weights = _platt_inputs(scores), _normalized_weights(weights, len(truth))
+        """The rows' `weights` move the thresholds, and leave the probabilities alone."""
+        truth = truth[:, : scores.shape[1]]
+        fitted, probabilities = self._fit(scores, truth, np.ones(len(truth)))
+        if weights is None:
+            return fitted
+        # Each label is given to as many rows as its weighted probabilities would give it to.
+        weighted, its_probabilities = self._fit(scores, truth, weights / weights.mean())
+        given = (its_probabilities >= weighted.thresholds).sum(axis=0)
+        last = np.sort(probabilities, axis=0)[-given, np.arange(len(given))]
+        return replace(fitted, thresholds=np.where(given, last, fitted.thresholds))
+
+    def _fit(
+        self, scores: Array, truth: Array, weights: Array
+    ) -> tuple["MultiLabelCalibration", Array]:
+        inputs = _platt_inputs(scores)
         # Rare labels have little to go on, so each starts from the curve of all together.
         pooled_weights = weights.repeat(truth.shape[1])
         pooled = fit_logistic(inputs.reshape(-1, 3), truth.ravel(), pooled_weights, self.curves[0])
@@ -112,9 +207,9 @@ class MultiLabelCalibration:
         probabilities = sigmoid((inputs * curves).sum(axis=2))
         thresholds = np.array([_f1_threshold(column) for column in probabilities.T])
         thresholds = np.where(truth.any(axis=0), thresholds, self.thresholds)
-        return MultiLabelCalibration(curves, thresholds, self.at_least_one)
+        return replace(self, curves=curves, thresholds=thresholds), probabilities
 
-    def assess(self, scores: Array, familiarity: Array) -> Assessment:
+    def _assess(self, scores: Array, familiarity: Array) -> Assessment:
         probabilities = sigmoid((_platt_inputs(scores) * self.curves).sum(axis=2))
         chosen = probabilities >= self.thresholds
         best = (probabilities + chosen).argmax(axis=1)
@@ -136,15 +231,35 @@ def uncalibrated(scale: float, targets: Targets, rows: int) -> Calibration:
 
 def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool) -> Calibration:
     """A calibration from its saved attributes. Raises ValueError if they are unsound."""
+    recall = dict(state.get("recall", {}))
+    if not all(type(at) is int and 0 <= at < classes and 0 < p < 1 for at, p in recall.items()):
+        raise ValueError("a threshold for recall is out of range")
+    conflicts = checked_conflicts(state.get("conflicts", NO_CONFLICTS), classes)
+    shared: dict[str, Any] = {"conflicts": conflicts, "recall": recall}
     if multilabel:
         curves = checked_array(state["curves"], np.float64, (classes, 3))
         thresholds = checked_array(state["thresholds"], np.float64, (classes,))
-        return MultiLabelCalibration(curves, thresholds, bool(state["at_least_one"]))
+        return MultiLabelCalibration(curves, thresholds, bool(state["at_least_one"]), **shared)
     scale, least_evidence, rows = state["scale"], state["least_evidence"], int(state["rows"])
-    if not (0 < scale < LARGEST and abs(least_evidence) < LARGEST and rows >= 0):
+    weights, shift = state.get("class_weights"), float(state.get("shift", 0))
+    if weights is not None and checked_array(weights, np.float64, (classes,)).min() <= 0:
+        raise ValueError("a class's weight is out of range")
+    if not (0 < scale < LARGEST and abs(least_evidence) + abs(shift) < LARGEST and rows >= 0):
         raise ValueError("the calibration is out of range")
     correction = checked_array(state["correction"], np.float64, (4,))
-    return SingleLabelCalibration(float(scale), correction, float(least_evidence), rows)
+    return SingleLabelCalibration(
+        float(scale), correction, float(least_evidence), rows, weights, shift, **shared
+    )
+
+
+def _revised(assessment: Assessment, probabilities: Array, chosen: Array) -> Assessment:
+    """With other probabilities or labels. Confidence keeps its discount for unfamiliar text."""
+    rows, best = np.arange(len(chosen)), chosen
+    if chosen.ndim == 2:
+        best = (probabilities + chosen).argmax(axis=1)
+    before, after = assessment.probabilities[rows, assessment.best], probabilities[rows, best]
+    confidence = assessment.confidence * (after.clip(TINY) / before.clip(TINY))
+    return Assessment(probabilities, best, chosen, np.minimum(confidence, 1))
 
 
 @kernel(writes=["probabilities", "best", "confidence", "inputs"])
@@ -192,10 +307,6 @@ def _softmax(
         applies = 1 / (1 + math.exp(min(least_evidence - evidence, LARGEST_LOG_ODDS)))
         known = min(familiarity[row] / FAMILIAR_ENOUGH, 1.0)
         confidence[row] = probabilities[row, top] * applies * known
-
-
-def _normalized_weights(weights: Array | None, rows: int) -> Array:
-    return np.ones(rows) if weights is None else np.asarray(weights / weights.mean())
 
 
 def _fit_least_evidence(evidence: Array) -> float:
