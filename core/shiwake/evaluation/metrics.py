@@ -60,8 +60,12 @@ def checked_evaluation(saved: Any) -> Evaluation:
     """An evaluation from a model file. Raises ValueError or TypeError if it is unsound."""
     fields = get_type_hints(Evaluation)
     low, high = map(float, saved["accuracy_interval"])
-    checked: Any = {x: kind(saved[x]) for x, kind in fields.items() if x not in PROBABILITY_METRICS}
-    checked |= {x: None if saved.get(x) is None else float(saved[x]) for x in PROBABILITY_METRICS}
+    checked: Any = {}
+    for name, kind in fields.items():
+        if name in PROBABILITY_METRICS:
+            checked[name] = None if saved.get(name) is None else float(saved[name])
+        else:
+            checked[name] = kind(saved[name])
     return cast(Evaluation, checked | {"accuracy_interval": [low, high]})
 
 

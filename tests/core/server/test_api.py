@@ -69,7 +69,7 @@ def test_the_promises_for_single_labels_are_served(serve, tickets):
 
 def test_a_request_overrules_the_threshold_of_the_model(serve, tickets):
     model = shiwake.TextClassifier("fast", precision=0.85).fit(*tickets)
-    server, text = serve(model), "the"
+    server, text = serve(model), "the посылка"
     [prediction] = server.predict([text])
     assert 0 < prediction["confidence"] < model.promise_["min_confidence"]
     assert prediction["label"] is None
