@@ -87,9 +87,8 @@ class Result:
 
 def results_of(assessment: Assessment, classes: Array, thresholds: Thresholds) -> list[Result]:
     results, accepts = [], thresholds.accepts
-    rows = zip(assessment.best.tolist(), assessment.confidence.tolist(), strict=True)
-    for row, (best, confidence) in enumerate(rows):
-        probabilities = assessment.probabilities[row]
+    for row, confidence in enumerate(assessment.confidence.tolist()):
+        probabilities, best = assessment.probabilities[row], assessment.best.item(row)
         if assessment.chosen.ndim == 1:
             label = classes.item(best)
             labels = [label] if accepts(label, confidence, probabilities.item(best)) else []

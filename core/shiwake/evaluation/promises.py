@@ -22,6 +22,7 @@ from shiwake.evaluation.thresholds import (
 )
 
 Measure = Literal["precision", "recall"]
+_NO_THRESHOLDS = Thresholds(0.0, {}, {})
 
 
 class LabelPromise(TypedDict):
@@ -72,7 +73,7 @@ def thresholds_of(promise: PrecisionThreshold | None, given: float | None = None
     if given is not None and not (isinstance(given, (float, int, np.floating)) and 0 <= given <= 1):
         raise SettingsError(f"min_confidence must be from 0 to 1, not {given!r}.")
     if given is not None or promise is None:
-        return Thresholds(given or 0.0, {}, {})
+        return Thresholds(given, {}, {}) if given else _NO_THRESHOLDS
     if promise["min_confidence"] is None:
         return Thresholds(math.inf, {}, {})
     own = {each["label"]: each["min_confidence"] or math.inf for each in promise["raised"]}

@@ -125,7 +125,8 @@ class Pipeline:
         return Scored(*self._by_slices(self.score_batch, rows, n_jobs))
 
     def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
-        return self.score(rows, n_jobs).assessed_by(self.calibration)
+        output, familiarity, fingerprints = self._by_slices(self.score_batch, rows, n_jobs)
+        return self.calibration.assess(as_columns(output), familiarity, fingerprints)
 
     def assess_and_recognize(self, rows: Rows, n_jobs: int | None) -> tuple[Assessment, Array]:
         """What `assess` and `has_seen` give, from one analysis of the rows."""
