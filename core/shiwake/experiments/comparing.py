@@ -72,17 +72,16 @@ def on_held_out(
         return _on_other_rows(models, {}, models, data, data.holdout.validation, ranker, n_jobs)
     targets, copies = data.targets, data.copies(n_jobs)
     check_scoring(ranker.metric, ranker.positive, [targets])
-    pairs, evidence, _ = scorable_splits(data, copies, n_folds, ranker.random_state)
+    pairs, evidence, clusters = scorable_splits(data, copies, n_folds, ranker.random_state)
     splits, row_folds = [], np.full(copies.n_rows, NEVER)
+    learned = [targets.take(kept).present()[0] for kept, _ in pairs]
+    # Splits can share a calibration only if there are several, and each has every label.
+    calibrates = len(pairs) == 1 or any(len(x.classes) < len(targets.classes) for x in learned)
     for fold, (kept, held_out) in enumerate(pairs):
-        row_folds[held_out[row_folds[held_out] == NEVER]], scored = (
-            fold,
-            held_out[evidence[held_out]],
-        )
-        labels = targets.take(kept).present()[0], targets.take(scored)
-        splits.append(
-            Split(fold, kept, scored, *labels, len(pairs) == 1, measure_size and not fold)
-        )
+        row_folds[held_out[row_folds[held_out] == NEVER]] = fold
+        scored, sized = held_out[evidence[held_out]], measure_size and not fold
+        labels = learned[fold], targets.take(scored)
+        splits.append(Split(fold, kept, scored, *labels, calibrates, sized, clusters[scored]))
     answers = _pool(_run_trials(models, data, splits, n_jobs), len(splits))
     comparison = ranker.rank(
         {name: answers[name] for name in models}, len(splits) * (len(splits) > 1)

@@ -85,7 +85,9 @@ class OutOfFold:
             self.probabilities[np.ix_(aside, classes)] = self.chosen[np.ix_(aside, classes)] = True
             return held_out
         weights = targets.sample_weights(settings.class_weight, None)
-        model = unfitted(settings).set_params(validate="all", class_weight=None, precision=None)
+        model = unfitted(settings).set_params(
+            validate="all", class_weight=None, precision=None, recall=None
+        )
         model.fit(
             rows.take(training),
             labels if targets.multilabel else targets.truth[training],

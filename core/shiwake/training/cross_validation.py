@@ -39,7 +39,7 @@ class CrossValidation:
         settings, n_rows = self.config.settings, len(self.batch)
         if not settings.validate:
             return Splits.none(n_rows)
-        enough = ENOUGH_FOR_A_PROMISE if settings.precision else ENOUGH_HELD_OUT
+        enough = ENOUGH_FOR_A_PROMISE if settings.promises else ENOUGH_HELD_OUT
         enough = 1 if pipeline.classifier.component.capabilities.costly else enough
         copies = self.batch.copies(settings.n_jobs)
         splits = self.holdout.split(

@@ -1,10 +1,12 @@
 """Keeps a model calibrated through updates, by progressive validation: score, then learn."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.labels import Targets
-from shiwake.pipeline.calibration import FEWEST_ROWS, SingleLabelCalibration
+from shiwake.evaluation.calibration import FEWEST_ROWS, SingleLabelCalibration
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.training.calibrating import HeldOutScores
@@ -36,13 +38,18 @@ def record_scores(pipeline: Pipeline, held_out: HeldOutScores, learned: int) -> 
 
 def add_labels(pipeline: Pipeline, old_classes: Array) -> None:
     """Keep as much of the calibration as holds with the labels that the model now has."""
+    calibration, columns = pipeline.calibration, np.searchsorted(pipeline.classes, old_classes)
+    if pipeline.calibrated and isinstance(calibration, SingleLabelCalibration):
+        if len(old_classes) < MANY_LABELS:
+            # All but the temperature depends on the mean of every label's score.
+            pipeline.calibration = SingleLabelCalibration.unfitted(calibration.scale, 0)
+        elif calibration.class_weights is not None:
+            weights = np.ones(len(pipeline.classes))
+            weights[columns] = calibration.class_weights
+            pipeline.calibration = replace(calibration, class_weights=weights)
     if len(old_classes) < MANY_LABELS:
         pipeline.recent_scores = None
-        if pipeline.calibrated and isinstance(pipeline.calibration, SingleLabelCalibration):
-            # All but the temperature depends on the mean of every label's score.
-            pipeline.calibration = SingleLabelCalibration.unfitted(pipeline.calibration.scale, 0)
     elif recent := pipeline.recent_scores:
-        columns = np.searchsorted(pipeline.classes, old_classes)
         pipeline.recent_scores = recent.widened(columns, len(pipeline.classes))
 
 

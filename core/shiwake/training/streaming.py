@@ -36,7 +36,7 @@ def check_incremental(
             "Train it anew on all the rows, as in `shiwake train OLD NEW -o MODEL`. "
             'Models of preset="incremental" or "streaming" can go on learning.'
         )
-    for name in ("class_weight", "max_size", *(() if allow_precision else ("precision",))):
+    for name in ("class_weight", "max_size", *(() if allow_precision else ("precision", "recall"))):
         if getattr(settings, name) is not None:
             raise SettingsError(
                 f"A model with {option(name)} needs all the rows at once. Train one anew "

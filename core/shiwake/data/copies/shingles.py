@@ -26,7 +26,7 @@ class Shingles:
 
     @classmethod
     def of(cls, words: Words, size: int, wanted: Array | None = None) -> "Shingles":
-        """Those that have at least this size, and start at the words that are `wanted`, or at any."""
+        """Those of at least this size that start at the words that are `wanted`, or at any."""
         count = len(words.hashes)
         wanted = np.ones(count, bool) if wanted is None else wanted
         lengths, keys, bits = wanted.astype(np.uint8), np.empty(count, np.int64), count.bit_length()

@@ -92,7 +92,8 @@ def _search_words(words: Words, *, templates: bool) -> tuple[Array, Array]:
     # A long shingle can be common only if the short ones within it are.
     for step in (1, 2):
         common[:-step] &= common[step:]
-    weights = (rarity**0.4 / WORD).take(shingles.word_frequencies()) * words.sizes
+    weights = (rarity**0.4 / WORD).take(shingles.word_frequencies())
+    weights *= words.sizes
     weights *= (rarity**2).take(Shingles.of(words, LONG_SHINGLE, common).word_frequencies())
     pairs, overlap = find_overlaps(words, shingles, weights)
     in_phrases = np.minimum(1, PHRASE_FACTOR * (overlap.whole_phrases / overlap.weight).max(axis=0))
