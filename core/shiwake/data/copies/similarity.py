@@ -32,7 +32,7 @@ QUOTE_WEIGHT, QUOTE_SHARE = 8.0, 0.1
 LONG_TEMPLATE = 0.95
 IDENTICAL = 2.0
 
-CLEAR, DOUBTFUL = 0.8, 0.2
+SURE, CLEAR, DOUBTFUL = 0.9, 0.8, 0.2
 SMALL_FAMILY = 5
 RARE_COPIES, COMMON_COPIES = 0.18, 0.3
 """As the share of clear copies rises between these, a doubtful pair is likelier to be one too."""
@@ -64,12 +64,13 @@ def near_copies(
 def _credible(pairs: Array, similarity: Array, counts: Array) -> Array:
     """Which pairs to keep. Doubtful ones count only where copies are common.
 
-    Even there they only fill a family up to the usual size, or place a row that is left alone.
-    Between whole families, so slight a likeness is that of any two texts.
+    Where they are rare, short texts that differ by a word are mostly two people's own words. Where
+    they are common, doubtful pairs only fill a family up to the usual size, or place a row that is
+    left alone. Between whole families, so slight a likeness is that of any two texts.
     """
     rows, clear = np.arange(len(counts)), similarity >= CLEAR
     groups = join_groups(rows, pairs[clear], np.full(clear.sum(), len(rows)))
-    least = np.interp(np.mean(groups != rows), [RARE_COPIES, COMMON_COPIES], [CLEAR, DOUBTFUL])
+    least = np.interp(np.mean(groups != rows), [RARE_COPIES, COMMON_COPIES], [SURE, DOUBTFUL])
     likely, sizes = similarity >= least, np.bincount(groups, counts)[groups]
     usual_size = max(SMALL_FAMILY, int(1.25 * np.median(sizes)))
     groups = join_groups(groups, pairs, likely * usual_size, counts)
@@ -112,7 +113,7 @@ def _search_samples(samples: Words) -> tuple[Array, Array]:
     pairs, overlap = find_overlaps(samples, shingles, weights)
     same = overlap.shared_size / overlap.rarest
     template = (same / (same + overlap.other_size)).min(axis=0) >= LONG_TEMPLATE
-    return pairs, np.maximum(_contained(overlap), CLEAR * template)
+    return pairs, np.maximum(_contained(overlap), SURE * template)
 
 
 def _rarity(words: Words) -> Float32s:
@@ -124,8 +125,8 @@ def _rarity(words: Words) -> Float32s:
 
 
 def _contained(overlap: Overlap) -> Array:
-    """The share of either text that is in the other, or `CLEAR` if one quotes the other."""
+    """The share of either text that is in the other, or `SURE` if one quotes the other."""
     share = (overlap.shared / overlap.weight).max(axis=0)
     quoted = (overlap.longest_run.min(axis=0) >= QUOTE_WEIGHT) & (share >= QUOTE_SHARE)
     contained = share * np.minimum(1, overlap.shared.min(axis=0) / TELLING_WEIGHT)
-    return np.asarray(np.maximum(contained, CLEAR * quoted))
+    return np.asarray(np.maximum(contained, SURE * quoted))

@@ -151,10 +151,12 @@ def _hash_words(
 def _sample(hashes: Int64s, sizes: Bytes, offsets: Int64s, samples: Int64s, ends: Int64s) -> None:
     count = 0
     for row in range(len(offsets) - 1):
+        free = offsets[row]  # Runs that overlapped would make one short phrase look like two.
         for word in range(offsets[row], offsets[row + 1] - 3):
             value = np.int64(0)
             for step in range(4):
                 value = (value + hashes[word + step]) * MULTIPLIER
             samples[count] = value ^ (value >> 32)
-            count += int((value >> 50) % SAMPLED_SIZE < sizes[word])
+            chosen = int(word >= free) & int((value >> 50) % (SAMPLED_SIZE // 2) < sizes[word])
+            count, free = count + chosen, word + 4 if chosen else free
         ends[row + 1] = count
