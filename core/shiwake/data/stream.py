@@ -26,6 +26,7 @@ class Stream:
         held_out: Rows to measure the model on, after `chunks` and before `last_chunks`.
         last_chunks: Those rows, and any others that would have given their labels away.
         n_copies: An estimate of how many rows are near copies of others.
+        positions: Those of the held-out rows, among all the rows.
     """
 
     rows: Rows
@@ -35,6 +36,7 @@ class Stream:
     held_out: TrainingSet | None = None
     last_chunks: Iterable[TrainingSet] = ()
     n_copies: int = 0
+    positions: Array | None = None
 
     @classmethod
     def of_one(cls, chunk: TrainingSet) -> Self:
@@ -68,9 +70,8 @@ class Stream:
         chunks = spool.chunks(seed, ~last)
         first, held_out = next(chunks), spool.take(sample) if len(sample) else None
         chunks, last_chunks = chain([first], chunks), spool.chunks(seed, last)
-        return cls(
-            first.rows, len(spool.classes), chunks, spool.n_chunks, held_out, last_chunks, n_copies
-        )
+        learned_first = first.rows, len(spool.classes), chunks, spool.n_chunks
+        return cls(*learned_first, held_out, last_chunks, n_copies, np.sort(sample))
 
 
 def _with_copies(spool: Spool, sample: Array, budget: float) -> tuple[Array, Array, int]:

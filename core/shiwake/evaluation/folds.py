@@ -18,14 +18,8 @@ def assign_folds(
     targets: Targets,
     random_state: int | None,
     count: int = FOLDS,
-    *,
-    keep_every_class: bool = True,
 ) -> Array:
-    """The fold in which each row is held out, or `NEVER`.
-
-    Each class is spread evenly, and the rows of a group stay together. With `keep_every_class`,
-    no fold holds out the whole of a class.
-    """
+    """The fold of each row. Each class is spread evenly, and a group's rows stay together."""
     first_rows: dict[Hashable, int] = {}
     leaders = np.fromiter(map(first_rows.setdefault, groups, range(len(groups))), np.int64)
     order = np.random.default_rng(random_state).permutation(list(first_rows.values()))
@@ -38,14 +32,19 @@ def assign_folds(
     for leader in large[np.argsort(-sizes[large], kind="stable")]:
         folds[leader] = filled.argmin()
         filled[folds[leader]] += sizes[leader]
-    counts = targets.counts()
-    for fold in range(count if keep_every_class else 0):
-        members = np.flatnonzero(folds[leaders] == fold)
+    return folds.take(leaders)
+
+
+def keeping_every_class(folds: Array, targets: Targets, groups: Array | None = None) -> Array:
+    """The same, with `NEVER` for the rows of a class that one fold has whole, and their groups."""
+    folds, counts = folds.copy(), targets.counts()
+    for _, members in split_by_fold(folds.copy()):
         held_out = targets.take(members)
         whole = held_out.counts() == counts
         needed = held_out.truth[:, whole].any(1) if targets.multilabel else whole[held_out.truth]
-        folds[leaders[members[needed]]] = NEVER
-    return folds.take(leaders)
+        rows = members[needed]
+        folds[rows if groups is None else np.isin(groups, groups[rows])] = NEVER
+    return folds
 
 
 def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:

@@ -1,6 +1,6 @@
 """The one mechanism that chooses which rows are held out, for training and for experiments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -16,9 +16,11 @@ from shiwake.data.labels import Targets, check_enough
 from shiwake.data.spool import Spool
 from shiwake.data.stream import HELD_OUT_SHARE, Stream
 from shiwake.errors import DataError, SettingsError
-from shiwake.evaluation.folds import FOLDS, NEVER, assign_folds, split_by_fold
+from shiwake.evaluation.folds import FOLDS, NEVER, assign_folds, keeping_every_class, split_by_fold
 
 LARGEST_FOLD = 10_000
+MOST_LEAKING = 0.25
+"""If more rows than this have a copy in another group's fold, the copies are dropped instead."""
 
 TrainTest = tuple[Array, Array]
 """The positions of the rows to learn from, and of those to hold out."""
@@ -39,14 +41,6 @@ class Splits(NamedTuple):
     @classmethod
     def none(cls, n_rows: int) -> "Splits":
         return cls([], np.zeros(n_rows, bool), np.arange(n_rows))
-
-    def without(self, rows: Array) -> "Splits":
-        """The same, but the rows that this mask marks are never held out."""
-        splits = [
-            (np.union1d(kept, held_out[rows[held_out]]), held_out[~rows[held_out]])
-            for kept, held_out in self.splits
-        ]
-        return self._replace(splits=[split for split in splits if len(split[1])])
 
     def folds(self) -> Array | None:
         """Each row's split or `NEVER`; or None unless every split learns from all other rows."""
@@ -113,8 +107,9 @@ class Holdout:
     def take(self, rows: Array, *, nested: bool = False) -> "Holdout":
         """For some of the rows. Within a split (`nested`), only groups and times still apply."""
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        times = times if times is not None and _latest(times).any() else None
         if nested:
-            return Holdout(groups, None if times is None or not _latest(times).any() else times)
+            return Holdout(groups, times)
         given = self.given and [
             (np.flatnonzero(np.isin(rows, kept)), np.flatnonzero(np.isin(rows, held_out)))
             for kept, held_out in self.given
@@ -129,31 +124,45 @@ class Holdout:
         *,
         n_folds: int = FOLDS,
         enough: int | None = None,
+        ignored: Array | None = None,
     ) -> Splits:
-        """With `enough`, only as many folds are used as it takes to hold out so many rows."""
-        n_rows, clusters = copies.n_rows, copies.groups(self.groups)
+        """Each row is held out at most once.
+
+        Args:
+            enough: Only as many folds are used as it takes to hold out so many rows.
+            ignored: A mask of rows that are never held out.
+        """
+        n_rows, families = copies.n_rows, copies.groups()
+        usable = np.ones(n_rows, bool) if ignored is None else ~ignored
+        clusters = families if self.groups is None else self.groups
         if self.times is not None:
-            latest = _latest(self.times)
-            return Splits([(np.flatnonzero(~latest), np.flatnonzero(latest))], latest, clusters)
+            latest = _latest(self.times) & usable
+            return Splits(list(split_by_fold(np.where(latest, 0, NEVER))), latest, clusters)
         if self.given is not None:
-            splits = [_purged(split, copies) for split in self.given]
-            return Splits(splits, ~copies.repeats(), clusters)
-        evidence = ~copies.repeats()
+            return _purged(self.given, usable, copies, clusters, seed)
+        joined, distinct = copies.groups(self.groups), len(np.unique(families))
         if enough:
             n_folds = max(n_folds, n_rows // LARGEST_FOLD)
-            if evidence.sum() < min(enough, n_rows / 2):
+            if distinct < min(enough, n_rows / 2):
                 # So few distinct rows are worth the time, and each fold loses less without them.
                 n_folds = max(n_folds, 2 * FOLDS)
-        # A label that only one customer has is a fair test: the next customer may bring a new one.
-        folds = assign_folds(
-            clusters.tolist(), targets, seed, n_folds, keep_every_class=self.groups is None
-        )
-        if enough:
-            folds[folds * min(n_rows, 2 * evidence.sum()) >= enough * n_folds] = NEVER
+
+        def folds_of(groups: Array) -> Array:
+            folds = assign_folds(groups.tolist(), targets, seed, n_folds)
+            # A label that only one customer has is a fair test: the next may bring a new one.
+            if self.groups is None:
+                folds = keeping_every_class(folds, targets, groups)
+            if enough:
+                folds[folds * min(n_rows, 2 * distinct) >= enough * n_folds] = NEVER
+            return folds
+
         # A group that grew too large was cut, which can leave a row's copy in another fold.
-        evidence[copies.earlier[folds[copies.earlier] != folds[copies.later]]] = False
+        leaking = copies.linked_across(folds := folds_of(joined))
+        if self.groups is not None and leaking.mean() > MOST_LEAKING:
+            return _purged(split_by_fold(folds_of(self.groups)), usable, copies, clusters, seed)
+        folds[~usable] = NEVER
         splits = [split for split in split_by_fold(folds) if len(split[0])]
-        return Splits(splits, evidence, clusters)
+        return Splits(splits, _one_of_each(families, (folds != NEVER) & ~leaking, seed), joined)
 
     def stream(self, spool: Spool, seed: int | None, *, hold_out: bool) -> Stream:
         """A stream has no folds. It learns last the latest fifth, or a fifth of the groups."""
@@ -233,10 +242,26 @@ def _run_splitter(splitter: Any, truth: Array, groups: Array | None) -> list[Tra
     return splits
 
 
-def _purged(split: TrainTest, copies: Copies) -> TrainTest:
-    """The split, without the training rows that are copies of its held-out rows."""
-    (kept, held_out), groups = split, copies.groups()
-    leaks = np.isin(groups, groups[held_out]) | copies.linked_to(
-        np.isin(np.arange(len(groups)), held_out)
-    )
-    return kept[~leaks[kept]], held_out
+def _one_of_each(families: Array, eligible: Array, seed: int | None) -> Array:
+    """A mask of one eligible row of each family. The first would favour a sorted file's top."""
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(eligible))
+    chosen = np.zeros(len(families), bool)
+    chosen[rows[np.unique(families[rows], return_index=True)[1]]] = True
+    return chosen
+
+
+def _purged(
+    splits: Iterable[TrainTest], usable: Array, copies: Copies, clusters: Array, seed: int | None
+) -> Splits:
+    """The splits, without the training rows that are copies of the rows that they score."""
+    families, free, once = copies.groups(), usable.copy(), []
+    for kept, held_out in splits:
+        once.append((kept, held_out[free[held_out]]))
+        free[held_out] = False
+    evidence, purged = _one_of_each(families, usable & ~free, seed), []
+    for kept, held_out in once:
+        scored = evidence & np.isin(np.arange(len(families)), held_out)
+        leaks = np.isin(families, families[scored]) | copies.linked_to(scored)
+        if scored.any():
+            purged.append((kept[~leaks[kept]], held_out))
+    return Splits(purged, evidence, clusters)

@@ -25,16 +25,20 @@ def lower_bound(successes: Any, trials: Any, alpha: float) -> Array:
     return np.where(successes > 0, betaincinv(successes, trials - successes + 1, alpha), 0.0)
 
 
-def design_effect(outcomes: Array, clusters: Array | None) -> float:
-    """How many rows are worth one independent row: the cluster-robust variance over the plain."""
+def design_effect(outcomes: Array, clusters: Array | None, confidence: Array) -> float:
+    """How many rows are worth one independent row: the cluster-robust variance over the plain.
+
+    Where every outcome is the same, the model's `confidence` shows how alike a cluster's rows are.
+    """
     if clusters is None:
         return 1.0
     _, members, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     rows, count = len(members), len(sizes)
     if count == rows:
         return 1.0
-    residuals = outcomes - outcomes.mean()
-    if count == 1 or not residuals.any():
+    values = outcomes if (outcomes != outcomes[0]).any() else confidence
+    residuals = values - values.mean()
+    if count == 1 or (values == values[0]).all():
         # Nothing shows how alike a cluster's rows are, so they are taken to be the same.
         return float(sizes @ sizes / rows)
     sums = np.bincount(members, residuals)

@@ -78,8 +78,8 @@ def measure(
         clusters: Equal for rows that may be right or wrong together, which widens every margin.
     """
     accumulator = MetricAccumulator()
-    accumulator.add(truth, assessment, labels)
-    return accumulator.scores(labels, design_effect(is_right(assessment.chosen, truth), clusters))
+    accumulator.add(truth, assessment, labels, clusters)
+    return accumulator.scores(labels)
 
 
 class MetricAccumulator:
@@ -87,16 +87,20 @@ class MetricAccumulator:
 
     def __init__(self) -> None:
         self.rows = self._right = 0
+        self._effective_rows = 0.0
         self._counts = LabelCounts()
         self._label_sets, self._mistakes = Counter[frozenset[Any]](), Counter[tuple[Any, Any]]()
         self._bins = np.zeros((3, CALIBRATION_BINS))
         self._by_threshold = np.zeros((3, len(GRID)), np.int64)
         self._probabilities = ProbabilityScorer()
 
-    def add(self, truth: Array, assessment: Assessment, labels: list[Any]) -> None:
+    def add(
+        self, truth: Array, assessment: Assessment, labels: list[Any], clusters: Array | None
+    ) -> None:
         chosen = widen(assessment.chosen, truth)
         right, best_right = is_right(chosen, truth), best_is_right(assessment, truth)
         self.rows += len(truth)
+        self._effective_rows += len(truth) / design_effect(right, clusters, assessment.confidence)
         self._right += int(right.sum())
         self._counts.add(chosen & truth if truth.ndim == 2 else truth[right], chosen, truth, labels)
         if truth.ndim == 2:
@@ -109,9 +113,9 @@ class MetricAccumulator:
         self._by_threshold += Answers.of(truth, assessment).counts()
         self._probabilities.add(truth, assessment.probabilities)
 
-    def scores(self, labels: list[Any], effect: float = 1.0) -> Evaluation:
-        """`labels` are those of all the batches, in order, and `effect` is the design effect."""
-        rows, counts = self.rows, self._counts
+    def scores(self, labels: list[Any]) -> Evaluation:
+        """`labels` are those of all the batches, in order."""
+        rows, counts, effect = self.rows, self._counts, self.rows / self._effective_rows
         given, actual = counts.given, counts.actual
         ranked = self._probabilities.scores(labels, actual)
         means = ranked.means()

@@ -100,7 +100,7 @@ def fit_recalls(
         has = truth[:, column] if truth.ndim == 2 else truth == column
         own = (probabilities[:, column] * free)[has]
         found = own >= (recall_threshold(own, target).threshold or 0)
-        effect = design_effect(found, None if clusters is None else clusters[has])
+        effect = design_effect(found, None if clusters is None else clusters[has], own)
         choices[column] = recall_threshold(own, target, effect)
         if truth.ndim == 1:
             free &= probabilities[:, column] < (choices[column].threshold or math.inf)
@@ -141,7 +141,8 @@ def fit_promise(
     answers = answers._replace(confidence=np.where(always, 1.0, answers.confidence))
 
     def effect(some: Answers) -> float:
-        return design_effect(some.right, None if clusters is None else clusters[some.rows])
+        its_clusters = None if clusters is None else clusters[some.rows]
+        return design_effect(some.right, its_clusters, some.confidence)
 
     def choose(some: Answers, target: float) -> Choice:
         return precision_threshold(some.counts(), target, effect(some))

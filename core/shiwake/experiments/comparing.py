@@ -78,7 +78,7 @@ def on_held_out(
     # Splits can share a calibration only if there are several, and each has every label.
     calibrates = len(pairs) == 1 or any(len(x.classes) < len(targets.classes) for x in learned)
     for fold, (kept, held_out) in enumerate(pairs):
-        row_folds[held_out[row_folds[held_out] == NEVER]] = fold
+        row_folds[held_out] = fold
         scored, sized = held_out[evidence[held_out]], measure_size and not fold
         labels = learned[fold], targets.take(scored)
         splits.append(Split(fold, kept, scored, *labels, calibrates, sized, clusters[scored]))
@@ -142,7 +142,7 @@ def _on_other_rows(
     tested = tested.take(positions)
     targets = (training or tested).targets, tested.targets
     check_scoring(ranker.metric, ranker.positive, targets)
-    split = Split.end_to_end(*targets, measure_size=True)
+    split = Split.end_to_end(*targets, tested.copies(n_jobs).groups(), measure_size=True)
     results = []
     for name, model in fitted.items():
         with naming_candidate(name):

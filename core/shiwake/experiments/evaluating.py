@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from shiwake._util.arrays import Array
+from shiwake.data.copies.links import Copies
 from shiwake.data.dataset import Dataset
 from shiwake.data.labels import Targets, sorted_classes
 from shiwake.data.predictions import Assessment
+from shiwake.data.rows import Rows
 from shiwake.data.training_set import Batches
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import Evaluation, MetricAccumulator, format_accuracy
@@ -35,7 +37,7 @@ def evaluate(model: TextClassifier, texts: Any, labels: Any) -> EvaluationOnTest
 
 
 def evaluate_batches(model: TextClassifier, batches: Batches) -> EvaluationOnTest:
-    """The very figures of `evaluate`, in fixed memory.
+    """The figures of `evaluate`, in fixed memory. Copies are looked for within each batch.
 
     Args:
         batches: What `read_batches` gives, or pairs of texts and labels.
@@ -45,15 +47,20 @@ def evaluate_batches(model: TextClassifier, batches: Batches) -> EvaluationOnTes
         texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
         rows = model.schema.rows(texts)
         known, truth = Targets.of(labels, len(rows)).aligned(model.classes_, model.pipeline_.form)
-        totals.add(*model.pipeline_.assess_and_recognize(rows, model.n_jobs), known, truth)
+        totals.add(rows, *model.pipeline_.assess_and_recognize(rows, model.n_jobs), known, truth)
     return totals.scores()
 
 
 def evaluate_assessment(
-    model: TextClassifier, assessment: Assessment, seen: Array, labels: list[Any], truth: Array
+    model: TextClassifier,
+    rows: Rows,
+    assessment: Assessment,
+    seen: Array,
+    labels: list[Any],
+    truth: Array,
 ) -> EvaluationOnTest:
     totals = _Accumulators(model)
-    totals.add(assessment, seen, labels, truth)
+    totals.add(rows, assessment, seen, labels, truth)
     return totals.scores()
 
 
@@ -63,15 +70,19 @@ class _Accumulators:
     def __init__(self, model: TextClassifier) -> None:
         self._classes: list[Any] = model.classes_.tolist()
         self._new_labels: list[Any] = []
+        self._n_jobs = model.n_jobs
         self._every, self._unseen = MetricAccumulator(), MetricAccumulator()
         self._threshold = model.promise_ and PromiseScorer(model.promise_)
 
-    def add(self, assessment: Assessment, seen: Array, labels: list[Any], truth: Array) -> None:
+    def add(
+        self, rows: Rows, assessment: Assessment, seen: Array, labels: list[Any], truth: Array
+    ) -> None:
         if new := labels[len(self._classes) :]:
             self._new_labels = sorted_classes([*self._new_labels, *new]).tolist()
-        self._every.add(truth, assessment, labels)
+        copies = Copies.of_rows(rows, self._n_jobs).groups()
+        self._every.add(truth, assessment, labels, copies)
         unseen = truth[~seen], assessment.take(~seen), labels
-        self._unseen.add(*unseen)
+        self._unseen.add(*unseen, copies[~seen])
         if self._threshold:
             self._threshold.add(*unseen)
 

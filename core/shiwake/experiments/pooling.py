@@ -29,6 +29,7 @@ class PooledResults:
         chosen: Each row's index in `labels` or, for multi-label data, a row of booleans.
         truth: The right answers, in the same form.
         splits: The split in which each row was scored.
+        clusters: Numbers from 0, equal for rows that may be right or wrong together.
         by_split: The metrics of the probabilities in each split.
         jackknife: The same on all the rows, without each of some random groups in turn.
         routing: The `precision` aimed at, the share of rows `accepted`, and what was `achieved`.
@@ -38,6 +39,7 @@ class PooledResults:
     chosen: Array
     truth: Array
     splits: Array
+    clusters: Array
     evaluation: Evaluation
     seconds: float
     size: int | None
@@ -64,11 +66,12 @@ class PooledResults:
         truth = np.concatenate(truths)
         assessment = Assessment(*map(np.concatenate, zip(*assessments, strict=True)))
         splits = np.concatenate([np.full(len(each.truth), each.split) for each in results])
-        groups = np.random.default_rng(0).permutation(len(truth)) % JACKKNIFE_GROUPS
-        clusters = [each.clusters for each in results if each.clusters is not None]
-        evaluation = measure(
-            truth, assessment, first.labels, np.concatenate(clusters) if clusters else None
+        clusters = np.concatenate([each.clusters for each in results])
+        clusters = np.unique(clusters, return_inverse=True)[1]
+        groups = (
+            np.random.default_rng(0).permutation(clusters.max() + 1)[clusters] % JACKKNIFE_GROUPS
         )
+        evaluation = measure(truth, assessment, first.labels, clusters)
 
         def score(rows: Array) -> ProbabilityScores:
             return score_probabilities(truth[rows], assessment.probabilities[rows], first.labels)
@@ -78,12 +81,13 @@ class PooledResults:
             assessment.chosen,
             truth,
             splits,
+            clusters,
             evaluation,
             # The median, because the first fit in a process also pays for imports.
             float(np.median([each.seconds for each in results])),
             first.size,
             [score(splits == each.split) for each in results],
-            [score(groups != each) for each in np.unique(groups) if len(truth) > 1],
+            [score(groups != each) for each in np.unique(groups) if groups.any()],
             _routing(results, parts, evaluation),
         )
 

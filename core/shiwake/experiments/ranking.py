@@ -13,6 +13,7 @@ from shiwake.experiments.significance import (
     p_by_jackknife,
     p_by_rows,
     standard_errors,
+    sum_clusters,
 )
 
 
@@ -32,6 +33,7 @@ class Ranker:
             | scorer.of_probabilities(each.by_split, each.labels)
             for name, each in answers.items()
         }
+        counts = {name: sum_clusters(counts[name], each.clusters) for name, each in answers.items()}
         jackknife = {x: scorer.of_probabilities(y.jackknife, y.labels) for x, y in answers.items()}
         best, *others = sorted(answers, key=lambda x: -merit(metric, scores[x][metric].mean()))
 

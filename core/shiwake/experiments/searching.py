@@ -8,6 +8,7 @@ import numpy as np
 
 from shiwake.data.labels import in_form
 from shiwake.errors import DataError
+from shiwake.evaluation.holdout import TrainTest
 from shiwake.experiments.candidates import CandidateData, as_model, unfitted
 from shiwake.experiments.comparing import (
     note_overlap,
@@ -39,15 +40,7 @@ def search(
     models, n_jobs = models_of(base, points, n_jobs), n_jobs or base.n_jobs
     everything = choosing = CandidateData.for_training(models, texts, labels).holding_out(**holdout)
     if test is None:
-        by_rows = replace(
-            everything,
-            holdout=everything.holdout.take(np.arange(len(everything.targets.truth)), nested=True),
-        )
-        fifths = scorable_splits(
-            by_rows, by_rows.copies(n_jobs), HOLD_BACK_ONE_IN, ranker.random_state
-        )
-        (kept, held), *_ = fifths.splits
-        held = held[fifths.evidence[held]]
+        kept, held = _hold_back(everything, ranker.random_state, n_jobs)
         choosing, testing, held_back = everything.take(kept), everything.take(held), held.tolist()
     else:
         testing, held_back = CandidateData.for_testing(everything.schemas, test), []
@@ -64,7 +57,8 @@ def search(
         return unfitted(models[best]).fit(data.rows(best), labels, validation=holdout)
 
     tested = fitted_on(choosing)
-    split = Split.end_to_end(choosing.targets, testing.targets, measure_size=False)
+    clusters = testing.copies(n_jobs).groups(testing.holdout.groups)
+    split = Split.end_to_end(choosing.targets, testing.targets, clusters, measure_size=False)
     answers = PooledResults.pool([score_fitted(best, tested, testing.rows(best), split)])
     on_test = ranker.rank({best: answers}, 0)
     return Tuning(
@@ -77,3 +71,15 @@ def search(
         held_back=held_back,
         tested_model=tested,
     )
+
+
+def _hold_back(data: CandidateData, seed: int | None, n_jobs: int | None) -> TrainTest:
+    """The rows to choose on, and those to test the choice on: a fifth, or a splitter's last."""
+    given = data.holdout.given or []
+    if len(given) < 2:
+        data = replace(
+            data, holdout=data.holdout.take(np.arange(len(data.targets.truth)), nested=True)
+        )
+    fifths = scorable_splits(data, data.copies(n_jobs), HOLD_BACK_ONE_IN, seed)
+    kept, held = fifths.splits[-1 if len(given) > 1 else 0]
+    return kept, held[fifths.evidence[held]]

@@ -24,6 +24,14 @@ def p_by_folds(first: Array, second: Array) -> float:
     return float(2 * stdtr(folds - 1, -abs(gaps.mean()) / max(error, ROUNDING)))
 
 
+def sum_clusters(row_counts: RowCounts, clusters: Array) -> RowCounts:
+    """With a row for each cluster, so that its rows are swapped and resampled together."""
+    from scipy import sparse
+
+    rows = np.arange(len(clusters))
+    return sparse.csr_array((np.ones(len(rows)), (clusters, rows))) @ row_counts
+
+
 def p_by_rows(
     first: RowCounts, second: RowCounts, scorer: Scorer, metric: str, seed: int | None
 ) -> float:
@@ -31,8 +39,8 @@ def p_by_rows(
     from scipy.special import bdtr
 
     changes = second - first
-    if metric == "accuracy":  # Here that chance is known exactly: it is McNemar's test.
-        gains = changes[:, [1]].toarray()
+    gains = changes[:, [1]].toarray()
+    if metric == "accuracy" and abs(gains).max() <= 1:  # Then it is exact: McNemar's test.
         won, lost = int((gains > 0).sum()), int((gains < 0).sum())
         return min(1.0, 2 * float(bdtr(min(won, lost), won + lost, 0.5)))
 

@@ -51,15 +51,17 @@ class Split:
     test: Array
     train_targets: Targets
     test_targets: Targets
-    calibrates: bool = False
-    measure_size: bool = False
-    clusters: Array | None = None
+    calibrates: bool
+    measure_size: bool
+    clusters: Array
 
     @classmethod
-    def end_to_end(cls, train: Targets, test: Targets, *, measure_size: bool) -> "Split":
+    def end_to_end(
+        cls, train: Targets, test: Targets, clusters: Array, *, measure_size: bool
+    ) -> "Split":
         """Test rows that follow the training rows. Their labels may not calibrate anything."""
         positions = np.split(np.arange(len(train.truth) + len(test.truth)), [len(train.truth)])
-        return cls(0, positions[0], positions[1], train, test, True, measure_size)
+        return cls(0, positions[0], positions[1], train, test, True, measure_size, clusters)
 
 
 @dataclass
@@ -80,7 +82,7 @@ class FoldResult:
     seconds: float
     size: int | None
     promise: PrecisionThreshold | None
-    clusters: Array | None
+    clusters: Array
     awaits_calibration: bool = False
     warnings: list[str] = field(default_factory=list)
 

@@ -42,7 +42,7 @@ class ScoredRows:
         rows = model.schema.rows(texts)
         known, truth = Targets.of(labels, len(rows)).aligned(model.classes_, model.pipeline_.form)
         assessment, seen = model.pipeline_.assess_and_recognize(rows, model.n_jobs)
-        scores = evaluate_assessment(model, assessment, seen, known, truth)
+        scores = evaluate_assessment(model, rows, assessment, seen, known, truth)
         return cls(model, rows, known, truth, assessment, scores, numbers)
 
     @property

@@ -14,7 +14,7 @@ from shiwake.data.copies.links import Copies
 from shiwake.data.labels import Targets, check_enough
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError
-from shiwake.evaluation.folds import NEVER
+from shiwake.evaluation.folds import NEVER, keeping_every_class
 from shiwake.evaluation.holdout import Holdout, Splits
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
@@ -42,19 +42,19 @@ class CrossValidation:
         enough = ENOUGH_FOR_A_PROMISE if settings.promises else ENOUGH_HELD_OUT
         enough = 1 if pipeline.classifier.component.capabilities.costly else enough
         copies = self.batch.copies(settings.n_jobs)
-        splits = self.holdout.split(
+        return self.holdout.split(
             self.targets,
             copies,
             settings.random_state,
             enough=None if settings.validate == "all" else enough,
+            ignored=None if self.weights is None else self.weights == 0,
         )
-        return splits if self.weights is None else splits.without(self.weights == 0)
 
     def fit(self, pipeline: Pipeline, cache: StageCache, splits: Splits) -> tuple[Array, Array]:
         """Fit on every row. Gives the held-out rows, each once, and their scores for each class."""
         folds, n_classes = splits.folds(), len(self.targets.classes)
         rows, scores = [np.empty(0, np.int64)], [np.empty((0, n_classes))]
-        if folds is not None and _scores_own_folds(pipeline, self.targets):
+        if folds is not None and _scores_own_folds(pipeline, self.targets, folds):
             own, adapter = self.fit_all(pipeline, cache, folds), pipeline.classifier
             if len(held_out := np.flatnonzero(folds != NEVER)):
                 return held_out, as_columns(
@@ -85,6 +85,8 @@ class CrossValidation:
                 self, holdout=self.holdout.take(np.arange(len(self.batch)), nested=True)
             )
             folds = plain.splits(pipeline).folds()
+        if folds is not None:
+            folds = keeping_every_class(folds, self.targets)
         return fit_learners(
             pipeline, self.config, cache, self.batch, self.targets, self.weights, folds
         )
@@ -107,11 +109,15 @@ class CrossValidation:
         return with_absent_classes(scores, columns, len(self.targets.classes))
 
 
-def _scores_own_folds(pipeline: Pipeline, targets: Targets) -> bool:
-    """Whether the classifier's out-of-fold scores are honest: no earlier stage saw the labels."""
+def _scores_own_folds(pipeline: Pipeline, targets: Targets, folds: Array) -> bool:
+    """Whether the classifier's out-of-fold scores are honest.
+
+    No earlier stage may have seen the labels, and no fold may hold out the whole of a class.
+    """
     return (
         bool(pipeline.classifier.component.capabilities.fit_folds)
         and not pipeline.classifier.needs_one_vs_rest(targets)
+        and np.array_equal(folds, keeping_every_class(folds, targets))
         and pipeline.features.selector is None
         and not any(each.capabilities.uses_labels for each in pipeline.features.vectorizers)
     )

@@ -29,6 +29,8 @@ def record_scores(pipeline: Pipeline, held_out: HeldOutScores, learned: int) -> 
     # Only differences matter, and log likelihoods are too large for float32 to keep them.
     scores = held_out.scores - held_out.scores.max(axis=1, keepdims=True)
     truth = held_out.targets.truth
+    if pipeline.rows < 2 * learned and _are_copies(pipeline, held_out.scores, truth):
+        return
     recent = RecentScores(scores.astype(np.float32), truth, np.full(len(truth), learned))
     if old := pipeline.recent_scores:
         # A model of under half the size is too unlike this one.
@@ -93,3 +95,12 @@ def _are_corrections(pipeline: Pipeline, scores: Array, truth: Array) -> bool:
     assessment = pipeline.calibration.assess(scores, np.ones(len(truth)))
     accuracy = (assessment.best == truth).mean()
     return pipeline.calibrated and bool(accuracy < assessment.confidence.mean() / 2)
+
+
+def _are_copies(pipeline: Pipeline, scores: Array, truth: Array) -> bool:
+    """Whether rows are right so often that the model has probably learned near copies of them."""
+    assessment = pipeline.calibration.assess(scores, np.ones(len(truth)))
+    expected = (1 - assessment.probabilities.max(axis=1)).sum()
+    # Under half the expected mistakes, and at least three standard deviations under.
+    plausible = min(expected / 2, expected - 3 * np.sqrt(expected))
+    return pipeline.calibrated and bool((assessment.best != truth).sum() < plausible)

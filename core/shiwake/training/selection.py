@@ -13,7 +13,7 @@ from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
 from shiwake.errors import DataError, PluginError
 from shiwake.evaluation.calibration import uncalibrated
-from shiwake.evaluation.folds import assign_folds, split_by_fold
+from shiwake.evaluation.folds import assign_folds, keeping_every_class, split_by_fold
 from shiwake.evaluation.metrics import Evaluation, measure
 from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import Selection
@@ -51,7 +51,9 @@ class SubsetClassifier:
         self, features: Any, labels: Array, folds: int, random_state: int | None
     ) -> Callable[[Array], Evaluation | None]:
         targets, block = _targets_of(labels), Block.from_matrix(features)
-        splits = list(split_by_fold(assign_folds(_row_bytes(block), targets, random_state, folds)))
+        groups = np.unique(np.array(_row_bytes(block), object), return_inverse=True)[1]
+        assigned = assign_folds(groups.tolist(), targets, random_state, folds)
+        splits = list(split_by_fold(keeping_every_class(assigned, targets, groups)))
 
         def evaluate(columns: Array) -> Evaluation | None:
             subset, model = block.select(columns), SubsetClassifier(self._make_classifier)

@@ -16,7 +16,7 @@ from shiwake.evaluation.holdout import Holdout
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.calibrating import HeldOutScores, calibrate
-from shiwake.training.cross_validation import score_every_row
+from shiwake.training.cross_validation import score_every_row, with_absent_classes
 from shiwake.training.recalibrating import add_labels, recalibrate, record_scores
 from shiwake.training.supervised import check_compatible, partial_fit_learners
 
@@ -61,8 +61,11 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
     targets = Targets(pipeline.classes, none, "single")
     held_out = HeldOutScores(np.empty((0, len(pipeline.classes))), targets, None, none)
     if stream.held_out:
-        score = _score_unseen if holdout.times is None else score_every_row
-        held_out = score(pipeline, stream.held_out)
+        if holdout.times is None:
+            groups = None if holdout.groups is None else holdout.groups[stream.positions]
+            held_out = _score_unseen(pipeline, stream.held_out, groups)
+        else:
+            held_out = score_every_row(pipeline, stream.held_out)
         if learned:
             record_scores(pipeline, held_out, learned)
     _partial_fit_all(pipeline, stream.last_chunks, 1, settings.n_jobs)
@@ -70,7 +73,7 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
         held_out = score_every_row(pipeline, TrainingSet.of(pipeline.schema, *holdout.validation))
     if not learned:
         pipeline.notes += holdout.describe(stream.n_copies, estimated=True)
-        calibrate(pipeline, held_out, settings)
+        calibrate(pipeline, _for_classes(held_out, pipeline.classes), settings)
     elif stream.held_out:
         recalibrate(pipeline)
 
@@ -112,7 +115,17 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, n_jobs: int | None) -> 
         add_labels(pipeline, old_classes)
 
 
-def _score_unseen(pipeline: Pipeline, data: TrainingSet) -> HeldOutScores:
+def _for_classes(held_out: HeldOutScores, classes: Array) -> HeldOutScores:
+    """The rows that are learned last may bring labels that the scores have no column for."""
+    columns = np.searchsorted(classes, held_out.targets.classes[: held_out.scores.shape[1]])
+    labels, truth = held_out.targets.aligned(classes, "single")
+    return held_out._replace(
+        scores=with_absent_classes(held_out.scores, columns, len(classes)),
+        targets=Targets(np.array(labels, object), truth, "single"),
+    )
+
+
+def _score_unseen(pipeline: Pipeline, data: TrainingSet, groups: Array | None) -> HeldOutScores:
     """Score, once each, the rows that the model has not seen and whose labels it knows."""
     truth = LabelIndex(pipeline.classes.tolist()).encode(data.targets)
     fingerprints = pipeline.fingerprints_of(data.rows)
@@ -120,4 +133,4 @@ def _score_unseen(pipeline: Pipeline, data: TrainingSet) -> HeldOutScores:
     fair = firsts[((truth < len(pipeline.classes)) & ~pipeline.has_seen(fingerprints))[firsts]]
     scores = as_columns(pipeline.score(data.rows.take(fair), n_jobs=1).output)
     targets = Targets(pipeline.classes, truth[fair], "single")
-    return HeldOutScores(scores, targets, None, fair)
+    return HeldOutScores(scores, targets, None, fair if groups is None else groups[fair])

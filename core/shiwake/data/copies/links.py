@@ -69,6 +69,12 @@ class Copies:
         linked[self.later[rows[self.earlier]]] = linked[self.earlier[rows[self.later]]] = True
         return linked
 
+    def linked_across(self, folds: Array) -> Array:
+        """Whether each row has a copy in another fold."""
+        linked, apart = np.zeros(self.n_rows, bool), folds[self.earlier] != folds[self.later]
+        linked[self.later[apart]] = linked[self.earlier[apart]] = True
+        return linked
+
     def groups(self, given: Array | None = None) -> Array:
         """The first row of each row's group. Rows whose `given` groups are equal stay together."""
         parents = np.arange(self.n_rows)

@@ -49,10 +49,10 @@ def near_copies(
     """
     slices = [texts[first:end] for first, end in split_texts(list(texts), SLICE_CHARACTERS)]
     parts = list(in_threads(_short_and_sampled, slices, len(slices), n_jobs))
-    short, sampled, any_long = zip(*parts, strict=True)
+    short, sampled, long = zip(*parts, strict=True)
     searches = [partial(_search_words, Words.concatenate(short), templates=templates)]
-    if any(any_long):
-        searches.append(partial(_search_samples, Words.concatenate(sampled)))
+    if (is_long := np.concatenate(long)).any():
+        searches.append(partial(_search_samples, Words.concatenate(sampled), is_long))
     found = in_threads(operator.call, searches, len(searches), n_jobs)
     pairs, similarity = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(-similarity, kind="stable")[: np.count_nonzero(similarity >= DOUBTFUL)]
@@ -80,10 +80,10 @@ def _credible(pairs: Array, similarity: Array, counts: Array) -> Array:
     return np.asarray(kept & likely)
 
 
-def _short_and_sampled(texts: Sequence[str]) -> tuple[Words, Words, bool]:
+def _short_and_sampled(texts: Sequence[str]) -> tuple[Words, Words, Array]:
     words = Words.of(texts)
-    short = words.of_short_rows(LONG_TEXT)
-    return short, words.sampled(), len(short.hashes) < len(words.hashes)
+    is_long = np.diff(words.offsets) > LONG_TEXT
+    return words.of_rows(~is_long), words.sampled(), is_long
 
 
 def _search_words(words: Words, *, templates: bool) -> tuple[Array, Array]:
@@ -106,14 +106,14 @@ def _search_words(words: Words, *, templates: bool) -> tuple[Array, Array]:
     return pairs, np.max([_contained(overlap), in_phrases, edited], axis=0)
 
 
-def _search_samples(samples: Words) -> tuple[Array, Array]:
+def _search_samples(samples: Words, is_long: Array) -> tuple[Array, Array]:
     """Compare texts by a sample of their passages, which is enough where one of them is long."""
     shingles = Shingles.of(samples, SHORT_SHINGLE)
     weights = (_rarity(samples) ** 2 * (SAMPLED_SIZE / WORD)).take(shingles.word_frequencies())
     pairs, overlap = find_overlaps(samples, shingles, weights)
     same = overlap.shared_size / overlap.rarest
     template = (same / (same + overlap.other_size)).min(axis=0) >= LONG_TEMPLATE
-    return pairs, np.maximum(_contained(overlap), SURE * template)
+    return pairs, np.maximum(_contained(overlap), SURE * template) * is_long[pairs].any(axis=1)
 
 
 def _rarity(words: Words) -> Float32s:

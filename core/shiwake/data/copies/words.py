@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shiwake._util.arrays import Bytes, Int32s, Int64s, code_points, offsets_of
+from shiwake._util.arrays import Array, Bytes, Int32s, Int64s, code_points, offsets_of
 from shiwake._util.kernels import kernel
 
 WORD, IDEOGRAPH, UNSPACED_LETTER = 3, 2, 1
@@ -60,16 +60,10 @@ class Words:
         hashes, sizes, breaks, counts = map(np.concatenate, columns)
         return cls(hashes, sizes, breaks, offsets_of(counts))
 
-    def of_short_rows(self, most: int) -> "Words":
-        """The same, but a row with more than so many words has none."""
-        counts = np.diff(self.offsets)
-        kept = np.repeat(counts <= most, counts)
-        return Words(
-            self.hashes[kept],
-            self.sizes[kept],
-            self.breaks[kept],
-            offsets_of(counts * (counts <= most)),
-        )
+    def of_rows(self, rows: Array) -> "Words":
+        """The same, but only the rows that this mask marks have words."""
+        kept, counts = np.repeat(rows, np.diff(self.offsets)), np.diff(self.offsets) * rows
+        return Words(self.hashes[kept], self.sizes[kept], self.breaks[kept], offsets_of(counts))
 
     def sampled(self) -> "Words":
         """Runs of four words, chosen by their hashes so that equal passages give equal samples."""
