@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from shiwake._util.arrays import Array
 from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import option
 from shiwake.config.settings import Settings
