@@ -162,3 +162,13 @@ def test_an_update_with_copies_of_learned_rows_raises_no_confidence(corpus):
     before = model.assess(texts[2_000:]).confidence.mean()
     model.update([(copied(texts[:600], "id", [""], times=1), labels[:600])])
     assert model.assess(texts[2_000:]).confidence.mean() == pytest.approx(before, abs=0.04)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_typing_mistakes_make_no_new_text(corpus, name):
+    random, texts = Random(0), []
+    for text in corpus(name, rows=ORIGINALS)[0] * 3:
+        at = random.randrange(len(text))
+        texts.append(text[:at] + text[at : at + 2][::-1] + text[at + 2 :])
+    model = TextClassifier("fast").fit(texts, coin_tosses(ORIGINALS) * 3)
+    assert model.validation_["accuracy"] == pytest.approx(0.5, abs=0.1)

@@ -28,7 +28,8 @@ def error(model, rows):
 
 
 def calibration(model):
-    return np.hstack(list(vars(model.pipeline_.calibration).values()))
+    fitted = model.pipeline_.calibration
+    return np.hstack([fitted.scale, fitted.correction, fitted.least_evidence])
 
 
 @pytest.mark.parametrize("preset", ["incremental", "streaming"])

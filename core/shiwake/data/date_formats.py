@@ -28,7 +28,8 @@ _CLOCK = re.compile(
 )
 _HALF_DAY = re.compile(r"午[前後]|(?<![a-z])[ap]\.?m\b\.?", re.IGNORECASE)
 _ERA_YEAR = re.compile(rf"^({'|'.join(ERAS)})\.? ?(元|0?[1-9]|[1-6]\d)(?= ?[年./-])", re.IGNORECASE)
-_KANJI_DATE = re.compile(r"^(\d{4}) ?年(?: ?(\d\d?) ?月(?: ?(\d\d?) ?日)?)?")
+_KANJI_DATE = re.compile(r"^(\d{4}) ?[年년](?: ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?)?")
+_DOTTED_DATE = re.compile(r"^(\d{4})\. ?(\d\d?)\. ?(\d\d?)\.")
 # dateutil refuses a remark in brackets, and reverses the sign of "GMT+9" as POSIX does.
 _IGNORED = re.compile(r"\([^()\d]*\)|[月火水木金土日]曜日?|(?:GMT|UTC)(?=[+-]\d)")
 _SHORT_FIRST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![^ ,T])(.*)")
@@ -92,6 +93,7 @@ def _read_day(text: str) -> float | Readings:
     text = " ".join(_IGNORED.sub(" ", text).split())
     text = _ERA_YEAR.sub(_western_year, text)
     text = _KANJI_DATE.sub(lambda date: "{}/{}/{} ".format(*date.groups("1")), text)
+    text = _DOTTED_DATE.sub(r"\1/\2/\3 ", text)
     if _YEAR_DOT_MONTH.fullmatch(text):
         text += ".1"
     if match := _SHORT_FIRST.fullmatch(text):

@@ -25,6 +25,8 @@ FIX = "Write the year first, as in 2026-04-01."
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d\d?)?", re.IGNORECASE)
 _YEAR = re.compile(r"([12]\d{3})(\.0)?")
+_YEAR_LAST = re.compile(r"([0-3]?\d)(?:([0-3]\d)|\.)((?:19|20)\d\d)")
+"""Dates that look like numbers, as 18022026 and 02.2026 do."""
 _VERSION = re.compile(r"\d\d?\.\d\d?\.\d\d?")
 
 
@@ -59,6 +61,10 @@ def _normalized(cell: str) -> str:
 
 def _read_column(texts: list[str], name: str) -> dict[str, float]:
     numbers = {text: read_number(text) for text in texts if _NUMBER.fullmatch(text)}
+    if None in numbers.values() and all(matches := list(map(_YEAR_LAST.fullmatch, texts))):
+        slashed = ["/".join(filter(None, match.groups())) for match in matches if match]
+        read_slashed = _read_column(slashed, name)
+        return {text: read_slashed[date] for text, date in zip(texts, slashed, strict=True)}
     if len(numbers) == len(texts) and None in numbers.values():
         return {text: float(text) for text in texts}  # Such as years, or sequence numbers.
     times, unsettled = {}, {}

@@ -1,7 +1,7 @@
 """Labelled rows that are learned a chunk at a time, and the ones that are held out among them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Self
 
@@ -24,7 +24,8 @@ class Stream:
     Attributes:
         rows: Those of the first chunk, which the preset adapts to.
         held_out: Rows to measure the model on, after `chunks` and before `last_chunks`.
-        last_chunks: Those rows, and any others that would have given their labels away.
+        in_turn: In their place, sets of rows that are each scored and then learned.
+        last_chunks: The held-out rows, and any others that would have given their labels away.
         n_copies: An estimate of how many rows are near copies of others.
         positions: Those of the held-out rows, among all the rows.
     """
@@ -34,6 +35,7 @@ class Stream:
     chunks: Iterable[TrainingSet]
     n_chunks: int = 1
     held_out: TrainingSet | None = None
+    in_turn: Sequence[TrainingSet] = ()
     last_chunks: Iterable[TrainingSet] = ()
     n_copies: int = 0
     positions: Array | None = None
@@ -51,6 +53,7 @@ class Stream:
         share: float,
         last: Array | None = None,
         keep_copies: bool = False,
+        in_turn: bool = False,
     ) -> Self:
         """The rows in random order.
 
@@ -58,6 +61,7 @@ class Stream:
             share: The most of the rows to hold out.
             last: A mask of rows that must go last. The held-out rows are then drawn from those.
             keep_copies: Whether held-out rows may resemble the rows that are learned before them.
+            in_turn: Whether to score them in parts, so that the model is nearer to its last state.
         """
         scored = min(HELD_OUT_CHUNKS * CHUNK_COST / spool.cost, share)
         pool = np.arange(spool.rows) if last is None else np.flatnonzero(last)
@@ -68,10 +72,17 @@ class Stream:
             sample, its_copies, n_copies = _with_copies(spool, sample, share * spool.rows)
             last = last | its_copies
         chunks = spool.chunks(seed, ~last)
-        first, held_out = next(chunks), spool.take(sample) if len(sample) else None
-        chunks, last_chunks = chain([first], chunks), spool.chunks(seed, last)
-        learned_first = first.rows, len(spool.classes), chunks, spool.n_chunks
-        return cls(*learned_first, held_out, last_chunks, n_copies, np.sort(sample))
+        first = next(chunks)
+        stream = cls(first.rows, len(spool.classes), chain([first], chunks), spool.n_chunks)
+        if in_turn:
+            parts = [spool.take(x) for x in np.array_split(sample, HELD_OUT_CHUNKS) if len(x)]
+            stream, last = (
+                replace(stream, in_turn=parts),
+                last & ~np.isin(np.arange(spool.rows), sample),
+            )
+        elif len(sample):
+            stream = replace(stream, held_out=spool.take(sample), positions=np.sort(sample))
+        return replace(stream, last_chunks=spool.chunks(seed, last), n_copies=n_copies)
 
 
 def _with_copies(spool: Spool, sample: Array, budget: float) -> tuple[Array, Array, int]:

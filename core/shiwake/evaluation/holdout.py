@@ -61,12 +61,14 @@ class Holdout:
         times: A number for each row, or NaN.
         given: What a scikit-learn splitter gave.
         validation: `(texts, labels)` of other rows.
+        cutoff: The earliest of the times that are held out, as it was written.
     """
 
     groups: Array | None = None
     times: Array | None = None
     given: list[TrainTest] | None = None
     validation: tuple[Any, Any] | None = None
+    cutoff: str | None = None
 
     @classmethod
     def of(
@@ -87,12 +89,13 @@ class Holdout:
                 raise DataError("Every row is in the same group, so none can be held out.")
         if times is not None:
             name = str(getattr(times, "name", None) or "times")
-            times = parse_times(_one_for_each_row(times, n_rows, "times"), name)
+            times = parse_times(written := _one_for_each_row(times, n_rows, "times"), name)
             if not _latest(times).any():
                 raise DataError(
                     f"No row of {name!r} is later than another, so none can be held out."
                 )
-            return cls(times=times)
+            first_late = np.where(_latest(times), times, np.inf).argmin()
+            return cls(times=times, cutoff=str(written[first_late]))
         if splits:
             return cls(groups, given=_run_splitter(validation, truth, groups))
         return cls(
@@ -181,9 +184,11 @@ class Holdout:
     def describe(self, n_copies: int, *, estimated: bool = False) -> Iterator[str]:
         """Notes on how the model was measured."""
         if self.times is not None:
-            yield f"The latest {counted(int(_latest(self.times).sum()), 'row')} were held out."
+            start = f", from {self.cutoff} on" if self.cutoff else ""
+            latest = counted(int(_latest(self.times).sum()), "row")
+            yield f"The latest {latest} were held out{start}."
         elif self.validation:
-            yield "It was measured on the validation rows, and did not learn from them."
+            yield "It was measured on the validation rows."
         elif n_copies:
             yield (
                 f"Found {'about ' * estimated}{counted(n_copies, 'row')} with an earlier copy or "
@@ -191,6 +196,11 @@ class Holdout:
             )
         if self.groups is not None:
             yield f"The rows are in {len(np.unique(self.groups)):,} groups, each held out whole."
+            if (share := np.bincount(self.groups).max() / len(self.groups)) > 0.5:
+                yield (
+                    f"One group has {share:.0%} of the rows. It is scored by a model of the few "
+                    'others, which understates the accuracy. If it means "unknown", leave it empty.'
+                )
 
 
 def is_splitter(value: Any) -> bool:
@@ -199,7 +209,8 @@ def is_splitter(value: Any) -> bool:
 
 def checked_pair(pair: Any, name: str) -> tuple[Any, Any]:
     if not (isinstance(pair, tuple | list) and len(pair) == 2) or isinstance(pair[0], str):
-        raise DataError(f"{name} must be a pair: (texts, labels).")
+        splitter = ", or a scikit-learn splitter" if name == "validation" else ""
+        raise DataError(f"{name} must be a pair: (texts, labels){splitter}.")
     return pair[0], pair[1]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.progress import track
+from shiwake._util.wording import counted, listed
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.data.batch import Batch
 from shiwake.data.copies.links import Copies
@@ -136,3 +137,20 @@ def score_every_row(pipeline: Pipeline, data: TrainingSet, n_jobs: int | None = 
     targets = Targets(np.array(known, object), truth, pipeline.form)
     scores = as_columns(pipeline.score(data.rows, n_jobs).output)
     return HeldOutScores(scores, targets, None, Copies.of_rows(data.rows, n_jobs).groups())
+
+
+def score_validation(pipeline: Pipeline, data: TrainingSet, n_jobs: int | None) -> HeldOutScores:
+    """Score the rows that the caller set aside, unless they cannot be meant as that."""
+    held_out = score_every_row(pipeline, data, n_jobs)
+    if len(held_out.targets.classes) == len(pipeline.classes) + len(data.targets.classes):
+        raise DataError(
+            f"None of the validation rows' labels, such as {listed(data.targets.classes, 3)}, is "
+            f"among those of the training rows, such as {listed(pipeline.classes, 3)}."
+        )
+    seen = pipeline.has_seen(pipeline.fingerprints_of(data.rows))
+    if seen.all():
+        raise DataError("Every validation row is also a training row. Give other rows.")
+    note = f"The training data has copies of {counted(int(seen.sum()), 'validation row')}."
+    if seen.any() and note not in pipeline.notes:
+        pipeline.notes.append(note)
+    return held_out

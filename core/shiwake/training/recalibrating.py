@@ -18,7 +18,7 @@ ENOUGH_ROWS = 500
 GROWTH, ENOUGH_AFTER_GROWTH = 1.5, 50
 """Once a model has grown so much, its calibration is worse than one from so few rows."""
 LARGEST_WEIGHT = 3
-MOST_MISSING = 0.2
+MOST_MISSING, MOST_MISSING_AFTER_GROWTH = 0.2, 0.7
 """The share of the other labels' rows, beside the commonest label's, that a sample may lack."""
 MANY_LABELS = 5
 """Among this many, a new label does not move the mean of a row's scores far."""
@@ -34,7 +34,7 @@ def record_scores(pipeline: Pipeline, held_out: HeldOutScores, learned: int) -> 
     recent = RecentScores(scores.astype(np.float32), truth, np.full(len(truth), learned))
     if old := pipeline.recent_scores:
         # A model of under half the size is too unlike this one.
-        recent = old.take(2 * old.learned >= pipeline.rows).concat(recent)
+        recent = old.take(old.learned >= min(learned, pipeline.rows / 2)).concat(recent)
     pipeline.recent_scores = recent
 
 
@@ -61,10 +61,12 @@ def recalibrate(pipeline: Pipeline) -> None:
     if recent is None or not len(recent.truth):
         return
     scores, truth = recent.scores.astype(np.float64), recent.truth
-    weights = _label_weights(truth, pipeline.counts)
+    grown = pipeline.rows >= GROWTH * recent.learned[0]
+    most_missing = MOST_MISSING_AFTER_GROWTH if grown else MOST_MISSING
+    weights = _label_weights(truth, pipeline.counts, most_missing)
     if (
         weights is not None
-        and weights.sum() ** 2 / (weights @ weights) >= _rows_needed(pipeline, recent)
+        and weights.sum() ** 2 / (weights @ weights) >= _rows_needed(pipeline, grown=grown)
         and not _are_corrections(pipeline, scores, truth)
     ):
         pipeline.reset_calibration(Targets(pipeline.classes, truth, "single"))
@@ -74,20 +76,20 @@ def recalibrate(pipeline: Pipeline) -> None:
     pipeline.recent_scores = recent.take(slice(-kept, None))
 
 
-def _label_weights(truth: Array, counts: Array) -> Array | None:
+def _label_weights(truth: Array, counts: Array, most_missing: float) -> Array | None:
     """Weights that give labels their shares of all the rows; None if too many are missing."""
     shares, sampled = counts / counts.sum(), np.bincount(truth, minlength=len(counts)) / len(truth)
     missing = np.maximum(shares - LARGEST_WEIGHT * sampled, 0).sum()
-    if missing >= MOST_MISSING * (1 - shares.max()):
+    if missing >= most_missing * (1 - shares.max()):
         return None
     weights: Array = np.minimum(shares[truth] / sampled[truth], LARGEST_WEIGHT)
     return weights
 
 
-def _rows_needed(pipeline: Pipeline, recent: RecentScores) -> int:
+def _rows_needed(pipeline: Pipeline, *, grown: bool) -> int:
     if not pipeline.calibrated:
         return FEWEST_ROWS
-    return ENOUGH_AFTER_GROWTH if pipeline.rows >= GROWTH * recent.learned[0] else ENOUGH_ROWS
+    return ENOUGH_AFTER_GROWTH if grown else ENOUGH_ROWS
 
 
 def _are_corrections(pipeline: Pipeline, scores: Array, truth: Array) -> bool:

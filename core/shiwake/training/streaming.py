@@ -17,7 +17,7 @@ from shiwake.evaluation.holdout import Holdout
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.calibrating import HeldOutScores, calibrate
-from shiwake.training.cross_validation import score_every_row, with_absent_classes
+from shiwake.training.cross_validation import score_every_row, score_validation, with_absent_classes
 from shiwake.training.recalibrating import add_labels, recalibrate, record_scores
 from shiwake.training.supervised import check_compatible, partial_fit_learners
 
@@ -50,9 +50,9 @@ def stream_for_update(pipeline: Pipeline, spool: Spool, settings: Settings) -> S
     hold_out = bool(settings.validate) and not spool.multilabel and pipeline.form == "single"
     if hold_out and spool.n_chunks == 1 and spool.rows <= SMALL_UPDATE * pipeline.rows:
         data = spool.take(np.arange(spool.rows))
-        return Stream(data.rows, data.n_classes, (), held_out=data, last_chunks=[data])
+        return Stream(data.rows, data.n_classes, (), in_turn=[data])
     share = MORE_HELD_OUT if spool.rows < LARGE_UPDATE else HELD_OUT_SHARE
-    return Stream.shuffled(spool, settings.random_state, share=share * hold_out)
+    return Stream.shuffled(spool, settings.random_state, share=share * hold_out, in_turn=True)
 
 
 def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: Holdout) -> None:
@@ -67,15 +67,17 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
             held_out = _score_unseen(pipeline, stream.held_out, groups)
         else:
             held_out = score_every_row(pipeline, stream.held_out)
-        if learned:
-            record_scores(pipeline, held_out, learned)
+    for part in stream.in_turn:
+        record_scores(pipeline, _score_unseen(pipeline, part, None), learned)
+        _partial_fit_all(pipeline, [part], 1, settings.n_jobs)
     _partial_fit_all(pipeline, stream.last_chunks, 1, settings.n_jobs)
     if holdout.validation:
-        held_out = score_every_row(pipeline, TrainingSet.of(pipeline.schema, *holdout.validation))
+        validation = TrainingSet.of(pipeline.schema, *holdout.validation)
+        held_out = score_validation(pipeline, validation, settings.n_jobs)
     if not learned:
         pipeline.notes += holdout.describe(stream.n_copies, estimated=True)
         calibrate(pipeline, _for_classes(held_out, pipeline.classes), settings)
-    elif stream.held_out:
+    elif stream.in_turn:
         recalibrate(pipeline)
 
 

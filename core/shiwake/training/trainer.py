@@ -19,7 +19,7 @@ from shiwake.training.cache import StageCache
 from shiwake.training.calibrating import calibrate
 from shiwake.training.cross_validation import (
     CrossValidation,
-    score_every_row,
+    score_validation,
 )
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.streaming import fit_stream
@@ -86,7 +86,7 @@ def _fit_supervised(
         if validation:
             validator.fit_all(pipeline, cache)
             rows = np.empty(0, np.int64)
-            held_out = score_every_row(pipeline, validation, settings.n_jobs)
+            held_out = score_validation(pipeline, validation, settings.n_jobs)
         else:
             splits = validator.splits(pipeline)
             rows, scores = validator.fit(pipeline, cache, splits)

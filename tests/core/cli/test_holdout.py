@@ -20,7 +20,7 @@ def desk(write_csv, tickets):
         for row, ticket in enumerate(zip(*tickets, strict=True))
     ]
     write_csv("desk.csv", [("受付日", "customer", "text", "label"), *rows])
-    write_csv("later.csv", [("text", "label"), *(row[2:] for row in rows[:30])])
+    write_csv("later.csv", [("text", "label"), *((f"Re: {row[2]}", row[3]) for row in rows[:30])])
 
 
 def held_out_rows():

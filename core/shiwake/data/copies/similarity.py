@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from shiwake._util.arrays import Array, Float32s
+from shiwake._util.arrays import Array, Float32s, offsets_of
 from shiwake._util.parallel import in_threads, split_texts
 from shiwake.data.copies.overlap import Overlap, find_overlaps
 from shiwake.data.copies.shingles import FREQUENCY, Shingles
@@ -27,7 +27,7 @@ TELLING_WEIGHT = 3.0
 """Less shared weight than this is often chance."""
 TELLING_PHRASES, PHRASE_FACTOR = 1.5, 2.5
 """Whole phrases are seldom shared by chance, so less of them will do, and they count for more."""
-MOST_EDITED_WORDS = 3
+MOST_EDITED_WORDS, MOST_TYPOS = 3, 8
 QUOTE_WEIGHT, QUOTE_SHARE = 8.0, 0.1
 LONG_TEMPLATE = 0.95
 IDENTICAL = 2.0
@@ -50,7 +50,7 @@ def near_copies(
     slices = [texts[first:end] for first, end in split_texts(list(texts), SLICE_CHARACTERS)]
     parts = list(in_threads(_short_and_sampled, slices, len(slices), n_jobs))
     short, sampled, long = zip(*parts, strict=True)
-    searches = [partial(_search_words, Words.concatenate(short), templates=templates)]
+    searches = [partial(_search_words, Words.concatenate(short), texts, templates=templates)]
     if (is_long := np.concatenate(long)).any():
         searches.append(partial(_search_samples, Words.concatenate(sampled), is_long))
     found = in_threads(operator.call, searches, len(searches), n_jobs)
@@ -86,7 +86,7 @@ def _short_and_sampled(texts: Sequence[str]) -> tuple[Words, Words, Array]:
     return words.of_rows(~is_long), words.sampled(), is_long
 
 
-def _search_words(words: Words, *, templates: bool) -> tuple[Array, Array]:
+def _search_words(words: Words, texts: Sequence[str], *, templates: bool) -> tuple[Array, Array]:
     """Compare texts word by word. A word's weight falls steeply only in a common passage."""
     shingles, rarity = Shingles.of(words, SHORT_SHINGLE), _rarity(words)
     common = rarity.take(shingles.table[:, FREQUENCY]) < 1
@@ -103,7 +103,23 @@ def _search_words(words: Words, *, templates: bool) -> tuple[Array, Array]:
     edits, same = overlap.other_size.max(axis=0) / WORD, overlap.shared_size / overlap.rarest
     edited = (edits <= MOST_EDITED_WORDS) * (same / (same + overlap.other_size)).min(axis=0)
     edited = templates * np.where(edits, edited, IDENTICAL)
-    return pairs, np.max([_contained(overlap), in_phrases, edited], axis=0)
+    mistyped = templates * _mistyped(pairs, overlap, words, texts)
+    return pairs, np.max([_contained(overlap), in_phrases, edited, mistyped], axis=0)
+
+
+def _mistyped(pairs: Array, overlap: Overlap, words: Words, texts: Sequence[str]) -> Array:
+    """One less the edit distance, as a share of the characters that are not boilerplate."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import cpdist
+
+    lengths = np.fromiter(map(len, texts), np.int64)[pairs.T]
+    sizes = np.diff(offsets_of(words.sizes)[words.offsets])[pairs.T] / WORD
+    own = (lengths * np.sqrt(overlap.weight / sizes)).min(axis=0)
+    close = np.flatnonzero(np.ptp(lengths, axis=0) <= MOST_TYPOS)
+    ones, others = ([texts[row] for row in rows] for rows in pairs[close].T.tolist())
+    typos = np.full(len(pairs), np.inf)
+    typos[close] = cpdist(ones, others, scorer=OSA.distance, score_cutoff=MOST_TYPOS)
+    return np.where(typos <= MOST_TYPOS, 1 - typos / own, 0)
 
 
 def _search_samples(samples: Words, is_long: Array) -> tuple[Array, Array]:
