@@ -50,6 +50,18 @@ def corpus(corpora):
 
 
 @pytest.fixture(scope="session")
+def without_copies():
+    """Gives `(texts, labels)` of which no two are near copies, so that every row is scored."""
+
+    def without_copies(texts, labels):
+        while len(kept := sorted(shiwake.suggest("fast", texts, len(texts)))) < len(texts):
+            texts, labels = [texts[row] for row in kept], [labels[row] for row in kept]
+        return texts, labels
+
+    return without_copies
+
+
+@pytest.fixture(scope="session")
 def tickets():
     """`(texts, labels)` of the bundled sample: four classes, in English and Japanese by turns."""
     data = shiwake.read(SAMPLE)

@@ -31,7 +31,8 @@ def test_it_chooses_on_dev_and_scores_on_test(reviews, tiny_encoder, tmp_path, m
     assert [len(texts) for texts, _ in parts] == [136, 24, 40]
     assert sorted(row for part in parts for row in zip(*part, strict=True)) == sorted(reviews)
     assert all("Scored on 24 rows" in table for table in (features, *tunings))
-    lines = {line.split("  ")[-1].strip(): line for line in final.splitlines() if "±" in line}
+    # The first table has the metrics of labels, and the second those of probabilities.
+    lines = {x.split("  ")[-1].strip(): x for x in reversed(final.splitlines()) if "±" in x}
     assert len(lines) == 6 + len(tunings) + 2
     assert tiny_encoder in lines
 

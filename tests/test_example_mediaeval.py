@@ -27,12 +27,12 @@ def test_it_runs_from_the_tables_to_the_t_tests(corpora, monkeypatch, capsys):
     assert wanda.audio[0] == pytest.approx(66.8288, abs=1e-4)
     assert "kw_diamond" in wanda.keywords
 
-    assert rules.count("±") == 2 * 7 * 5
+    assert rules.count("±") == 2 * 7 * 8
     assert all("always good: 0.707" in table for table in (plain, selected))
     assert 3 == kept.count(" on ") < len(example["kept"]) < 10
     assert t_tests.count("p = ") == 7
 
-    on_test = combined.split("\n\n")[3].splitlines()
+    on_test = combined.split("\n\n")[4].splitlines()
     f1 = {line.split("  ")[-1].strip(): line.split()[4][:5] for line in on_test[1:]}
     assert f1.pop("(baseline)") == f"{f1_score(answers == 'good', np.ones(223, bool)):.3f}"
     for way, settings in example["ensembles"].items():

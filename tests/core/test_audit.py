@@ -42,8 +42,10 @@ def test_most_changed_labels_of_a_real_corpus_are_found(corpus):
     names, changed = sorted(set(labels)), range(0, 1000, 20)
     for row in changed:
         labels[row] = names[names.index(labels[row]) - 1 - row % 3]
-    found = shiwake.audit(texts, labels, "fast")
-    assert len({each.position for each in found[:100]}.intersection(changed)) >= 38
+    audits = [shiwake.audit(texts, labels, {"preset": "fast", "random_state": n}) for n in range(5)]
+    assert (
+        np.mean([sum(each.position in changed for each in found[:100]) for found in audits]) >= 38
+    )
 
 
 def test_labels_keep_their_type(easy):
@@ -96,7 +98,11 @@ def test_copies_with_different_labels_are_reported_and_outvote_the_model(easy):
 def test_several_labels_a_row():
     pairs = [("fruit", "tools"), ("birds", "tools"), ("birds", "fruit"), ("fruit",), ("birds",)]
     labels = [list(pair) for pair in pairs * 12]
-    texts = [" ".join([*map(WORDS.get, row), str(n)]) for n, row in enumerate(labels)]
+    fillers = map("".join, np.random.default_rng(0).choice(list("qxzjv"), (60, 6)))
+    texts = [
+        " ".join([*map(WORDS.get, row), *[filler] * 4])
+        for row, filler in zip(labels, fillers, strict=True)
+    ]
     labels[0], labels[1], labels[3] = ["fruit"], ["birds", "tols"], ["fruit", "tools"]
     found = shiwake.audit(texts, labels)
     assert {each.position: each.suggested for each in found[:3]} == {

@@ -112,7 +112,8 @@ def test_each_threshold_is_the_lowest_that_the_exact_bound_vouches_for(report, o
 def test_a_few_right_answers_vouch_for_no_threshold(questions, rows, vouches):
     """0.95 ** 117 is the first power under 0.0025."""
     model, texts, _ = questions
-    report = shiwake.evaluate(model, texts[:rows], model.predict(texts[:rows]))
+    texts = [texts[row] for row in shiwake.suggest(None, texts, rows)]  # No two are copies.
+    report = shiwake.evaluate(model, texts, model.predict(texts))
     assert (report["coverage"][2]["min_confidence"] is not None) == vouches
 
 

@@ -172,3 +172,10 @@ def test_typing_mistakes_make_no_new_text(corpus, name):
         texts.append(text[:at] + text[at : at + 2][::-1] + text[at + 2 :])
     model = TextClassifier("fast").fit(texts, coin_tosses(ORIGINALS) * 3)
     assert model.validation_["accuracy"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_a_label_that_is_one_template_is_still_measured(english):
+    alerts = [f"Disk {number} of the backup server is full" for number in range(30)]
+    model = TextClassifier("fast").fit([*english[0], *alerts], [*english[1], *["alert"] * 30])
+    [scores] = (each for each in model.validation_["classes"] if each["label"] == "alert")
+    assert (scores["rows"], scores["recall"]) == (30, 1)

@@ -9,8 +9,9 @@ from shiwake import TextClassifier
 
 
 @pytest.fixture(scope="module")
-def rows(corpus):
-    return corpus("massive-en", rows=4000), corpus("massive-en", "dev")
+def rows(corpus, without_copies):
+    texts, labels = corpus("massive-en", rows=4000)
+    return without_copies(texts, labels), corpus("massive-en", "dev")
 
 
 @pytest.fixture(scope="module")

@@ -47,9 +47,10 @@ def test_the_same_batches_give_the_same_file(streamed, articles, tmp_path):
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
 
 
-def test_copies_of_rows_that_were_learned_are_not_held_out(articles):
+def test_copies_are_held_out_together_and_count_once(articles):
     texts, labels = (column[::25] * 12 for column in articles)
-    assert TextClassifier("streaming").fit_batches([(texts, labels)]).validation_ is None
+    scores = TextClassifier("streaming").fit_batches([(texts, labels)]).validation_
+    assert scores["rows"] <= len(set(texts)) / 4
 
 
 def test_short_sorted_rows_are_held_out_evenly_and_keep_a_promise(corpus):

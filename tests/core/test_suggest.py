@@ -20,7 +20,7 @@ def test_close_calls_are_chosen(settings, several):
     labels = [[label] for label in LABELS] if several else LABELS
     model = shiwake.TextClassifier("fast", **settings).fit(TAUGHT, labels)
     clear = [f"{text} x{n}" for n in range(10) for text in TAUGHT]
-    close = [f"apple hammer pear drill x{n}" for n in range(40)]
+    close = ["apple hammer", "drill and then pear"]
     chosen = shiwake.suggest(model, clear + close, n=2)
     assert len(chosen) == 2
     assert min(chosen) >= len(clear)

@@ -85,7 +85,9 @@ def test_rules_on_fields_are_in_the_fields_own_terms(reloaded):
 def test_rules_on_text_name_words():
     texts = [f"{verb} order {n}" for n in range(6) for verb in ("refund", "track", "find", "ship")]
     labels = ["billing" if "refund" in text else "delivery" for text in texts]
-    assert TextClassifier(classifier="rules").fit(texts, labels).describe()["notes"] == [
+    assert TextClassifier(classifier="rules", validate=False).fit(texts, labels).describe()[
+        "notes"
+    ] == [
         'if lacks "refund" then delivery (18 rows, 0 wrong)',
         "otherwise billing (6 rows, 0 wrong)",
     ]

@@ -101,6 +101,10 @@ class Targets:
         flags: Array = self.truth[:, None] == np.arange(len(self.classes))
         return flags
 
+    def pairs(self) -> tuple[Array, ...]:
+        """The row and the class's index of every label that a row has."""
+        return self.truth.nonzero() if self.multilabel else (np.arange(len(self.truth)), self.truth)
+
     def take(self, rows: Array) -> "Targets":
         return Targets(self.classes, self.truth[rows], self.form)
 

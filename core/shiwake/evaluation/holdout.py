@@ -135,7 +135,7 @@ class Holdout:
             enough: Only as many folds are used as it takes to hold out so many rows.
             ignored: A mask of rows that are never held out.
         """
-        n_rows, families = copies.n_rows, copies.groups()
+        n_rows, families = copies.n_rows, copies.families()
         usable = np.ones(n_rows, bool) if ignored is None else ~ignored
         clusters = families if self.groups is None else self.groups
         if self.times is not None:
@@ -143,7 +143,7 @@ class Holdout:
             return Splits(list(split_by_fold(np.where(latest, 0, NEVER))), latest, clusters)
         if self.given is not None:
             return _purged(self.given, usable, copies, clusters, seed)
-        joined, distinct = copies.groups(self.groups), len(np.unique(families))
+        joined, distinct = copies.groups(self.groups), len(np.unique(copies.groups()))
         if enough:
             n_folds = max(n_folds, n_rows // LARGEST_FOLD)
             if distinct < min(enough, n_rows / 2):
@@ -265,7 +265,7 @@ def _purged(
     splits: Iterable[TrainTest], usable: Array, copies: Copies, clusters: Array, seed: int | None
 ) -> Splits:
     """The splits, without the training rows that are copies of the rows that they score."""
-    families, free, once = copies.groups(), usable.copy(), []
+    families, free, once = copies.families(), usable.copy(), []
     for kept, held_out in splits:
         once.append((kept, held_out[free[held_out]]))
         free[held_out] = False

@@ -120,7 +120,10 @@ class CandidateData:
         return list(zip(*columns, strict=True))
 
     def copies(self, n_jobs: int | None) -> Copies:
-        return Copies.union([Copies.of_rows(rows, n_jobs) for rows in self._plainest_views()])
+        views = self._plainest_views()
+        if fields := {name: values for rows in views for name, values in rows.fields.items()}:
+            return Copies.of_rows(Rows.of(max(views, key=any), fields), n_jobs)
+        return Copies.union([Copies.of_rows(rows, n_jobs) for rows in views])
 
     def holding_out(self, **arguments: Any) -> "CandidateData":
         return replace(self, holdout=Holdout.of(self.targets.truth, **arguments))

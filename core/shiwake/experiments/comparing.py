@@ -70,7 +70,7 @@ def on_held_out(
     """Score unfitted models on the held-out rows and, perhaps, measure their files."""
     if data.holdout.validation:
         return _on_other_rows(models, {}, models, data, data.holdout.validation, ranker, n_jobs)
-    targets, copies = data.targets, data.copies(n_jobs)
+    targets, copies = data.targets, data.copies(n_jobs).without_templates(data.targets)
     check_scoring(ranker.metric, ranker.positive, [targets])
     pairs, evidence, clusters = scorable_splits(data, copies, n_folds, ranker.random_state)
     splits, row_folds = [], np.full(copies.n_rows, NEVER)
@@ -86,7 +86,7 @@ def on_held_out(
     comparison = ranker.rank(
         {name: answers[name] for name in models}, len(splits) * (len(splits) > 1)
     )
-    comparison.notes.extend(data.holdout.describe(int(copies.repeats().sum())))
+    comparison.notes.extend(data.holdout.describe(copies.count()))
     if data.holdout.is_plain and (unscored := int((row_folds == NEVER).sum())):
         comparison.notes.append(
             f"Not scored: {counted(unscored, 'row')} whose label has no other example."
@@ -142,7 +142,7 @@ def _on_other_rows(
     tested = tested.take(positions)
     targets = (training or tested).targets, tested.targets
     check_scoring(ranker.metric, ranker.positive, targets)
-    split = Split.end_to_end(*targets, tested.copies(n_jobs).groups(), measure_size=True)
+    split = Split.end_to_end(*targets, tested.copies(n_jobs).families(), measure_size=True)
     results = []
     for name, model in fitted.items():
         with naming_candidate(name):

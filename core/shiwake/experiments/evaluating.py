@@ -79,7 +79,7 @@ class _Accumulators:
     ) -> None:
         if new := labels[len(self._classes) :]:
             self._new_labels = sorted_classes([*self._new_labels, *new]).tolist()
-        copies = Copies.of_rows(rows, self._n_jobs).groups()
+        copies = Copies.of_rows(rows, self._n_jobs).families()
         self._every.add(truth, assessment, labels, copies)
         unseen = truth[~seen], assessment.take(~seen), labels
         self._unseen.add(*unseen, copies[~seen])

@@ -57,7 +57,8 @@ def search(
         return unfitted(models[best]).fit(data.rows(best), labels, validation=holdout)
 
     tested = fitted_on(choosing)
-    clusters = testing.copies(n_jobs).groups(testing.holdout.groups)
+    groups = testing.holdout.groups
+    clusters = testing.copies(n_jobs).families() if groups is None else groups
     split = Split.end_to_end(choosing.targets, testing.targets, clusters, measure_size=False)
     answers = PooledResults.pool([score_fitted(best, tested, testing.rows(best), split)])
     on_test = ranker.rank({best: answers}, 0)
@@ -80,6 +81,7 @@ def _hold_back(data: CandidateData, seed: int | None, n_jobs: int | None) -> Tra
         data = replace(
             data, holdout=data.holdout.take(np.arange(len(data.targets.truth)), nested=True)
         )
-    fifths = scorable_splits(data, data.copies(n_jobs), HOLD_BACK_ONE_IN, seed)
+    copies = data.copies(n_jobs).without_templates(data.targets)
+    fifths = scorable_splits(data, copies, HOLD_BACK_ONE_IN, seed)
     kept, held = fifths.splits[-1 if len(given) > 1 else 0]
     return kept, held[fifths.evidence[held]]

@@ -10,12 +10,10 @@ from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError
 from shiwake.experiments.candidates import unfitted
-from shiwake.labelling.copies import originals
 from shiwake.model import TextClassifier
 
 IMPLAUSIBLE = 0.1
 """A row is left out of the second pass if its label has less than this of the best's chance."""
-TEMPLATE_ROWS = 5
 ODDS_PER_COPY = 3.0
 """How much a copy of a text multiplies the odds of the label that it has."""
 
@@ -38,21 +36,15 @@ class OutOfFold:
         given = targets.indicator()
         predictions = cls(np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0)
         held_out = predictions._cross_validate(settings, rows, targets, np.ones(len(rows), bool))
-        # A label whose rows all come from one template cannot be held out, but is no slip.
-        distinct = targets.take(np.unique(originals(rows))).counts()
-        templated = (distinct >= TEMPLATE_ROWS) & ~given[held_out].any(axis=0)
         if not held_out.any():
             raise DataError(
                 "No row can be held out to judge it by the others: an audit needs several "
                 "different texts for a label. Check that the right column holds the labels."
             )
-        predictions.rare &= ~given[held_out].any(axis=0) & ~templated
-        unjudged = ~held_out & given[:, templated].any(axis=1)
+        predictions.rare &= ~given[held_out].any(axis=0)
         aside = ~held_out if targets.multilabel else ~held_out | predictions._implausible(targets)
-        aside &= ~unjudged
         if aside.any():
             predictions._cross_validate(settings, rows, targets, ~aside)
-        predictions.probabilities[unjudged] = predictions.chosen[unjudged] = given[unjudged]
         return predictions
 
     def add_votes_of_copies(self, copies: list[int], truth: Array) -> None:

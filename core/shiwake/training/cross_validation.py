@@ -42,7 +42,7 @@ class CrossValidation:
             return Splits.none(n_rows)
         enough = ENOUGH_FOR_A_PROMISE if settings.promises else ENOUGH_HELD_OUT
         enough = 1 if pipeline.classifier.component.capabilities.costly else enough
-        copies = self.batch.copies(settings.n_jobs)
+        copies = self.batch.copies(settings.n_jobs).without_templates(self.targets)
         return self.holdout.split(
             self.targets,
             copies,
@@ -136,7 +136,7 @@ def score_every_row(pipeline: Pipeline, data: TrainingSet, n_jobs: int | None = 
     known, truth = data.targets.aligned(pipeline.classes, pipeline.form)
     targets = Targets(np.array(known, object), truth, pipeline.form)
     scores = as_columns(pipeline.score(data.rows, n_jobs).output)
-    return HeldOutScores(scores, targets, None, Copies.of_rows(data.rows, n_jobs).groups())
+    return HeldOutScores(scores, targets, None, Copies.of_rows(data.rows, n_jobs).families())
 
 
 def score_validation(pipeline: Pipeline, data: TrainingSet, n_jobs: int | None) -> HeldOutScores:

@@ -79,7 +79,8 @@ def _fit_supervised(
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
     pipeline.remember(batch)
     if settings.validate:
-        pipeline.notes += holdout.describe(int(batch.copies(settings.n_jobs).repeats().sum()))
+        copies = batch.copies(settings.n_jobs).without_templates(targets)
+        pipeline.notes += holdout.describe(copies.count())
 
     def fit(pipeline: Pipeline, config: PipelineConfig, cache: StageCache) -> Pipeline:
         validator = CrossValidation(config, batch, targets, weights, holdout)

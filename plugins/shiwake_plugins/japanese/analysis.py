@@ -47,8 +47,7 @@ def _analyze_window(window: str, dictionary: UserDictionary | None) -> list[tupl
     if not hasattr(_this_thread, "janome"):
         from janome.tokenizer import Tokenizer
 
-        # The limit counts the characters after the first.
-        _this_thread.janome = Tokenizer(max_unknown_length=UserWord.LONGEST - 1)
+        _this_thread.janome = Tokenizer(max_unknown_length=UserWord.LONGEST)
     _this_thread.janome.user_dic = dictionary
     morphemes = []
     start = len(window) - len(window.lstrip())

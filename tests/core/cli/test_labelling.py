@@ -92,14 +92,15 @@ def test_suggest_passes_over_what_needs_no_label(run, write_csv):
     ],
 )
 def test_a_filled_sheet_is_read_with_no_options(run, write_csv, model, header, options, label):
-    write_csv("new.csv", [header, *([text, "other"] for text, _ in EASY)])
+    texts = ["Where is it?", "Refund me", "I cannot log in", "It broke"]
+    write_csv("new.csv", [header, *([text, "other"] for text in texts)])
     run("suggest", *model, "new.csv", "-n", "3", "-o", "sheet.xlsx", *options)
     sheet = shiwake.read("sheet.xlsx", labelled="optional", label_column=label)
     assert sheet.labels == [None] * 3
     filled = [(row | {label: "mine"}).values() for row in sheet.rows]
     data = shiwake.read(write_csv("filled.csv", [sheet.columns, *filled]))
     assert data.labels == ["mine"] * 3
-    assert data.texts == [EASY[int(row["source_row"]) - 2][0] for row in data.rows]
+    assert data.texts == [texts[int(row["source_row"]) - 2] for row in data.rows]
 
 
 @pytest.mark.parametrize(

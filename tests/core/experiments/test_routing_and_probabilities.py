@@ -39,10 +39,11 @@ def test_the_figures_for_one_label_are_scikit_learns(data):
     assert result.spread["log_loss"] == pytest.approx(losses.std() / len(losses) ** 0.5, rel=0.5)
 
 
-def test_a_candidate_routes_by_its_own_promise_in_each_fold(data):
+def test_a_candidate_routes_by_its_own_promise_in_each_fold(data, without_copies):
+    rows = without_copies(*data[0])
     promising = {"preset": "fast", "precision": 0.85, "recall": {"LOC": 0.6}}
-    comparison = shiwake.compare({"own": promising, "plain": "fast"}, *data[0])
-    (texts, labels), folds = map(np.array, data[0]), np.array(comparison.row_folds)
+    comparison = shiwake.compare({"own": promising, "plain": "fast"}, *rows)
+    (texts, labels), folds = map(np.array, rows), np.array(comparison.row_folds)
     right = []
     for held in (folds == fold for fold in range(5)):
         model = TextClassifier(**promising).fit(texts[~held], labels[~held])

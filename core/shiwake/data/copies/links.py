@@ -1,7 +1,7 @@
 """The graph of copies among some rows, and the groups that it makes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,10 +10,13 @@ from shiwake._util.arrays import Array
 from shiwake.data.copies.similarity import IDENTICAL, near_copies
 from shiwake.data.copies.union_find import join_groups
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
+from shiwake.data.labels import Targets
 from shiwake.data.rows import Rows
 
 LARGEST_GROUP_SHARE, SMALL_GROUP = 0.05, 20
 """Chains of quotations could join most rows, and leave none to hold out. So groups are limited."""
+EXACT = IDENTICAL + 1
+TEMPLATE_SHARE, TEMPLATE_TEXTS = 0.8, 6
 
 
 @dataclass(frozen=True)
@@ -22,19 +25,23 @@ class Copies:
 
     Attributes:
         later, earlier: The two positions of each link, the strongest links first.
-        identical: Whether the two differ in nothing but ids, case and punctuation.
+        similarity: `EXACT`; `IDENTICAL` if only ids, case and punctuation differ; or up to 1.
+        of_text: False for rows with fields alone, where equal values may well be separate cases.
     """
 
     n_rows: int
     later: Array
     earlier: Array
-    identical: Array
+    similarity: Array
+    of_text: bool = True
 
     @classmethod
     def find(
         cls, texts: Sequence[str], fingerprints: Array, n_jobs: int | None, *, has_fields: bool
     ) -> Self:
         """Exact copies have equal `fingerprints`. Beside fields, a stock phrase makes no copy."""
+        if not len(texts):
+            return cls(0, fingerprints, fingerprints, np.empty(0))
         _, firsts, inverse = np.unique(fingerprints, return_index=True, return_inverse=True)
         distinct, originals = np.sort(firsts), firsts[inverse]
         repeats = np.flatnonzero(originals != np.arange(len(texts)))
@@ -43,10 +50,9 @@ class Copies:
             its_texts, np.bincount(originals)[distinct], n_jobs, templates=not has_fields
         )
         later, earlier = distinct[pairs].T
-        identical = np.append(np.ones(len(repeats), bool), similarity == IDENTICAL)
-        return cls(
-            len(texts), np.append(repeats, later), np.append(originals[repeats], earlier), identical
-        )
+        later, earlier = np.append(repeats, later), np.append(originals[repeats], earlier)
+        similarity = np.append(np.full(len(repeats), EXACT), similarity)
+        return cls(len(texts), later, earlier, similarity, any(texts))
 
     @classmethod
     def of_rows(cls, rows: Rows, n_jobs: int | None) -> Self:
@@ -55,13 +61,38 @@ class Copies:
         return cls.find(rows, fingerprints, n_jobs, has_fields=bool(rows.fields))
 
     @classmethod
-    def union(cls, parts: Sequence["Copies"]) -> Self:
-        arrays = zip(*((each.later, each.earlier, each.identical) for each in parts), strict=True)
-        return cls(parts[0].n_rows, *map(np.concatenate, arrays))
+    def union(cls, parts: Sequence[Self]) -> Self:
+        arrays = zip(*((each.later, each.earlier, each.similarity) for each in parts), strict=True)
+        later, earlier, similarity = map(np.concatenate, arrays)
+        return replace(parts[0], later=later, earlier=earlier, similarity=similarity)
 
-    def repeats(self) -> Array:
-        """Whether each row is a copy of an earlier one."""
-        return np.bincount(self.later, minlength=self.n_rows) > 0
+    def without_templates(self, targets: Targets) -> "Copies":
+        """Unlink the rows of a template that makes up nearly all of a label, as an alert's does.
+
+        That label's next rows will be from the template too, and it could not else be held out.
+        """
+        groups, exact = self.groups(), self.similarity == EXACT
+        rows, labels = targets.pairs()
+        distinct = ~np.isin(rows, self.later[exact])
+        rows, labels = rows[distinct], labels[distinct]
+        cells, counts = np.unique(labels * self.n_rows + groups[rows], return_counts=True)
+        least = np.maximum(TEMPLATE_TEXTS, TEMPLATE_SHARE * np.bincount(labels))
+        templates = cells[counts >= least[cells // self.n_rows]] % self.n_rows
+        kept = exact | ~np.isin(groups[self.later], templates)
+        return replace(
+            self,
+            later=self.later[kept],
+            earlier=self.earlier[kept],
+            similarity=self.similarity[kept],
+        )
+
+    def count(self) -> int:
+        """How many texts are a copy of an earlier one."""
+        return len(np.unique(self.later)) if self.of_text else 0
+
+    def families(self) -> Array:
+        """Equal for rows that are one piece of evidence."""
+        return self.groups() if self.of_text else np.arange(self.n_rows)
 
     def linked_to(self, rows: Array) -> Array:
         """Whether each row has a copy among those that this mask marks."""
@@ -83,5 +114,5 @@ class Copies:
             parents = firsts[inverse]
         largest = max(SMALL_GROUP, int(LARGEST_GROUP_SHARE * self.n_rows))
         # One stock sentence must not join every customer who wrote it.
-        limits = np.where(self.identical & (given is None), self.n_rows, largest)
+        limits = np.where((self.similarity >= IDENTICAL) & (given is None), self.n_rows, largest)
         return join_groups(parents, np.column_stack([self.later, self.earlier]), limits)
