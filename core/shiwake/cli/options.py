@@ -66,7 +66,14 @@ reading_options = combine_options(
         help="What stands between several labels in one cell.",
     ),
     click.option("--encoding", metavar="NAME", help="Such as cp932. Detected if left out."),
-    click.option("--sheet", type=utf8_text, metavar="NAME", help="The sheet of a workbook."),
+    click.option(
+        "--sheet",
+        type=utf8_text,
+        multiple=True,
+        metavar="[FILE:]NAME",
+        help="A sheet of the workbooks, or of one. Repeatable.",
+    ),
+    click.option("--all-sheets", is_flag=True, help="Read every visible sheet that has a table."),
     click.option("--reader", metavar="NAME", help="The format of the data, if its name misleads."),
 )
 model_options = combine_options(

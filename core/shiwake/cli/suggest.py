@@ -108,7 +108,7 @@ def _table_to_label(chosen: shiwake.Dataset, label: str, fields: tuple[str, ...]
     def is_clear(table: ResultTable, text_columns: set[str]) -> bool:
         with suppress(DataError):
             texts, found = request.choose(table.columns, "")
-            return (set(texts), found) == (text_columns, label)
+            return (set(texts), found) == (text_columns, [label])
         return False
 
     if is_clear(sheet, chosen.text_columns):

@@ -1,9 +1,10 @@
 """Decides which columns hold the text, and which the label."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from shiwake._util.wording import listed, option
 from shiwake.data import column_names as known
@@ -19,22 +20,24 @@ class ColumnRequest:
 
     Attributes:
         text: The text columns that were named, if any.
-        label: The label column, if it was named.
+        labels: The label columns that were named, if any.
         labelled: Whether a label column is needed.
         fields: The columns that are used as fields, and so are neither the text nor the label.
         needs_text: Whether a text column is needed. Beside fields, only a usual name makes one.
         textless: Whether no column is the text, whatever it is called.
         may_be_labelled: Whether a label column that is not needed is still used, if its name is
             the one that was asked for or a usual one.
+        trained_text: The text columns that a model was trained on, if none were named.
     """
 
     text: tuple[str, ...] = ()
-    label: str | None = None
+    labels: tuple[str, ...] = ()
     labelled: bool = True
     fields: tuple[str, ...] = ()
     needs_text: bool = True
     textless: bool = False
     may_be_labelled: bool = False
+    trained_text: tuple[str, ...] = ()
 
     @property
     def by_number(self) -> bool:
@@ -44,7 +47,7 @@ class ColumnRequest:
 
     @cached_property
     def _requested_names(self) -> set[str]:
-        names = (*self.text, self.label, *self.fields)
+        names = (*self.text, *self.labels, *self.fields)
         return {normalize_name(name) for name in names if name and not name.isdecimal()}
 
     def evidence(self, cells: Iterable[object]) -> int:
@@ -58,32 +61,36 @@ class ColumnRequest:
             + bool(names & (known.NAMED_TEXT | known.MAIN_BODY))
         )
 
-    def choose(self, columns: Sequence[str], origin: str) -> tuple[list[str], str | None]:
-        """The text columns and the label column. `origin` names the input in errors."""
+    def choose(
+        self, columns: Sequence[str], origin: str, sample: Sequence[Mapping[str, Any]] = ()
+    ) -> tuple[list[str], list[str]]:
+        """The text columns and the label columns. `origin` names the input in errors."""
         fields = set(self.find_fields(columns, origin).values())
         table = _ColumnFinder(columns, origin, fields)
         texts = [table.named(name, "text") for name in self.text]
-        label = self._named_label(table)
-        if label in texts:
-            raise DataError(f"{origin}: {label!r} cannot be both the text and the label.")
-        if label in fields:
-            raise label_as_field(label, origin)
+        labels = self._named_labels(table)
+        for label in labels:
+            if label in texts:
+                raise DataError(f"{origin}: {label!r} cannot be both the text and the label.")
+            if label in fields:
+                raise label_as_field(label, origin)
         if not self.textless:
-            texts = texts or table.usual_texts(taken=[label or self.label])
-        if (self.labelled or self.may_be_labelled) and not self.label:
-            label = table.usual_label(taken=texts)
+            texts = texts or table.usual_texts(taken=labels or self.labels)
+        if (self.labelled or self.may_be_labelled) and not self.labels:
+            labels = list(filter(None, [table.usual_label(taken=texts)]))
         if self.needs_text and not texts:
             if self.fields:  # A column that is left over may well leak the label.
                 raise table.error("cannot tell which column holds the text", "text")
-            texts = [table.only_one_left("text", taken=[label])]
-        if self.labelled and label is None:
-            label = table.only_one_left("label", taken=texts)
-        return texts, label
+            texts = [table.only_one_left("text", taken=labels)]
+        if self.labelled and not labels:
+            labels = [table.only_one_left("label", taken=texts)]
+        return texts, labels
 
-    def _named_label(self, table: "_ColumnFinder") -> str | None:
-        if self.label and self.labelled:
-            return table.named(self.label, "label")
-        return table.find(self.label, "label") if self.label and self.may_be_labelled else None
+    def _named_labels(self, table: "_ColumnFinder") -> list[str]:
+        if self.labelled:
+            return [table.named(name, "label") for name in self.labels]
+        found = (table.find(name, "label") for name in self.labels if self.may_be_labelled)
+        return list(filter(None, found))
 
     def find_fields(self, columns: Sequence[str], origin: str) -> dict[str, str]:
         """The column of each field, which must be there."""

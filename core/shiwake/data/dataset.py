@@ -21,9 +21,11 @@ class Dataset:
         rows: Each row's own values, unchanged. A row lacks a column that its input did not give it.
         row_numbers: Where each row is in its file: its first line, or its row of the sheet.
         files: The input that each row is from, by the name that it was given by.
+        sheets: The sheet that each row is from, or None if its input has none.
         notes: Sentences that say what was read, how, and what was left out.
         fields: For each field that was asked for, its value in every row, unchanged.
         text_columns: Those that the texts came from, in any input.
+        text_choices: The same in order, once for each different choice among the inputs.
         label_columns: Those that the labels came from.
         text_was_named: Whether the caller chose the text columns.
         total: The number of rows that were read: of all the batches, if this is one.
@@ -41,6 +43,8 @@ class Dataset:
     text_was_named: bool = False
     files: list[str] = field(default_factory=list)
     total: int = 0
+    sheets: list[str | None] = field(default_factory=list)
+    text_choices: list[tuple[str, ...]] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -68,6 +72,7 @@ class Dataset:
             rows=some(self.rows),
             row_numbers=some(self.row_numbers),
             files=some(self.files),
+            sheets=some(self.sheets),
             fields={name: some(values) for name, values in self.fields.items()},
         )
 
@@ -78,6 +83,7 @@ class Dataset:
         self.rows += batch.rows
         self.row_numbers += batch.row_numbers
         self.files += batch.files
+        self.sheets += batch.sheets
         for name, values in self.fields.items():
             values += batch.fields[name]
 

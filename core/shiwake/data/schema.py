@@ -130,7 +130,7 @@ class InputSchema:
         if self.text_columns == ():
             return []
         fields = tuple(match_fields(self.field_names, names, TABLE).values())
-        request = ColumnRequest(self.text_columns or (), None, False, fields, self.needs_text)
+        request = ColumnRequest(self.text_columns or (), (), False, fields, self.needs_text)
         return request.choose(names, TABLE)[0]
 
     def _clean_fields(self, table: Fields) -> Fields:

@@ -17,7 +17,11 @@ from shiwake.errors import SettingsError
 from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
 from shiwake.reading.formats import choose_reader
 from shiwake.reading.scanning import ScannedInput
+from shiwake.reading.sheets import select_sheets
 from shiwake.registry import Registry, default_registry
+
+Names = str | int | Sequence[str | int] | None
+"""A name or a position from 1, or several."""
 
 BATCHES_CACHED = 5
 """Inputs of up to this many full batches are read only once."""
@@ -25,14 +29,16 @@ BATCHES_CACHED = 5
 
 def read(
     *paths: StrPath,
-    text_column: str | int | Sequence[str | int] | None = None,
-    label_column: str | int | None = None,
+    text_column: Names = None,
+    label_column: Names = None,
     fields: str | Iterable[str] | None = None,
     encoding: str | None = None,
-    sheet: str | int | None = None,
+    sheet: Names = None,
+    all_sheets: bool = False,
     label_separator: str | None = None,
     reader: str | None = None,
     labelled: bool | Literal["optional"] = True,
+    trained_text: Sequence[str] = (),
     registry: Registry | None = None,
 ) -> Dataset:
     """Read texts and labels from files, folders, or "-" for standard input.
@@ -63,6 +69,8 @@ def read(
         fields=fields,
         encoding=encoding,
         sheet=sheet,
+        all_sheets=all_sheets,
+        trained_text=trained_text,
         label_separator=label_separator,
         reader=reader,
         labelled=labelled,
@@ -78,14 +86,16 @@ def read(
 
 def read_batches(
     *paths: StrPath,
-    text_column: str | int | Sequence[str | int] | None = None,
-    label_column: str | int | None = None,
+    text_column: Names = None,
+    label_column: Names = None,
     fields: str | Iterable[str] | None = None,
     encoding: str | None = None,
-    sheet: str | int | None = None,
+    sheet: Names = None,
+    all_sheets: bool = False,
     label_separator: str | None = None,
     reader: str | None = None,
     labelled: bool | Literal["optional"] = True,
+    trained_text: Sequence[str] = (),
     registry: Registry | None = None,
     batch_rows: int | None = BATCH_ROWS,
     batch_characters: int | None = BATCH_CHARACTERS,
@@ -102,26 +112,26 @@ def read_batches(
     """
     if not paths or not all(isinstance(path, str | os.PathLike) and path for path in paths):
         raise SettingsError('Give each file or folder as a path: read("a.csv", "b.csv").')
-    text_columns = [text_column] if isinstance(text_column, str | int) else text_column or ()
+    text_columns = _names(text_column)
     names = [fields] if isinstance(fields, str) else () if fields is None else fields
     names = tuple(dict.fromkeys(map(str, names)))
     request = ColumnRequest(
-        tuple(map(str, text_columns)),
-        _name(label_column),
+        text_columns,
+        _names(label_column),
         bool(labelled) and labelled != "optional",
         names,
         needs_text=not names,
         textless=bool(names) and text_column is not None and not text_columns,
         may_be_labelled=labelled == "optional",
+        trained_text=tuple(trained_text),
     )
     encoding = named_encoding(encoding) if encoding else None
     limits = BatchLimits(batch_rows, batch_characters)
 
     inputs, cache_limit = [], BATCHES_CACHED * (batch_characters or 0)
-    for path in paths:
-        location = None if os.fspath(path) == "-" else Path(path)
-        source = Source(location, request, encoding, _name(sheet))
-        its_reader = choose_reader(source, reader, registry or default_registry())
+    sources = [Source(None if os.fspath(x) == "-" else Path(x), request, encoding) for x in paths]
+    found = [(x, choose_reader(x, reader, registry or default_registry())) for x in sources]
+    for source, its_reader in select_sheets(found, _names(sheet), every=all_sheets):
         inputs.append(ScannedInput(source, its_reader, label_separator, limits, cache_limit))
         cache_limit -= inputs[-1].size
     yield from _harmonized_batches(inputs, request)
@@ -146,6 +156,7 @@ def _harmonized_batches(inputs: list[ScannedInput], request: ColumnRequest) -> I
             columns=columns,
             notes=notes,
             text_columns=text_columns,
+            text_choices=list(dict.fromkeys(tuple(x.text_columns) for x in extractors if x.kept)),
             label_columns=label_columns,
             text_was_named=bool(request.text),
             total=total,
@@ -153,5 +164,6 @@ def _harmonized_batches(inputs: list[ScannedInput], request: ColumnRequest) -> I
         notes = []
 
 
-def _name(choice: str | int | None) -> str | None:
-    return None if choice is None else str(choice)
+def _names(choice: Names) -> tuple[str, ...]:
+    several = [choice] if isinstance(choice, str | int) else choice or ()
+    return tuple(map(str, several))

@@ -20,6 +20,7 @@ from shiwake.reading.batching import BatchLimits
 from shiwake.reading.formats import ReaderComponent
 
 FIELDS_IN_A_NOTE = 8
+SAMPLE_ROWS = 400
 
 
 @dataclass
@@ -65,6 +66,7 @@ class RowExtractor:
             batch.rows.append(values)
             batch.row_numbers.append(number)
         batch.files = [self.source.name] * len(batch)
+        batch.sheets = [self.source.sheet] * len(batch)
         for name, column in self.fields.items():
             batch.fields[name] = [values.get(column) for values in batch.rows]
         self.kept += len(batch)
@@ -119,6 +121,8 @@ class ScannedInput:
         self.size = 0
         self._cache: deque[Dataset] | None = deque()
         self._is_empty = True
+        self._rows_seen, self._step = 0, 1
+        self._sample: list[dict[str, Any]] = []
 
         guess = self._scan()
         self.columns = self.columns or source.header
@@ -151,6 +155,7 @@ class ScannedInput:
         for rows, size in self._read():
             names = chain(self.columns, chain.from_iterable(values for _, values in rows))
             self.columns = list(dict.fromkeys(names))
+            self._add_to_sample([values for _, values in rows])
             try:
                 if self._is_empty:
                     self._is_empty = False
@@ -160,6 +165,13 @@ class ScannedInput:
             except DataError:  # A later column may resolve it. If none does, it is raised again.
                 extractor = None
         return extractor
+
+    def _add_to_sample(self, rows: list[dict[str, Any]]) -> None:
+        """Keep every nth row, whatever the size of the batches. The step doubles as they come."""
+        self._sample += rows[-self._rows_seen % self._step :: self._step]
+        self._rows_seen += len(rows)
+        while len(self._sample) > SAMPLE_ROWS:
+            self._sample, self._step = self._sample[::2], 2 * self._step
 
     def _read(self) -> Iterator[tuple[list[NumberedRow], int]]:
         return self.limits.split(self.reader.instance.read(self.source))
@@ -176,8 +188,8 @@ class ScannedInput:
         labels_as_text = self.reader.capabilities.labels_as_text
         extractor = RowExtractor(source, self.separator, labels_as_text)
         if not self._is_empty:
-            chosen = source.columns.choose(self.columns, source.name)
-            extractor.text_columns, extractor.label_column = chosen
+            texts, labels = source.columns.choose(self.columns, source.name, self._sample)
+            extractor.text_columns, extractor.label_column = texts, next(iter(labels), None)
             extractor.fields = source.columns.find_fields(self.columns, source.name)
         return extractor
 
