@@ -96,13 +96,6 @@ def test_labels_in_text_files_stay_strings(read):
     assert read("text,label\n" + "".join(f"hello,{label}\n" for label in labels)).labels == labels
 
 
-def test_labels_are_trimmed_and_lookalikes_pointed_out(read):
-    data = read("text,label\na,Spam\nb,spam\nc,spam \nd,　ﾊﾑ\ne,ハム\nf,eggs\n")
-    assert data.labels == ["Spam", "spam", "spam", "ﾊﾑ", "ハム", "eggs"]
-    assert data.rows[2]["label"] == "spam "
-    assert data.notes[-1].endswith("'Spam' and 'spam'; 'ﾊﾑ' and 'ハム'.")
-
-
 def test_marks_stored_apart_do_not_make_another_label(read):
     data = read("text,label\na,バグ\nb,ハ\u3099ク\u3099\nc,大\ufa10\n")
     assert data.labels == ["バグ", "バグ", "大\ufa10"]

@@ -39,6 +39,10 @@ class FirstFew:
         if self.count <= self.most:
             self.items.append(item)
 
+    def extend(self, other: "FirstFew") -> None:
+        self.items = [*self.items, *other.items][: self.most]
+        self.count += other.count
+
     def __len__(self) -> int:
         return self.count
 

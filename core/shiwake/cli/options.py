@@ -58,13 +58,22 @@ reading_options = combine_options(
         metavar="NAME",
         help="The column of text. Repeat it to join several.",
     ),
-    click.option("--label-column", type=utf8_text, metavar="NAME", help="The column of labels."),
+    click.option(
+        "--label-column",
+        type=utf8_text,
+        multiple=True,
+        metavar="NAME",
+        help="The column of labels. Repeat it for levels, or for a column for each label.",
+    ),
     click.option(
         "--label-separator",
         type=utf8_text,
         metavar="TEXT",
         help="What stands between several labels in one cell.",
     ),
+    click.option("--label-map", type=FILE, help="Two columns: an old label, and its new one."),
+    click.option("--categories", type=FILE, help="The valid labels. Others are reported."),
+    click.option("--exact-labels", is_flag=True, help="Take labels as written, and merge none."),
     click.option("--encoding", metavar="NAME", help="Such as cp932. Detected if left out."),
     click.option(
         "--sheet",

@@ -42,8 +42,25 @@ class Program(click.Group):
             note("Interrupted.")
             ctx.exit(_STOPPED_BY_SIGNAL + signal.SIGINT)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, click.Context(command, ctx, name), rest)
+        return name, command, rest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # The order of use helps more than the alphabet.
+
+
+def _refuse_repeats(command: click.Command, context: click.Context, args: list[str]) -> None:
+    """click would keep the last value of an option, and drop the others without a word."""
+    _, rest, given = command.make_parser(context).parse_args(list(args))
+    for each in given:
+        takes_one = isinstance(each, click.Option) and not (each.multiple or each.is_flag)
+        if takes_one and given.count(each) > 1:
+            raise click.UsageError(f"{each.opts[-1]} takes one value. Give it once.", context)
+    if isinstance(command, click.Group) and rest and (inner := command.commands.get(rest[0])):
+        _refuse_repeats(inner, click.Context(inner, context, rest[0]), rest[1:])
 
 
 def _exit_on_signal(number: int, _frame: object) -> None:

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from shiwake._util.decoding import named_encoding
 from shiwake._util.files import StrPath
-from shiwake.data.cells import LabelSummary
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
 from shiwake.errors import SettingsError
 from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
 from shiwake.reading.formats import choose_reader
+from shiwake.reading.labels.converting import LabelConverter, LabelOptions
+from shiwake.reading.labels.files import Categories, LabelMap, read_categories, read_label_map
 from shiwake.reading.scanning import ScannedInput
 from shiwake.reading.sheets import select_sheets
 from shiwake.registry import Registry, default_registry
@@ -36,9 +37,13 @@ def read(
     sheet: Names = None,
     all_sheets: bool = False,
     label_separator: str | None = None,
+    label_map: LabelMap = None,
+    categories: Categories = None,
+    exact_labels: bool = False,
     reader: str | None = None,
     labelled: bool | Literal["optional"] = True,
     trained_text: Sequence[str] = (),
+    trained_labels: Iterable[Any] = (),
     registry: Registry | None = None,
 ) -> Dataset:
     """Read texts and labels from files, folders, or "-" for standard input.
@@ -48,15 +53,21 @@ def read(
     Args:
         text_column: A name or a position from 1, or several, whose values are joined by a newline.
             `[]` reads only fields.
-        label_column: A name or a position from 1.
+        label_column: The same. Several are indicators, several labels a row, or levels.
         fields: The names of other columns that a model is to use. Then there need be no text.
         encoding: That of text files.
-        sheet: The name of a workbook's sheet, or its position from 1.
+        sheet: The name of a workbook's sheet, or its position from 1; or several.
+        all_sheets: Whether every visible sheet that has a table is read.
         label_separator: What divides several labels in one cell. Without it no cell is split.
+        label_map: Each old label's new one, as a dict or a file of two columns.
+        categories: The valid labels, or a file of them. Rows with another are left out.
+        exact_labels: Whether labels are taken as written, with no spellings merged.
         reader: The name of the format.
         labelled: If true, rows with no label are left out and, without fields, those with no
             text. If false, no labels are read and every row is kept, to line up with the input.
             If "optional", every row is kept, and one that has no label has None.
+        trained_text, trained_labels: The text columns and the labels of the model that the rows
+            are for. Those columns are preferred, and those spellings.
 
     Raises:
         DataError: An input is malformed or ambiguous, or has no labelled row where one is needed.
@@ -72,6 +83,10 @@ def read(
         all_sheets=all_sheets,
         trained_text=trained_text,
         label_separator=label_separator,
+        label_map=label_map,
+        categories=categories,
+        exact_labels=exact_labels,
+        trained_labels=trained_labels,
         reader=reader,
         labelled=labelled,
         registry=registry,
@@ -93,9 +108,13 @@ def read_batches(
     sheet: Names = None,
     all_sheets: bool = False,
     label_separator: str | None = None,
+    label_map: LabelMap = None,
+    categories: Categories = None,
+    exact_labels: bool = False,
     reader: str | None = None,
     labelled: bool | Literal["optional"] = True,
     trained_text: Sequence[str] = (),
+    trained_labels: Iterable[Any] = (),
     registry: Registry | None = None,
     batch_rows: int | None = BATCH_ROWS,
     batch_characters: int | None = BATCH_CHARACTERS,
@@ -126,33 +145,42 @@ def read_batches(
         trained_text=tuple(trained_text),
     )
     encoding = named_encoding(encoding) if encoding else None
-    limits = BatchLimits(batch_rows, batch_characters)
+    limits, registry = BatchLimits(batch_rows, batch_characters), registry or default_registry()
+    label_options = LabelOptions(
+        label_separator,
+        exact_labels,
+        read_label_map(label_map, registry),
+        read_categories(categories, registry),
+        list(trained_labels),
+        needed=request.labelled,
+    )
 
     inputs, cache_limit = [], BATCHES_CACHED * (batch_characters or 0)
     sources = [Source(None if os.fspath(x) == "-" else Path(x), request, encoding) for x in paths]
-    found = [(x, choose_reader(x, reader, registry or default_registry())) for x in sources]
+    found = [(x, choose_reader(x, reader, registry)) for x in sources]
     for source, its_reader in select_sheets(found, _names(sheet), every=all_sheets):
-        inputs.append(ScannedInput(source, its_reader, label_separator, limits, cache_limit))
+        inputs.append(ScannedInput(source, its_reader, label_options, limits, cache_limit))
         cache_limit -= inputs[-1].size
-    yield from _harmonized_batches(inputs, request)
+    yield from _harmonized_batches(inputs, request, label_options)
 
 
-def _harmonized_batches(inputs: list[ScannedInput], request: ColumnRequest) -> Iterator[Dataset]:
+def _harmonized_batches(
+    inputs: list[ScannedInput], request: ColumnRequest, label_options: LabelOptions
+) -> Iterator[Dataset]:
     """The batches of all the inputs, each with the columns and label type of the whole."""
     extractors = [each.extractor for each in inputs]
-    labels = LabelSummary()
-    for extractor in extractors:
-        labels.merge(extractor.labels)
-    notes = [*chain.from_iterable(each.notes for each in inputs), *labels.notes()]
+    labels = LabelConverter([each.labels for each in extractors], label_options)
+    for each in inputs:
+        each.use_labels(labels)
+    notes = [*chain.from_iterable(each.notes() for each in inputs), *labels.notes()]
     columns = list(dict.fromkeys(chain.from_iterable(each.columns for each in inputs)))
     text_columns = {column for extractor in extractors for column in extractor.text_columns}
-    label_columns = {each.label_column for each in extractors if each.label_column}
-    total = sum(extractor.kept for extractor in extractors)
+    label_columns = {column for each in extractors for column in each.labels.columns}
+    total = sum(each.total for each in inputs)
     batches: Iterable[Dataset] = filter(len, chain.from_iterable(map(ScannedInput.batches, inputs)))
     for batch in batches if total else [Dataset(fields={name: [] for name in request.fields})]:
         yield replace(
             batch,
-            labels=labels.harmonize(batch.labels),
             columns=columns,
             notes=notes,
             text_columns=text_columns,

@@ -6,20 +6,25 @@ Even the last row can add a column, make the labels multi-label or be malformed.
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow
-from shiwake.data.cells import LabelSummary, UnusableValueError, join_texts, label_of, text_of
+from shiwake.data.cells import UnusableValueError, join_texts, text_of
 from shiwake.data.column_names import AUDIT_SHEET
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import DataError
 from shiwake.reading.batching import BatchLimits
 from shiwake.reading.formats import ReaderComponent
+from shiwake.reading.labels.cells import Cells, LabelCells
+from shiwake.reading.labels.converting import LabelConverter, LabelOptions
+from shiwake.reading.labels.spellings import NoLabel
 
 FIELDS_IN_A_NOTE = 8
+MOST_REASONS = 20
 SAMPLE_ROWS = 400
 
 
@@ -27,41 +32,35 @@ SAMPLE_ROWS = 400
 class RowExtractor:
     """Extracts batches with one choice of columns, which is what `==` compares.
 
-    Rows that cannot be learned from are left out, and counted.
+    Rows that cannot be learned from are left out, and counted. A batch's labels are still `Cells`.
     """
 
     source: Source = field(compare=False)
-    separator: str | None
-    labels_as_text: bool
+    labels: LabelCells
     text_columns: list[str] = field(default_factory=list)
-    label_column: str | None = None
     fields: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.kept = 0
         self.left_out: dict[str, FirstFew] = defaultdict(FirstFew)
-        self.labels = LabelSummary()
 
     def extract(self, rows: list[NumberedRow]) -> Dataset:
-        batch, request, label_column = Dataset(), self.source.columns, self.label_column
+        batch, request, labels = Dataset(), self.source.columns, self.labels
         for number, values in rows:
-            parts, label = [], None
             try:
-                for column in self.text_columns:
-                    parts.append(text_of(values.get(column)))
-                if label_column is not None:
-                    column = label_column
-                    label = label_of(values.get(label_column), self.separator, self.labels_as_text)
+                text = self._text(values)
+                cells = labels.read(values, number) if labels.columns else None
             except UnusableValueError as error:
-                raise self.source.error(f"{column!r} {error}.", number) from None
-            text = join_texts(parts)
-            if request.labelled and label_column is not None:
+                raise self.source.error(f"{error}.", number) from None
+            if request.labelled and labels.columns:
                 empty = not request.fields and (not text or text.isspace())
-                if reason := _reason_to_leave_out(values, label_column, label, empty=empty):
+                if reason := _reason_to_leave_out(values, labels.columns[0], cells, empty=empty):
                     self.left_out[reason].append(number)
                     continue
             if request.labelled or request.may_be_labelled:
-                batch.labels.append(label)
+                batch.labels.append(cells)
+                if cells:
+                    labels.count(cells, number)
             batch.texts.append(text)
             batch.rows.append(values)
             batch.row_numbers.append(number)
@@ -70,23 +69,38 @@ class RowExtractor:
         for name, column in self.fields.items():
             batch.fields[name] = [values.get(column) for values in batch.rows]
         self.kept += len(batch)
-        self.labels.add(batch.labels)
         return batch
+
+    def _text(self, values: dict[str, Any]) -> str:
+        parts = []
+        try:
+            for column in self.text_columns:
+                parts.append(text_of(values.get(column)))
+        except UnusableValueError as error:
+            raise UnusableValueError(f"{column!r} {error}") from None
+        return join_texts(parts)
 
     def format_choice(self) -> str:
         used = [
             f"text from {listed(self.text_columns)}" if self.text_columns else "no text",
             self.fields and f"fields from {listed(self.fields.values(), FIELDS_IN_A_NOTE)}",
-            self.label_column and f"labels from {self.label_column!r}",
+            self.labels.columns and f"labels from {listed(self.labels.columns, FIELDS_IN_A_NOTE)}",
         ]
         return ", ".join(map(str, filter(None, used)))
 
     def format_left_out(self) -> list[str]:
-        return [
-            f"Left out {counted(len(numbers), 'row')} with {reason} "
-            f"({self.source.unit}{'s' if len(numbers) > 1 else ''} {numbers})."
-            for reason, numbers in self.left_out.items()
+        notes = [
+            f"Left out {counted(len(rows), 'row')} with {reason} ({self._located(rows)})."
+            for reason, rows in islice(self.left_out.items(), MOST_REASONS)
         ]
+        if others := sum(map(len, islice(self.left_out.values(), MOST_REASONS, None))):
+            notes.append(f"Left out {counted(others, 'more row')} for their labels.")
+        if dittos := self.labels.dittos:
+            notes.append(f"Took a ditto mark for the label above it ({self._located(dittos)}).")
+        return notes
+
+    def _located(self, numbers: FirstFew) -> str:
+        return f"{self.source.unit}{'s' if len(numbers) > 1 else ''} {numbers}"
 
 
 def _reason_to_leave_out(values: dict[str, Any], column: str, label: object, *, empty: bool) -> str:
@@ -94,7 +108,7 @@ def _reason_to_leave_out(values: dict[str, Any], column: str, label: object, *, 
         return "no text or label" if label is None else "an empty text"
     if label is None:
         return "an empty label"
-    if values[column] == column and all(value in (name, "") for name, value in values.items()):
+    if values.get(column) == column and all(value in (name, "") for name, value in values.items()):
         return "the header repeated"
     return ""
 
@@ -111,7 +125,7 @@ class ScannedInput:
 
     source: Source
     reader: ReaderComponent
-    separator: str | None
+    label_options: LabelOptions
     limits: BatchLimits
     cache_limit: int
 
@@ -126,7 +140,7 @@ class ScannedInput:
 
         guess = self._scan()
         self.columns = self.columns or source.header
-        remarks = [*self._encoding_notes(), *source.notes]
+        self._remarks = [*self._encoding_notes(), *source.notes]
         self.extractor = self._make_extractor()
         if self.extractor == guess:
             self.extractor = guess
@@ -135,10 +149,33 @@ class ScannedInput:
             for rows, _ in self._read():
                 self.extractor.extract(rows)
         source.release()
-        self.notes = self._final_notes(remarks)
+
+    def use_labels(self, converter: LabelConverter) -> None:
+        """Settle each row's label, and count the rows that turn out to have none."""
+        cells = self.extractor.labels
+        self._convert = partial(converter.convert, cells.columns)
+        self._labels = {held: self._convert(held) for held in cells.rows}
+        self.total = self.extractor.kept
+        for held, label in self._labels.items():
+            if isinstance(label, NoLabel) and self.source.columns.labelled:
+                self.extractor.left_out[label.reason].extend(cells.rows[held])
+                self.total -= len(cells.rows[held])
 
     def batches(self) -> Iterator[Dataset]:
-        """Can be called only once. The labels are not yet harmonized."""
+        """Can be called only once, after `use_labels`."""
+        for batch in self._extracted():
+            batch.labels = [cells and self._label(cells) for cells in batch.labels]
+            if self.source.columns.labelled and None in batch.labels:
+                batch = batch.take([row for row, x in enumerate(batch.labels) if x is not None])
+            yield batch
+
+    def _label(self, cells: Cells) -> Any:
+        label = self._labels[cells] if cells in self._labels else self._convert(cells)
+        if isinstance(label, NoLabel):
+            return None
+        return label.copy() if isinstance(label, list) else label
+
+    def _extracted(self) -> Iterator[Dataset]:
         if self._cache is not None:
             while self._cache:
                 yield self._cache.popleft()
@@ -184,19 +221,19 @@ class ScannedInput:
                 self._cache, self.size = None, 0
 
     def _make_extractor(self) -> RowExtractor:
-        source = self.source
-        labels_as_text = self.reader.capabilities.labels_as_text
-        extractor = RowExtractor(source, self.separator, labels_as_text)
+        source, options = self.source, self.label_options
+        as_text = self.reader.capabilities.labels_as_text
+        extractor = RowExtractor(source, LabelCells([], options.separator, as_text, options.exact))
         if not self._is_empty:
-            texts, labels = source.columns.choose(self.columns, source.name, self._sample)
-            extractor.text_columns, extractor.label_column = texts, next(iter(labels), None)
+            chosen = source.columns.choose(self.columns, source.name, self._sample)
+            extractor.text_columns, extractor.labels.columns = chosen
             extractor.fields = source.columns.find_fields(self.columns, source.name)
         return extractor
 
-    def _final_notes(self, remarks: list[str]) -> list[str]:
+    def notes(self) -> list[str]:
         """The notes. Raises if labelled rows are needed and there is none."""
         source, extractor = self.source, self.extractor
-        label = extractor.label_column
+        label, remarks = next(iter(extractor.labels.columns), None), list(self._remarks)
         if label and AUDIT_SHEET.issubset(self.columns) and label not in AUDIT_SHEET:
             remarks.append(
                 f"{source.name} looks like a list from audit, whose suggestions are never read as "
@@ -204,11 +241,11 @@ class ScannedInput:
             )
         remarks += extractor.format_left_out()
         used = "" if self._is_empty else f": {extractor.format_choice()}"
-        if source.columns.labelled and not extractor.kept:
+        if source.columns.labelled and not self.total:
             wanted = "a label" if source.columns.fields else "both a text and a label"
             problem = "it has no rows." if self._is_empty else f"no row has {wanted}{used}."
             raise source.error(" ".join([problem, *remarks]))
-        rows = counted(extractor.kept, "row")
+        rows = counted(self.total, "row")
         return [f"Read {rows} from {source.name} ({self.reader.name}){used}.", *remarks]
 
     def _encoding_notes(self) -> list[str]:

@@ -1,0 +1,1 @@
+"""From the cells of the label columns, as people fill them in, to labels."""

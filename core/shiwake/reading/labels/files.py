@@ -1,0 +1,80 @@
+"""The files of `--label-map` and `--categories`."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from shiwake._util.files import StrPath
+from shiwake._util.wording import listed
+from shiwake.data.cells import UnusableValueError, text_of
+from shiwake.data.columns import ColumnRequest
+from shiwake.data.source import Source
+from shiwake.errors import DataError
+from shiwake.reading.formats import choose_reader
+from shiwake.registry import Registry
+
+LabelMap = StrPath | Mapping[Any, Any] | None
+Categories = StrPath | Iterable[Any] | None
+
+
+def read_label_map(given: LabelMap, registry: Registry) -> dict[str, Any]:
+    """Each old label's new one. A header, if there is one, does no harm as one more pair."""
+    if given is None or isinstance(given, Mapping):
+        return {text_of(old): new for old, new in (given or {}).items()}
+    label_map: dict[str, Any] = {}
+    rows = [row for row in _read_table(given, registry) if row[0]]
+    if not any(row[1:] for row in rows):
+        raise DataError(f"{given}: a map needs two columns: the old label, and the new one.")
+    for old, new, *_ in ([*row, ""] for row in rows):
+        if label_map.setdefault(old, new) != new:
+            raise DataError(f"{given}: {old!r} is mapped to both {listed([label_map[old], new])}.")
+    return label_map
+
+
+def read_categories(given: Categories, registry: Registry) -> list[list[str]]:
+    """The columns of a table in which the valid labels are, beside any codes or descriptions."""
+    if given is None:
+        return []
+    if not isinstance(given, str | os.PathLike):
+        return [list(map(text_of, given))]
+    if not (rows := _read_table(given, registry)):
+        raise DataError(f"{given}: it lists no category.")
+    width = max(map(len, rows))
+    return [[row[at] for row in rows if row[at:] and row[at]] for at in range(width)]
+
+
+def _read_table(path: StrPath, registry: Registry) -> list[list[str]]:
+    """Every row with any header, since a first row of labels can look like one."""
+    source = Source(Path(path), ColumnRequest(text=("1",), labelled=False))
+    try:
+        rows = _json_rows(source) if source.suffix == ".json" else _rows(source, registry)
+        return [cells for row in rows if any(cells := [text_of(cell).strip() for cell in row])]
+    except UnusableValueError as error:
+        raise source.error(f"it {error}.") from None
+
+
+def _rows(source: Source, registry: Registry) -> list[Iterable[Any]]:
+    if source.suffix == ".txt":  # A name may have a comma in it.
+        return [line.split("\t") for line in source.lines()]
+    reader = choose_reader(source, None, registry).instance
+    rows: list[Iterable[Any]] = [values.values() for _, values in reader.read(source)]
+    is_numbered = source.header[:1] == ["1"]
+    return rows if is_numbered else [source.header, *rows]
+
+
+def _json_rows(source: Source) -> list[Iterable[Any]]:
+    try:
+        value = json.loads(source.text())
+    except (ValueError, RecursionError) as error:
+        raise source.error(f"it is not JSON ({error}).") from None
+    items = value.items() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return [
+        item.values()
+        if isinstance(item, dict)
+        else item
+        if isinstance(item, list | tuple)
+        else [item]
+        for item in items
+    ]
