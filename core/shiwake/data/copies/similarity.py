@@ -50,7 +50,11 @@ def near_copies(
     slices = [texts[first:end] for first, end in split_texts(list(texts), SLICE_CHARACTERS)]
     parts = list(in_threads(_short_and_sampled, slices, len(slices), n_jobs))
     short, sampled, long = zip(*parts, strict=True)
-    searches = [partial(_search_words, Words.concatenate(short), texts, templates=templates)]
+    words = Words.concatenate(short)
+    searches = [
+        partial(_search_words, words, texts, templates=templates),
+        partial(_search_phrases, words),
+    ]
     if (is_long := np.concatenate(long)).any():
         searches.append(partial(_search_samples, Words.concatenate(sampled), is_long))
     found = in_threads(operator.call, searches, len(searches), n_jobs)
@@ -120,6 +124,19 @@ def _mistyped(pairs: Array, overlap: Overlap, words: Words, texts: Sequence[str]
     typos = np.full(len(pairs), np.inf)
     typos[close] = cpdist(ones, others, scorer=OSA.distance, score_cutoff=MOST_TYPOS)
     return np.where(typos <= MOST_TYPOS, 1 - typos / own, 0)
+
+
+def _search_phrases(words: Words) -> tuple[Array, Array]:
+    """Link texts that share an uncommon phrase, even if each run of words in it is common."""
+    rows, hashes, sizes = words.phrases()
+    order = np.argsort(hashes, kind="stable")
+    _, counts = np.unique(hashes[order], return_counts=True)
+    order = order[_rarity(words).take(counts.repeat(counts), mode="clip") == 1]
+    rows, hashes, sizes = rows[order], hashes[order], sizes[order] / WORD
+    later = 1 + np.flatnonzero((hashes[1:] == hashes[:-1]) & (rows[1:] != rows[:-1]))
+    pairs, shared = np.column_stack([rows[later], rows[later - 1]]), sizes[later]
+    share = shared / np.bincount(rows, sizes)[pairs].max(axis=1, initial=1)
+    return pairs, np.sqrt(share) * np.minimum(1, shared / TELLING_WEIGHT) ** 2
 
 
 def _search_samples(samples: Words, is_long: Array) -> tuple[Array, Array]:

@@ -65,6 +65,15 @@ class Words:
         kept, counts = np.repeat(rows, np.diff(self.offsets)), np.diff(self.offsets) * rows
         return Words(self.hashes[kept], self.sizes[kept], self.breaks[kept], offsets_of(counts))
 
+    def phrases(self) -> tuple[Array, Array, Array]:
+        """The row, the hash and the size of each phrase."""
+        ends = np.flatnonzero(self.breaks) + 1
+        starts = np.append(0, ends)[:-1]
+        rows = np.searchsorted(self.offsets, starts, "right") - 1
+        mixed = self.hashes * MULTIPLIER  # Sums of plain code points would collide.
+        hashes, sizes = offsets_of(mixed ^ (mixed >> 32)), offsets_of(self.sizes)
+        return rows, hashes[ends] - hashes[starts], sizes[ends] - sizes[starts]
+
     def sampled(self) -> "Words":
         """Runs of four words, chosen by their hashes so that equal passages give equal samples."""
         hashes, offsets = np.empty_like(self.hashes), np.zeros_like(self.offsets)
