@@ -47,6 +47,8 @@ def _pipeline_rows(description: Mapping[str, Any], *, in_full: bool) -> Iterator
     for language, tokenizer in description["tokenizers"].items():
         yield f"Tokenizer ({language})", format_component(tokenizer)
     yield "Normalizers", ", ".join(map(format_component, description["normalizers"])) or "none"
+    if columns := description["text_columns"]:
+        yield "Text", listed(columns)
     if fields := description["fields"]:
         yield "Fields", listed(fields, len(fields) if in_full else FEW_FIELDS)
     for vectorizer in description["vectorizers"]:

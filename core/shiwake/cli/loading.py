@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import click
 import shiwake
 from shiwake._util.wording import listed
 from shiwake.cli.terminal import note, progress
+from shiwake.data.text_columns import format_stand_in, is_plain_text
 from shiwake.errors import DataError
 from shiwake.reading.batching import BATCH_ROWS
 
@@ -34,21 +36,24 @@ def read_data(
 
     Each of the models, fitted or not, takes the result wherever it takes texts.
     """
+    models = list(models)
+    options = _read_options(sources, models, reading)
     with progress("Reading"):
-        data = shiwake.read(*sources, **_read_options(models, reading))
-    note(*data.notes)
-    return data
+        data = shiwake.read(*sources, **options)
+    _note_reading(data, options["trained_text"])
+    return _settled(data, models)
 
 
 def read_in_batches(
     sources: Sequence[str], models: Sequence[shiwake.TextClassifier], **reading: Any
 ) -> Iterator[shiwake.Dataset]:
     """As `read_data`, in batches. By the time it returns, the sources have been checked."""
-    batches = shiwake.read_batches(*sources, **_read_options(models, reading))
+    options = _read_options(sources, models, reading)
+    batches = shiwake.read_batches(*sources, **options)
     with progress("Reading"):
         first = next(batches)
-    note(*first.notes)
-    return (_validated(batch, models) for batch in chain(iter([first]), batches))
+    _note_reading(first, options["trained_text"])
+    return (_validated(_settled(batch, models), models) for batch in chain(iter([first]), batches))
 
 
 def batch_rows_for(model: shiwake.TextClassifier) -> int:
@@ -57,13 +62,31 @@ def batch_rows_for(model: shiwake.TextClassifier) -> int:
 
 
 def _read_options(
-    models: Iterable[shiwake.TextClassifier], reading: dict[str, Any]
+    sources: Sequence[str], models: Sequence[shiwake.TextClassifier], reading: dict[str, Any]
 ) -> dict[str, Any]:
     schemas = [model.schema for model in models]
     fields = [name for schema in schemas for name in schema.field_names]
     choices = {schema.text_columns for schema in schemas}
-    agreed = choices.pop() if len(choices) == 1 else None
-    return reading | {"fields": fields, "text_column": reading.get("text_column") or agreed}
+    is_trained = any(model.__sklearn_is_fitted__() for model in models)
+    named = reading.get("text_column") or None
+    if named is None and len(choices) == 1 and (choices == {()} or not is_trained):
+        named = choices.pop()
+    own = (x.schema.text_columns for x in models if x.__sklearn_is_fitted__() and named is None)
+    trained = next(filter(None, own), ())
+    if all(map(str.isdecimal, trained)) and any(Path(x).suffix in ("", ".txt") for x in sources):
+        trained = ()  # Positions would cut lines of plain text at their commas.
+    return reading | {"fields": fields, "text_column": named, "trained_text": trained}
+
+
+def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:
+    choices = [] if is_plain_text(data.columns) else data.text_choices
+    note(*data.notes, *filter(None, (format_stand_in(choice, trained) for choice in choices)))
+
+
+def _settled(data: shiwake.Dataset, models: Sequence[shiwake.TextClassifier]) -> shiwake.Dataset:
+    """Rows that were read for a single trained model need not have their text found again."""
+    is_for_one = len(models) == 1 and models[0].__sklearn_is_fitted__()
+    return replace(data, text_was_named=True) if is_for_one else data
 
 
 def _validated(batch: shiwake.Dataset, models: Sequence[shiwake.TextClassifier]) -> shiwake.Dataset:

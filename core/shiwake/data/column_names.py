@@ -49,6 +49,31 @@ LABEL = (
     _names("type kind ticket_type 種別 種類 区分"),
 )
 
+# These match any part of a normalized name, and so count only beside what the column holds.
+BODY_WORD = re.compile(
+    "body|text|content|message|description|detail|inquiry|enquiry|question|request|complaint"
+    "|narrative|issue|problem|review|feedback"
+    "|本文|内容|詳細|問い?合|質問|相談|要望|依頼|申し?出|苦情|症状|事象|の声"
+)
+REPLY_WORD = re.compile(
+    "repl(y|ie)|respons|answer|resol|solution|agent|staff|operator|internal|clos(e|ing|ure)"
+    "|actions?taken|cause|outcome"
+    "|回答|返信|返答|対応|応対|対処|対策|処置|処理|解決|原因|結果|担当|オペレータ|社内"
+)
+"""What is written after a text has been sorted, and would give its label away."""
+REMARK_WORD = re.compile("comment|note|memo|remark|コメント|備考|メモ")
+"""The text itself in some tables, and an agent's remark on it in others."""
+CONTACT = re.compile(r".*(name|address|company|[^件題]名|名前|住所|所在地)")
+
+_LEVEL = (
+    "sub|main|parent|child|major|minor|primary|secondary|coarse|fine|top|[大中小細親子主副]|サブ"
+)
+_RANK = rf"(?:{_LEVEL}|(?:level|lv|l|tier|第)?\d+)*"
+_LABEL_WORD = "|".join(sorted(frozenset().union(*LABEL) | {"項目"}))
+RANKED_LABEL = re.compile(f"{_RANK}({_LABEL_WORD}){_RANK}")
+"""One of a set, such as "Tag 2" or "小分類". The group is the word that the set shares."""
+TAGS = _names("tag tags タグ")
+
 OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|(source)?row|file)\d*")
 """The columns that shiwake adds, with the number that they get if their name was taken."""
 AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})

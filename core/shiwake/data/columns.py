@@ -1,14 +1,21 @@
 """Decides which columns hold the text, and which the label."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from shiwake._util.wording import listed, option
 from shiwake.data import column_names as known
+from shiwake.data.column_finder import ColumnFinder, Sample
 from shiwake.data.column_names import normalize_name
+from shiwake.data.label_columns import needed_label, usual_label
+from shiwake.data.text_columns import (
+    refuse_lone_subject,
+    remaining_text,
+    trained_texts,
+    usual_texts,
+)
 from shiwake.errors import DataError
 
 LONGEST_HEADING = 100
@@ -42,7 +49,7 @@ class ColumnRequest:
     @property
     def by_number(self) -> bool:
         """Whether columns were given by position, as those of a table with no header are."""
-        names = self.text or self.fields
+        names = self.text or self.trained_text or self.fields
         return bool(names) and all(name.isdecimal() for name in names)
 
     @cached_property
@@ -50,43 +57,59 @@ class ColumnRequest:
         names = (*self.text, *self.labels, *self.fields)
         return {normalize_name(name) for name in names if name and not name.isdecimal()}
 
+    @cached_property
+    def _trained_names(self) -> set[str]:
+        return {normalize_name(name) for name in self.trained_text if not known.has_role(name)}
+
     def evidence(self, cells: Iterable[object]) -> int:
         """How much a row looks like the header: 0 not at all, 1 perhaps, 2 or more clearly."""
         headings = (cell for cell in cells if isinstance(cell, str))
         names = {normalize_name(name) for name in headings if len(name) <= LONGEST_HEADING}
         return (
             3 * len(names & self._requested_names)
+            # A lone cell may be a title, or a line of plain text.
+            + (3 if len(names - {""}) > 1 else 1) * len(names & self._trained_names)
             + any(names & tier for tier in known.TEXT)
             + any(names & tier for tier in known.LABEL)
             + bool(names & (known.NAMED_TEXT | known.MAIN_BODY))
         )
 
     def choose(
-        self, columns: Sequence[str], origin: str, sample: Sequence[Mapping[str, Any]] = ()
+        self, columns: Sequence[str], origin: str, sample: Sample = ()
     ) -> tuple[list[str], list[str]]:
-        """The text columns and the label columns. `origin` names the input in errors."""
+        """The text columns and the label columns. `origin` names the input in errors.
+
+        What the rows of the `sample` hold counts beside the names of the columns.
+        """
         fields = set(self.find_fields(columns, origin).values())
-        table = _ColumnFinder(columns, origin, fields)
+        table = ColumnFinder(columns, origin, sample, fields)
         texts = [table.named(name, "text") for name in self.text]
+        if not (texts or self.textless):
+            texts = trained_texts(table, self.trained_text)
         labels = self._named_labels(table)
         for label in labels:
             if label in texts:
                 raise DataError(f"{origin}: {label!r} cannot be both the text and the label.")
             if label in fields:
                 raise label_as_field(label, origin)
-        if not self.textless:
-            texts = texts or table.usual_texts(taken=labels or self.labels)
-        if (self.labelled or self.may_be_labelled) and not self.labels:
-            labels = list(filter(None, [table.usual_label(taken=texts)]))
+        if not (texts or self.textless):
+            texts = self._guess_texts(table.without(labels or self.labels))
+        if self.labelled and not labels:
+            labels = [needed_label(table.without(texts), self.fields)]
+        elif self.may_be_labelled and not self.labels:
+            labels = list(filter(None, [usual_label(table.without(texts), self.fields)]))
+        return texts, labels
+
+    def _guess_texts(self, table: ColumnFinder) -> list[str]:
+        texts = usual_texts(table)
         if self.needs_text and not texts:
             if self.fields:  # A column that is left over may well leak the label.
                 raise table.error("cannot tell which column holds the text", "text")
-            texts = [table.only_one_left("text", taken=labels)]
-        if self.labelled and not labels:
-            labels = [table.only_one_left("label", taken=texts)]
-        return texts, labels
+            texts = [remaining_text(table)]
+        refuse_lone_subject(table, texts, self.trained_text)
+        return texts
 
-    def _named_labels(self, table: "_ColumnFinder") -> list[str]:
+    def _named_labels(self, table: ColumnFinder) -> list[str]:
         if self.labelled:
             return [table.named(name, "label") for name in self.labels]
         found = (table.find(name, "label") for name in self.labels if self.may_be_labelled)
@@ -126,72 +149,3 @@ def label_as_field(column: str, origin: str) -> DataError:
         f"{origin}: {column!r} holds the labels, so as a field it would give the answer away. "
         f"Leave it out of the fields, or name another column with {option('label_column')}."
     )
-
-
-@dataclass(frozen=True)
-class _ColumnFinder:
-    """Finds a column for a role, "text" or "label", among those not `taken` and not fields."""
-
-    names: Sequence[str]
-    origin: str
-    fields: Collection[str]
-
-    def named(self, name: str, role: str) -> str:
-        if (column := self.find(name, role)) is None:
-            raise self.error(f"there is no column called {name!r}", role)
-        return column
-
-    def find(self, name: str, role: str) -> str | None:
-        if name in self.names:
-            return name
-        if match := replace(self, fields=()).usual(role, [{normalize_name(name)}], taken=()):
-            return match
-        positions = {str(position): column for position, column in enumerate(self.names, 1)}
-        return positions.get(name)
-
-    def usual(
-        self, role: str, tiers: Iterable[Collection[str]], taken: Collection[str | None]
-    ) -> str | None:
-        for tier in tiers:
-            matches = self._among(tier, taken)
-            if len(matches) > 1:
-                raise self.error(f"{listed(matches)} could each be the {role}", role)
-            if matches:
-                return matches[0]
-        return None
-
-    def usual_label(self, taken: Collection[str]) -> str | None:
-        """A less likely column never replaces one that was named as a field."""
-        for tier in known.LABEL:
-            if label := self.usual("label", [tier], taken):
-                return label
-            if fields := [name for name in self.fields if normalize_name(name) in tier]:
-                problem = f"{min(fields)!r} looks like the label, which cannot also be a field"
-                raise self.error(problem, "label")
-        return None
-
-    def usual_texts(self, taken: Collection[str | None]) -> list[str]:
-        """A column called "text" is used alone, and a body is joined to its subject."""
-        main = self.usual("text", known.TEXT, taken)
-        if main is None:
-            return []
-        headings = self._among(known.HEADING, [main, *taken])
-        joined = len(headings) == 1 and normalize_name(main) not in known.NAMED_TEXT
-        return [*headings, main] if joined else [main]
-
-    def only_one_left(self, role: str, taken: Collection[str | None]) -> str:
-        taken = {*taken, *self.fields}
-        left = [name for name in self.names if name not in taken and not known.has_role(name)]
-        if len(left) != 1:
-            raise self.error(f"cannot tell which column holds the {role}", role)
-        return left[0]
-
-    def _among(self, names: Collection[str], taken: Collection[str | None]) -> list[str]:
-        taken = {*taken, *self.fields}
-        return [name for name in self.names if name not in taken and normalize_name(name) in names]
-
-    def error(self, problem: str, role: str) -> DataError:
-        return DataError(
-            f"{self.origin}: {problem}. Its columns are {listed(self.names) or 'none'}. "
-            f"Name the {role} column with {option(f'{role}_column')}."
-        )

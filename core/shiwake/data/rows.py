@@ -9,15 +9,22 @@ Fields = Mapping[str, list[Any]]
 
 NO_FIELDS: Fields = {}
 
+TextChoices = tuple[tuple[str, ...], ...]
+"""The columns that were joined into the texts, once for each different choice among the tables."""
+
 
 class Rows(list[str]):
     """A list of texts, with the rows' other `fields`. A model takes it wherever it takes texts."""
 
     fields = NO_FIELDS
+    text_choices: TextChoices = ()
 
     @classmethod
-    def of(cls, texts: Iterable[str], fields: Fields = NO_FIELDS) -> "Rows":
+    def of(
+        cls, texts: Iterable[str], fields: Fields = NO_FIELDS, text_choices: TextChoices = ()
+    ) -> "Rows":
         rows = cls(texts)
+        rows.text_choices = text_choices
         if fields:
             rows.fields = fields
         return rows
@@ -27,11 +34,13 @@ class Rows(list[str]):
         fields = {
             name: [*chain(*(part.fields[name] for part in parts))] for name in parts[0].fields
         }
-        return cls.of(chain(*parts), fields)
+        choices = dict.fromkeys(choice for part in parts for choice in part.text_choices)
+        return cls.of(chain(*parts), fields, tuple(choices))
 
     def take(self, positions: Iterable[int]) -> "Rows":
         positions = list(positions)
-        return Rows.of([self[row] for row in positions], take_fields(self.fields, positions))
+        fields = take_fields(self.fields, positions)
+        return Rows.of([self[row] for row in positions], fields, self.text_choices)
 
 
 def take_fields(fields: Fields, positions: Sequence[int]) -> Fields:

@@ -1,19 +1,28 @@
 """Converts whatever a caller passes as texts into `Rows`."""
 
-from collections import Counter
+import warnings
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 from shiwake._util.wording import listed, option
 from shiwake.data.cells import UnusableValueError, join_texts, text_of
+from shiwake.data.column_contents import SAMPLE_ROWS
+from shiwake.data.column_finder import ColumnFinder, Sample
 from shiwake.data.column_names import normalize_name
 from shiwake.data.columns import ColumnRequest, label_as_field, match_fields
 from shiwake.data.dataset import Dataset
 from shiwake.data.inputs import as_list, check_text, check_texts, is_missing
-from shiwake.data.rows import Fields, Rows
-from shiwake.errors import DataError
+from shiwake.data.rows import Fields, Rows, TextChoices
+from shiwake.data.text_columns import (
+    format_stand_in,
+    is_plain_text,
+    refuse_lone_subject,
+    trained_texts,
+)
+from shiwake.errors import DataError, ShiwakeWarning
 
 TABLE = "The table"
 
@@ -26,22 +35,27 @@ class InputSchema:
     """The text columns and fields that a model uses, and how to get them from any input.
 
     Attributes:
-        text_columns: None to detect them by name; empty for a model that reads no text.
+        text_columns: Those that it was trained on or told to read. None to find them in each
+            table, and empty for a model that reads no text.
         needs_text: Whether a table with no column of text is a mistake.
+        text_is_required: Whether a table must have `text_columns`, as one to learn from must.
+            Otherwise the text of a table that has none of them is found as in training.
     """
 
     field_names: tuple[str, ...] = ()
     text_columns: tuple[str, ...] | None = None
     needs_text: bool = True
+    text_is_required: bool = False
 
     def rows(self, data: Any) -> Rows:
         """From texts, `Rows`, a `Dataset`, a DataFrame, or a dict for each row."""
         if isinstance(data, Dataset):
             return self._of_dataset(data)
         if isinstance(data, Rows):
-            return self._make_rows(data, data.fields)
-        if hasattr(data, "columns") and (self.field_names or len(data.columns) != 1):
-            return self._of_frame(data)
+            return self._make_rows(data, data.fields, data.text_choices)
+        if hasattr(data, "columns"):
+            is_table = self.field_names or len(data.columns) != 1
+            return self._of_frame(data) if is_table else self._of_one_column(data)
         items: Any = data if isinstance(data, str) else as_list(data, "texts")
         if items and isinstance(items[0], Mapping):
             return self._of_dicts(items)
@@ -57,9 +71,21 @@ class InputSchema:
 
     def fitted(self, rows: Rows) -> "InputSchema":
         """How later rows are to be read, so that they match these training rows."""
-        if not self.field_names:
+        if self.field_names and not any(rows):
+            return replace(self, text_columns=(), text_is_required=False)
+        return replace(self.with_columns_of(rows), needs_text=True, text_is_required=False)
+
+    def with_columns_of(self, rows: Rows) -> "InputSchema":
+        """Remember the columns of the texts: the most that any of their tables gave."""
+        choices = [choice for choice in rows.text_choices if choice]
+        if not choices or self.text_columns == ():
             return self
-        return replace(self, needs_text=True) if any(rows) else replace(self, text_columns=())
+        widest = max(choices, key=len)
+        names = set(map(normalize_name, widest))
+        shared = (names.intersection(map(normalize_name, choice)) for choice in choices)
+        # A table like one that was learned from must not be refused for having only some.
+        is_consistent = all(some in (names, set()) for some in shared)
+        return replace(self, text_columns=widest if is_consistent else None)
 
     def probe(self) -> Rows:
         """A dummy row that the model accepts."""
@@ -81,18 +107,48 @@ class InputSchema:
         found = ColumnRequest(fields=unread).find_fields(data.columns, TABLE)
         if labels := data.label_columns.intersection(found.values()):
             raise label_as_field(min(labels), TABLE)
-        fields = data.fields | {name: column(found[name]) for name in unread}
+        fields = self._clean_fields(data.fields | {name: column(found[name]) for name in unread})
+        choices = tuple(data.text_choices)
         # The model's own text columns override those that `read` only guessed.
-        if (self.text_columns or unread) and not data.text_was_named:
-            columns = [name for name in data.columns if name not in data.label_columns]
-            texts = [_cell_texts(name, column(name)) for name in self._choose_text_columns(columns)]
-            return self._make_rows(_join_columns(texts, len(data)), self._clean_fields(fields))
+        is_own = self.text_columns == () or choices == (self.text_columns,)
+        if (unread or (self.text_columns and not is_own)) and not data.text_was_named:
+            texts, choices = self._reread_texts(data)
+            return self._make_rows(texts, fields, choices)
         if data.fields and not data.text_columns and self.needs_text and self.text_columns != ():
             raise DataError(
                 f"This model reads text, and no column was read as that. The columns are "
                 f"{listed(data.columns)}. Name the text column with {option('text_column')}."
             )
-        return self._make_rows(data.texts, self._clean_fields(fields))
+        return self._make_rows(data.texts, fields, choices)
+
+    def _reread_texts(self, data: Dataset) -> tuple[list[str], TextChoices]:
+        """Each input of a dataset has its own columns, so each is a table of its own."""
+        inputs = defaultdict(list)
+        for position, place in enumerate(zip_longest(data.files, data.sheets, data.rows)):
+            inputs[place[:2]].append(position)
+        texts, choices = list(data.texts), []
+        for (file, _), positions in inputs.items():
+            rows = [data.rows[position] for position in positions]
+            names = dict.fromkeys(chain.from_iterable(rows))
+            columns = self._choose_text_columns(
+                [name for name in names if name not in data.label_columns],
+                _spread(rows),
+                file or TABLE,
+            )
+            cells = [_cell_texts(name, [row.get(name) for row in rows]) for name in columns]
+            for position, text in zip(positions, _join_columns(cells, len(rows)), strict=True):
+                texts[position] = text
+            choices.append(tuple(columns))
+        return texts, tuple(dict.fromkeys(choices))
+
+    def _of_one_column(self, frame: Any) -> Rows:
+        """Its column is the text whatever it is called, unless it is only a part of the model's."""
+        names = [name for name in frame.columns if isinstance(name, str)]
+        if self.text_columns and not self.text_is_required:
+            table = ColumnFinder(names, TABLE)
+            if not trained_texts(table, self.text_columns):
+                refuse_lone_subject(table, names, self.text_columns)
+        return self._make_rows(as_list(frame, "texts"), {}, (tuple(names),))
 
     def _of_frame(self, frame: Any) -> Rows:
         keys = {str(key): key for key in frame.columns}
@@ -104,7 +160,9 @@ class InputSchema:
             values: list[Any] = frame[keys[name]].to_list()
             return values
 
-        return self._of_table(list(keys), column, len(frame))
+        cells = _spread(frame).to_numpy()
+        sample = [dict(zip(map(str, frame.columns), row, strict=True)) for row in cells]
+        return self._of_table(list(keys), column, len(frame), sample)
 
     def _of_dicts(self, records: list[Any]) -> Rows:
         if not all(isinstance(record, Mapping) for record in records):
@@ -113,36 +171,50 @@ class InputSchema:
         # A field that no dict has counts as missing in every row.
         found = match_fields(self.field_names, keys, TABLE)
         keys |= {name: name for name in self.field_names if name not in found}
+        sample = [{str(key): value for key, value in row.items()} for row in _spread(records)]
         return self._of_table(
-            list(keys), lambda name: [record.get(keys[name]) for record in records], len(records)
+            list(keys), lambda name: [row.get(keys[name]) for row in records], len(records), sample
         )
 
-    def _of_table(self, names: list[str], column: Callable[[str], list[Any]], rows: int) -> Rows:
+    def _of_table(
+        self, names: list[str], column: Callable[[str], list[Any]], rows: int, sample: Sample
+    ) -> Rows:
         found = ColumnRequest(fields=self.field_names).find_fields(names, TABLE)
+        chosen = self._choose_text_columns(names, sample, TABLE)
         texts = [
             check_texts("" if value is None else value for value in _missing_as_none(column(name)))
-            for name in self._choose_text_columns(names)
+            for name in chosen
         ]
-        fields = {name: column(found_column) for name, found_column in found.items()}
-        return self._make_rows(_join_columns(texts, rows), self._clean_fields(fields))
+        fields = self._clean_fields({name: column(its) for name, its in found.items()})
+        return self._make_rows(_join_columns(texts, rows), fields, (tuple(chosen),))
 
-    def _choose_text_columns(self, names: list[str]) -> list[str]:
+    def _choose_text_columns(self, names: list[str], sample: Sample, origin: str) -> list[str]:
         if self.text_columns == ():
             return []
-        fields = tuple(match_fields(self.field_names, names, TABLE).values())
-        request = ColumnRequest(self.text_columns or (), (), False, fields, self.needs_text)
-        return request.choose(names, TABLE)[0]
+        own = self.text_columns or ()
+        named, trained = (own, ()) if self.text_is_required else ((), own)
+        fields = tuple(match_fields(self.field_names, names, origin).values())
+        request = ColumnRequest(named, (), False, fields, self.needs_text, trained_text=trained)
+        chosen = request.choose(names, origin, sample)[0]
+        if not is_plain_text(names) and (remark := format_stand_in(chosen, trained)):
+            warnings.warn(remark, ShiwakeWarning, stacklevel=2)
+        return chosen
 
     def _clean_fields(self, table: Fields) -> Fields:
         return {name: _missing_as_none(table[name]) for name in self.field_names}
 
-    def _make_rows(self, texts: Iterable[str], table: Fields) -> Rows:
+    def _make_rows(self, texts: Iterable[str], table: Fields, choices: TextChoices = ()) -> Rows:
         texts = check_texts(texts)
         if absent := [name for name in self.field_names if name not in table]:
             given = f"The rows have {listed(table)}." if table else "Give a table, or dicts."
             raise DataError(f"This model needs the fields {listed(absent)}. {given}")
         fields = {name: table[name] for name in self.field_names}
-        return Rows.of([""] * len(texts) if self.text_columns == () else texts, fields)
+        return Rows.of([""] * len(texts) if self.text_columns == () else texts, fields, choices)
+
+
+def _spread(rows: Any) -> Any:
+    """A sample from all over a list or a DataFrame."""
+    return rows[:: 1 + len(rows) // SAMPLE_ROWS]
 
 
 def _cell_texts(name: str, cells: list[Any]) -> list[str]:

@@ -54,6 +54,8 @@ def read_labelled(
             raise DataError("Each batch must be a Dataset, or a pair: (texts, labels).")
         texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
         rows, labels = schema.rows(texts), as_list(labels, "labels")
+        if rows.text_choices and not isinstance(texts, Dataset):
+            schema = schema.with_columns_of(rows)  # Or each table might be read another way.
         if rows or labels:
             targets = Targets.of(labels, len(rows))
             if known and not targets.multilabel:

@@ -15,6 +15,7 @@ from shiwake.pipeline.pipeline import Pipeline
 
 def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
     analyzer, features, labels = pipeline.analyzer, pipeline.features, pipeline.classes.tolist()
+    columns = pipeline.schema.text_columns
     return {
         "preset": pipeline.preset,
         "rows": pipeline.rows,
@@ -29,6 +30,7 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
             _summary(each) | {"features": width}
             for each, width in zip(features.vectorizers, features.widths, strict=True)
         ],
+        "text_columns": None if columns is None else list(columns),
         "fields": list(pipeline.schema.field_names),
         "selector": features.selector
         and features.selection

@@ -9,7 +9,15 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NoReturn
 
 from fastapi import HTTPException
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, with_config
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    with_config,
+)
 from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 from shiwake._util.wording import listed
@@ -29,11 +37,22 @@ _STRICT = ConfigDict(strict=True, extra="forbid")
 
 
 def row_type(text_keys: Sequence[str], field_names: Sequence[str]) -> Any:
-    """The type of one row: a string, or an object if the model has fields."""
-    if not field_names:
+    """The type of one row: an object if the model has fields, and otherwise also a string."""
+    if field_names:
+        keys = dict.fromkeys([*text_keys, "text"] if text_keys else [], str | None)
+        return _object_type(keys | dict.fromkeys(field_names, FieldValue), total=False)
+    if tuple(text_keys) == ("text",):
         return str
-    keys = dict.fromkeys(text_keys, str | None) | dict.fromkeys(field_names, FieldValue)
-    return with_config(_STRICT)(TypedDict("Row", keys, total=False))  # type: ignore[operator]
+
+    def as_object(row: object) -> object:
+        return dict.fromkeys(text_keys) | {text_keys[0]: row} if isinstance(row, str) else row
+
+    row = _object_type(dict.fromkeys(text_keys, str | None), total=True)
+    return Annotated[row, BeforeValidator(as_object, json_schema_input_type=str | row)]
+
+
+def _object_type(keys: dict[str, Any], *, total: bool) -> Any:
+    return with_config(_STRICT)(TypedDict("Row", keys, total=total))  # type: ignore[operator]
 
 
 class RequestBody:
@@ -46,7 +65,9 @@ class RequestBody:
     def schema(self) -> dict[str, Any]:
         schema = self.model.model_json_schema()
         if definitions := schema.pop("$defs", None):  # OpenAPI would look for them at its own root.
-            schema["properties"]["texts"]["items"] = definitions["Row"]
+            texts, row = schema["properties"]["texts"], definitions["Row"]
+            takes_strings = "anyOf" in texts["items"]
+            texts["items"] = {"anyOf": [{"type": "string"}, row]} if takes_strings else row
         return schema
 
     def read(self, body: bytes) -> dict[str, Any]:
@@ -63,14 +84,18 @@ class RequestBody:
             case "extra_forbidden", [key]:
                 return f"There is no key {listed([key])}. Use {listed(self.model.model_fields)}."
             case "extra_forbidden", [_, row, key]:
-                keys = self.schema()["properties"]["texts"]["items"]["properties"]
+                keys = self.model.model_json_schema()["$defs"]["Row"]["properties"]
                 return f"texts[{row}] has the unknown key {listed([key])}. Use {listed(keys)}."
+            case "missing", [_, row, key]:
+                return f"texts[{row}] has no {listed([key])}. Give null if it is empty."
             case "missing", _:
                 return 'The body has no "texts". Send {"texts": [...]}.'
             case "too_long", _:
                 given, most = error["ctx"]["actual_length"], error["ctx"]["max_length"]
                 return f"There are {given:,} texts; the limit is {most:,}."
             case "dict_type", [_, row]:
+                if "anyOf" in self.schema()["properties"]["texts"]["items"]:
+                    return f"texts[{row}] should be a valid string, or an object."
                 return f"texts[{row}] must be an object, since this model has fields."
             case _, ["texts", row, key, _, *_]:
                 return f"texts[{row}][{key!r}] must be one plain value, or a flat list of them."
@@ -158,7 +183,10 @@ class Explanations(TypedDict):
 
 
 class Info(TypedDict):
-    """If there are `fields`, each row is an object with those keys and `text_keys`."""
+    """If there are `fields`, each row is an object with those keys and `text_keys`.
+
+    If not, it is a string. It may also be an object with `text_keys`, unless that is just "text".
+    """
 
     labels: list[Label]
     multilabel: bool

@@ -60,7 +60,7 @@ function onInput(event) {
 async function classify(signal) {
   const values = [...controls].map(([key, control]) => [key, control.value]);
   if (values.every(([, value]) => !value.trim())) return showProblem("");
-  const texts = [model.fields.length ? Object.fromEntries(values) : values[0][1]];
+  const texts = [model.fields.length || values.length > 1 ? Object.fromEntries(values) : values[0][1]];
   try {
     const { predictions } = await ask("predict", { texts }, signal);
     showPrediction(predictions[0], texts);

@@ -3,6 +3,8 @@
 from typing import Any
 
 from shiwake._util import kernels
+from shiwake._util.wording import listed
+from shiwake.data.cells import join_texts
 from shiwake.errors import DataError
 from shiwake.model import TextClassifier
 from shiwake.server.bodies import (
@@ -27,7 +29,9 @@ class Service:
         self.model, self.min_confidence, self.limits = model, min_confidence, limits
         self.labels = model.classes_.tolist()
         self.field_names, columns = model.schema.field_names, model.schema.text_columns
-        self.text_keys = columns if self.field_names and columns is not None else ("text",)
+        self.text_keys = (
+            ("text",) if columns is None or not (columns or self.field_names) else columns
+        )
 
         row = row_type(self.text_keys, self.field_names)
         most = min(limits.max_texts, MOST_SCORES // len(self.labels))
@@ -73,11 +77,13 @@ class Service:
 
     def explain(self, body: bytes) -> Explanations:
         request = self.explain_body.read(body)
-        if (size := _count_characters(request["texts"])) > self.most_explained:
+        rows = self._rows(request["texts"])
+        if (
+            size := _count_characters(request["texts"] if self.field_names else rows)
+        ) > self.most_explained:
             raise DataError(
                 f"There are {size:,} characters to explain; the limit is {self.most_explained:,}."
             )
-        rows = self._rows(request["texts"])
         return {"explanations": [self._explain(row, request["label"]) for row in rows]}
 
     def _explain(self, row: Any, label: Any) -> Explanation:
@@ -95,8 +101,23 @@ class Service:
         }
 
     def _rows(self, rows: list[Any]) -> list[Any]:
-        """A row may leave out its text, as it may any field."""
-        return [dict.fromkeys(self.text_keys) | row for row in rows] if self.field_names else rows
+        if self.field_names:
+            return list(map(self._with_text_keys, rows))
+        return [
+            row if isinstance(row, str) else join_texts(row[key] for key in self.text_keys)
+            for row in rows
+        ]
+
+    def _with_text_keys(self, row: dict[str, Any]) -> dict[str, Any]:
+        """A row may leave out its text, as it may any field, or give the whole of it as "text"."""
+        whole = dict.fromkeys(self.text_keys) | row
+        if "text" in row and "text" not in (*self.text_keys, *self.field_names):
+            if any(row.get(key) for key in self.text_keys):
+                raise DataError(
+                    f"Give a row's text as 'text' or as {listed(self.text_keys)}, not both."
+                )
+            whole[self.text_keys[0]] = whole.pop("text")
+        return whole
 
 
 def _count_characters(value: Any) -> int:
