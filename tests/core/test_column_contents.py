@@ -84,6 +84,8 @@ def test_the_order_of_columns_does_not_matter(case, random):
         ("お問い合わせ詳細=本文, コメント=返信, 分類", "--text-column お問い合わせ詳細"),
         ("件名=件名, 困りごと=本文, コメント=返信, 分類", "件名 --text-column 困りごと"),
         ("What happened=body, Comments=long, Category", "--text-column 'What happened'"),
+        ("Customer notes=body, Comments=reply, label", "--text-column 'Customer notes'"),
+        ("title=subject, Unnamed: 1=body, label", "--text-column 'Unnamed: 1'"),
         ("body=body, comment=long, label", "'body' and 'comment' could each be the text"),
         ("内容=class, 困りごと=本文, 分類", "--text-column 困りごと"),
         ("received=date, label", "'received' holds dates"),

@@ -77,8 +77,9 @@ TAGS = _names("tag tags タグ")
 OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|(source)?row|file)\d*")
 """The columns that shiwake adds, with the number that they get if their name was taken."""
 AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})
+NAMELESS = re.compile(r"(column|unnamed)?\d+")
 METADATA = re.compile(
-    r"(ticket|user|doc|row|uu)?id|no|number|index|idx|row|(column|unnamed)?\d+|url|file(name)?|path"
+    rf"(ticket|user|doc|row|uu)?id|no|number|index|idx|row|{NAMELESS.pattern}|url|file(name)?|path"
     r"|date(time)?|time(stamp)?|(created|updated)(at)?|.*(番号|日付|日時|日)|\W*|.*[^ -~]id"
 )
 """Columns that are neither the text nor the label, even when nothing else is left."""

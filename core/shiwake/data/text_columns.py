@@ -97,7 +97,11 @@ def _unrivalled(table: ColumnFinder, body: str, headings: list[str]) -> str:
     """The body, unless what the columns hold makes another as likely."""
     contents, others = table.contents(body), _other_prose(table.without([body]))
     if _has(known.REMARK_WORD, body):
-        rivals = [name for name in others if not _has(known.REMARK_WORD, name)]
+        rivals = [
+            name
+            for name in others
+            if not _has(known.REMARK_WORD, name) or table.contents(name).length > contents.length
+        ]
         if contents.is_mostly_empty:
             rivals = rivals or [x for x in headings if not table.contents(x).is_mostly_empty]
     else:
@@ -134,7 +138,7 @@ def _other_prose(table: ColumnFinder) -> list[str]:
     return [
         name
         for name in table.free
-        if (name.isdecimal() or not known.has_role(name))
+        if (known.NAMELESS.fullmatch(normalize_name(name)) or not known.has_role(name))
         and not _has(known.REPLY_WORD, name)
         and not known.CONTACT.fullmatch(normalize_name(name))
         and table.contents(name).is_prose
