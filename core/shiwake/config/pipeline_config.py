@@ -78,7 +78,7 @@ class PipelineConfig:
         names, columns = self.learners().field_names, self.settings.text_column
         if columns is not None:
             columns = (columns,) if isinstance(columns, str) else tuple(columns)
-        return InputSchema(names, columns, needs_text=not names)
+        return InputSchema(names, columns, needs_text=not names, text_is_required=bool(columns))
 
     def classifier(self) -> ClassifierComponent:
         return self._make_one("classifier", self.settings.classifier, self.preset.classifier)
