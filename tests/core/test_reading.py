@@ -145,10 +145,10 @@ def test_training_leaves_rows_out_and_says_which(read):
     assert data.columns == ["id", "text", "label"]
     assert data.rows[0] == {"id": "000007", "text": "one", "label": "a"}
     assert data.notes[1:] == [
-        "Left out 1 row with an empty label (line 3).",
-        "Left out 1 row with no text or label (line 4).",
-        "Left out 1 row with an empty text (line 5).",
-        "Left out 1 row with the header repeated (line 6).",
+        "Left out 1 row with an empty label (row 3).",
+        "Left out 1 row with no text or label (row 4).",
+        "Left out 1 row with an empty text (row 5).",
+        "Left out 1 row with the header repeated (row 6).",
     ]
 
 

@@ -53,9 +53,16 @@ def read(tmp_path):
         ("cp932", JAPANESE * 2_000 + WINDOWS_JAPANESE),
         ("cp1252", ASCII + ENGLISH),
         ("utf-8", ASCII + JAPANESE),
+        ("cp932", ASCII + WINDOWS_JAPANESE),
+        ("euc-jp", ASCII + JAPANESE),
+        ("iso-2022-jp", ASCII + JAPANESE),
+        ("cp1251", ASCII + RUSSIAN),
     ],
 )
-def test_each_encoding_gives_the_same_texts(read, encoding, texts):
+@pytest.mark.parametrize("has_chardetng", [True, False])
+def test_each_encoding_gives_the_same_texts(read, monkeypatch, encoding, texts, has_chardetng):
+    if not has_chardetng:
+        monkeypatch.setitem(sys.modules, "chardetng_py", None)
     data = read(table(texts).encode(encoding))
     assert (data.texts, data.columns) == (texts, ["text", "label"])
     assert any("--encoding" in note for note in data.notes) != encoding.startswith("utf-8")
@@ -77,9 +84,10 @@ def test_valid_utf8_is_never_misread(tmp_path_factory, text):
 
 @pytest.mark.parametrize("texts", [JAPANESE, ENGLISH])
 @pytest.mark.parametrize("damage", [b"\xff,a\r\n", b"it\x92s,a\r\n", b"\xe8\x8d"])
-def test_damaged_utf8_is_refused_at_its_line(read, texts, damage):
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_damaged_utf8_is_refused_at_its_line(read, texts, damage, encoding):
     with pytest.raises(shiwake.DataError, match=r"data\.csv, line 5: .* not valid utf-8"):
-        read(table(texts).encode() + damage, encoding="utf-8")
+        read(table(texts).encode() + damage, encoding=encoding)
 
 
 def test_a_named_encoding_is_obeyed(read):

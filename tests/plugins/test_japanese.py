@@ -120,6 +120,12 @@ def test_threads_get_the_same_tokens_each_with_its_own_dictionary(corpus, dictio
         assert list(pool.map(tokens, texts, tokenizers)) == list(map(tokens, texts, tokenizers))
 
 
+@pytest.mark.parametrize("encoding", ["cp932", "euc-jp"])
+@pytest.mark.parametrize("word", ["東京都庁", "機械学習", "すもも酒", "配送遅延"])
+def test_a_dictionary_of_one_word_is_decoded(dictionary, word, encoding):
+    assert tokens(word, user_dictionary=dictionary(f"{word}\n", encoding)) == [word]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932", "euc-jp"])
 @pytest.mark.parametrize(
     "content",

@@ -130,6 +130,19 @@ def test_parquet_keeps_types_and_lists(tmp_path):
     assert shiwake.read(tmp_path / "a.parquet", labelled=False).texts == ["a", ""]
 
 
+def test_parquet_from_pandas_needs_no_pandas(tmp_path, python):
+    when = pyarrow.array([10**18 + 1], pyarrow.timestamp("ns", "Asia/Tokyo"))
+    columns = {"text": ["a"], "team": ["x"], "date": when, "__index_level_0__": [7]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), tmp_path / "a.parquet")
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    script = """
+        import shiwake
+        data = shiwake.read("a.parquet")
+        print(data.columns, data.labels, data.rows[0]["date"])
+    """
+    assert python(script) == "['text', 'team', 'date'] ['x'] 2001-09-09 10:46:40+09:00"
+
+
 def test_parquet_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(shiwake.MissingDependencyError, match=r"shiwake\[parquet\]"):

@@ -45,6 +45,15 @@ def test_files_that_are_left_out_are_named(folder):
     ]
 
 
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_licence_or_readme_in_a_class_folder_is_left_out(folder, labelled):
+    names = ["a/LICENSE.txt", "a/README", "b/LICENSE-MIT", "b/readme.ja.md"]
+    files = {"a/license-renewal.txt": "one", "b/2.txt": "two"} | dict.fromkeys(names, "about")
+    data = shiwake.read(folder(files), labelled=labelled)
+    assert data.texts == ["one", "two"]
+    assert data.notes[1].startswith("Left out 4 files named as a licence or a README ('a/LICENSE")
+
+
 def test_each_file_has_its_own_encoding(folder):
     encodings = ["utf-8", "utf-8-sig", "utf-16", "cp932"]
     files = {f"配送/{encoding}.txt": JAPANESE.encode(encoding) for encoding in encodings}

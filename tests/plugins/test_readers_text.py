@@ -48,10 +48,15 @@ def test_a_table_is_read_however_it_is_laid_out(read, name, table):
 def test_cells_may_be_long_or_hold_line_breaks(read, separator):
     long = "長い" * 500_000
     data = read("a.csv", f'Title\ntext,label\n"one\r\n\ntwo",a\n{long},b\n'.replace(",", separator))
-    assert (data.texts, data.row_numbers) == (["one\r\n\ntwo", long], [3, 6])
-    assert data.notes[1:] == [
-        "The header is line 2; what is above it, from line 1, was passed over."
-    ]
+    assert (data.texts, data.row_numbers) == (["one\r\n\ntwo", long], [3, 4])
+    assert data.notes[1:] == ["The header is row 2; what is above it, from row 1, was passed over."]
+
+
+@pytest.mark.parametrize("hint", ["", "sep=,\n"])
+def test_rows_are_numbered_as_a_spreadsheet_shows_them(read, hint):
+    data = read("a.csv", hint + 'text,label\n"a\nb\nc",x\n\n"d\ne",\nf,y\n')
+    assert data.row_numbers == [2, 5]
+    assert "with an empty label (row 4)" in data.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -64,6 +69,8 @@ def test_cells_may_be_long_or_hold_line_breaks(read, separator):
         ("a.csv", "text,label\nok,a\nlate, again,b\n", "line 3: this row has 3 cells where"),
         ("a.csv", "text,label\nok,a\nlate, again,\n", "line 3: this row has 3 cells where"),
         ("a.csv", "text,label\nbroken\nline,a\n", "line 2: this row has 1 cell where"),
+        ("a.csv", 'text,label\n"a\nb\nc",a\nlate, again,b\n', "line 5: this row has 3 cells"),
+        ("a.csv", 'sep=,\ntext,label\n"a\nb",a\n"open,b\n', "line 5: a double quote"),
         ("a.txt", "text\tlabel\nok\ta\tb\n", "line 2: this row has 3 cells where"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": "b",\n{"text": "c"}', "line 3: broken JSON"),
         ("a.jsonl", '{"text": "a\n{"text": "b"}', "line 1: broken JSON"),
@@ -91,7 +98,7 @@ def test_quotes_in_unquoted_tsv_are_text(read, texts):
 
 def test_rows_that_stray_quotes_may_have_merged_are_pointed_out(read):
     data = read("a.csv", 'text,label\nok,a\n"opens,a\na disk of 5",b\n"Hi,\nthanks",a\n')
-    assert data.notes[-1].endswith("stray double quote at line 3.")
+    assert data.notes[-1].endswith("stray double quote in row 3.")
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.txt"])
@@ -177,6 +184,37 @@ def test_plain_lines_are_kept_one_for_one(read, lines):
     assert read("a.txt", text, labelled=False).texts == lines
     with pytest.raises(shiwake.DataError, match="no labels"):
         read("a.txt", text)
+
+
+def test_a_fasttext_label_may_hold_a_wide_space(read):
+    data = read("a.txt", "__label__配送\u3000遅延 届かない\n")
+    assert (data.texts, data.labels) == (["届かない"], ["配送\u3000遅延"])
+
+
+def test_lines_that_start_with_a_code_are_labelled(read):
+    data = read("a.txt", "LOC:city Where is it ?\nNUM:date When was it ?\n" * 3)
+    assert (data.texts[1], data.labels[:2]) == ("When was it ?", ["LOC:city", "NUM:date"])
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize(
+    "columns",
+    [{}, {"text_column": 2, "label_column": 1}, {"text_column": "a", "label_column": "b"}],
+)
+def test_other_labelled_lines_get_advice_that_works(read, name, columns):
+    lines = "spam win a prize\nham see you soon\n" * 3
+    with pytest.raises(shiwake.DataError, match="'label-lines' to --reader") as refusal:
+        read(name, lines, **columns)
+    assert not columns or "--text-column" not in str(refusal.value)
+    data = read(name, lines, reader="label-lines")
+    assert (data.texts[0], data.labels[:2]) == ("win a prize", ["spam", "ham"])
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize(("name", "advice"), [("a.arff", "save it as CSV"), ("a.yml", "to JSON")])
+def test_a_format_that_is_not_read_says_how_to_convert_it(read, name, advice, labelled):
+    with pytest.raises(shiwake.DataError, match=advice):
+        read(name, "@relation a\n- text: late\n", labelled=labelled)
 
 
 def test_a_text_file_with_tabs_or_a_plain_header_is_a_table(read):

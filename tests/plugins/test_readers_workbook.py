@@ -1,7 +1,9 @@
 """Excel workbooks."""
 
+import struct
 import zipfile
 from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -78,6 +80,90 @@ def test_two_sheets_with_tables_need_a_choice(workbook):
     assert texts == [["late"], ["遅い"], ["遅い"]]
 
 
+def test_the_names_in_the_zip_may_have_backslashes(workbook, tmp_path):
+    with (
+        zipfile.ZipFile(workbook(data=TABLE)) as old,
+        zipfile.ZipFile(tmp_path / "new.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name.replace("/", "\\"), old.read(name))
+    assert shiwake.read(tmp_path / "new.xlsx").texts == ["late"]
+
+
+def test_a_formula_that_was_never_calculated_is_empty(workbook):
+    rows = [*TABLE, ['="a"&"b"', "billing"]]
+    data = shiwake.read(workbook(data=rows))
+    assert data.texts == ["late"]
+    assert "never calculated" in data.notes[1]
+    calculated = workbook(lambda sheet, _: sheet.write_formula("A3", "=A2", None, "ab"), data=rows)
+    assert shiwake.read(calculated).texts == ["late", "ab"]
+
+
+@pytest.mark.parametrize("name", ["merged.xls.gz", "merged.ods"])
+def test_what_libreoffice_saves_is_read_with_its_merged_cells(name):
+    """The second sheet has a header of two rows, and a label that is merged over two."""
+    data = shiwake.read(Path(__file__).parent.parent / "fixtures" / "workbooks" / name)
+    assert (data.texts, data.labels) == (["a\none", "b\ntwo", "c\nthree"], ["x", "x", "y"])
+    assert (data.sheets, data.row_numbers) == (["data"] * 3, [3, 4, 5])
+
+
+def ods(gap):
+    def row(cells, before=""):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{before}{''.join(map(cell.format, cells))}</table:table-row>"
+
+    empty = '<table:table-cell table:number-columns-repeated="1000"/>'
+    blank = f'<table:table-row table:number-rows-repeated="90000">{empty}</table:table-row>'
+    rows = "".join(map(row, TABLE)) + blank + (row(["stray"], empty) if gap else "")
+    return {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<a><table:table table:name="data">{rows}</table:table></a>',
+    }
+
+
+def xlsb(gap):
+    def record(kind, data=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7])
+            + bytes([len(data)])
+            + data
+        )
+
+    def string(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    def row(number, cells, start=0):
+        return record(0, struct.pack("<I13x", number)) + b"".join(
+            record(6, struct.pack("<I4x", column) + string(cell))
+            for column, cell in enumerate(cells, start)
+        )
+
+    rows = row(0, TABLE[0]) + row(1, TABLE[1]) + (row(90_000, ["stray"], 1000) if gap else b"")
+    sheet = record(156, bytes(8) + string("rId1") + string("data"))
+    return {
+        "xl/workbook.bin": sheet + record(144) + record(157, bytes(26)) + record(132),
+        "xl/_rels/workbook.bin.rels": '<a><Relationship Id="rId1" Target="worksheets/1.bin"/></a>',
+        "xl/worksheets/1.bin": b"".join(
+            [record(129), record(148, bytes(16)), record(145), rows, record(146), record(130)]
+        ),
+    }
+
+
+@pytest.mark.parametrize("parts", [ods, xlsb])
+def test_other_zipped_formats_are_read_within_the_same_limit(tmp_path, parts):
+    def read(gap):
+        with zipfile.ZipFile(path := tmp_path / f"book.{parts.__name__}", "w") as archive:
+            for name, content in parts(gap).items():
+                archive.writestr(name, content)
+        return shiwake.read(path)
+
+    data = read(gap=False)
+    assert (data.texts, data.labels, data.sheets) == (["late"], ["shipping"], ["data"])
+    with pytest.raises(shiwake.DataError, match="more than 20,000,000 cells"):
+        read(gap=True)
+
+
 def test_a_far_cell_is_refused_unless_it_only_has_a_format(workbook):
     def far(value):
         return lambda sheet, book: sheet.write("XFD90000", value, book.add_format({"bold": True}))
@@ -100,7 +186,7 @@ def test_a_workbook_that_would_fill_the_memory_is_refused(workbook):
     [
         (b"text,label\n", "not a sound Excel workbook"),
         (b"PK\x05\x06" + bytes(18), "a zip file, but no .xlsx"),
-        (b"\xd0\xcf\x11\xe0" + bytes(600), "has a password, or is in the old .xls format"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "has a password, or is not a sound"),
     ],
     ids=["text", "zip", "xls"],
 )

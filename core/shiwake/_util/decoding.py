@@ -5,13 +5,24 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile, islice
+from itertools import islice
 from typing import IO, AnyStr, BinaryIO
 
 from shiwake.errors import SettingsError
 
 BLOCK = 2**20
-SAMPLE_BLOCKS = 4
+SIGNATURE_BYTES = 2**14
+CHARDET_LINES = 1000
+SUPERSETS = {
+    "big5": "cp950",
+    "euc-jp": "euc_jis_2004",
+    "euc-kr": "cp949",
+    "gbk": "gb18030",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+}
+"""Python's codecs for what the web means by these names. cp932 has ① and 髙, and keeps `\\`."""
 ERROR_MARK = "\udfff"
 """A lone surrogate, which no decoded file holds."""
 
@@ -20,28 +31,59 @@ def blocks(file: IO[AnyStr]) -> Iterator[AnyStr]:
     return iter(partial(file.read, BLOCK), file.read(0))
 
 
-def read_sample(file: BinaryIO) -> tuple[bytes, bool]:
-    """The start of a file, less any long run of ASCII, and whether the file goes on past it."""
-    rest = blocks(file)
-    first = next(rest, b"")
-    if first.isascii():
-        rest = dropwhile(bytes.isascii, rest)
-    return b"".join([first, *islice(rest, SAMPLE_BLOCKS)]), bool(file.read(1))
+def detect_encoding(file: BinaryIO, *, country: bytes | None = None) -> str | None:
+    """The codec of a whole file, or None if it is not text.
+
+    Args:
+        country: Where the file is likely to come from, as a top-level domain such as `b"jp"`.
+    """
+    # chardetng knows neither byte order marks, nor UTF-16, nor the signatures of other formats.
+    start = _ask_chardet(file.read(SIGNATURE_BYTES))
+    if start is None or start.startswith(("utf-8-sig", "utf-16", "utf-32")):
+        return start
+    file.seek(0)
+    if _is_mostly_utf8(file):
+        return "utf-8"
+    file.seek(0)
+    return _detect_legacy_encoding(file, country)
 
 
-def detect_encoding(data: bytes, *, truncated: bool) -> str | None:
-    """The codec that chardet detects, or None if the bytes are not text."""
+def _is_mostly_utf8(file: BinaryIO) -> bool:
+    """Other encodings seldom make valid sequences, so a few invalid bytes among them are damage."""
+    decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+    valid = invalid = 0
+    for block in blocks(file):
+        text = decoder.decode(block)
+        valid += len(text) - len(text.encode("ascii", "ignore"))
+        invalid += len(block) - len(text.encode())
+    return valid >= max(invalid, 1)
+
+
+def _detect_legacy_encoding(file: BinaryIO, country: bytes | None) -> str:
+    try:
+        from chardetng_py import EncodingDetector
+    except ModuleNotFoundError:  # It has no wheel for Python 3.15, so it is not required there.
+        lines = (line for line in file if not line.isascii() or b"\x1b$" in line)
+        return _ask_chardet(b"".join(islice(lines, CHARDET_LINES))) or "utf-8"
+
+    detector = EncodingDetector()
+    for block in blocks(file):
+        detector.feed(block, last=False)
+    detector.feed(b"", last=True)
+    return _superset(detector.guess(tld=country, allow_utf8=True))
+
+
+def _ask_chardet(data: bytes) -> str | None:
     import chardet
 
-    name = chardet.detect(
-        data,
-        max_bytes=len(data) + (-1 if truncated else 1),  # It then forgives half a character.
-        # With the old Mac, DOS and mainframe encodings in the running, short cp1252 files lose.
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        compat_names=False,
-    )["encoding"]
-    return name and _windows_variant(name)
+    # With the old Mac, DOS and mainframe encodings in the running, short cp1252 files lose.
+    era = chardet.EncodingEra.MODERN_WEB
+    name = chardet.detect(data, encoding_era=era, prefer_superset=True)["encoding"]
+    return name and _superset(name)
+
+
+def _superset(name: str) -> str:
+    return SUPERSETS.get(name.lower()) or codecs.lookup(name).name
 
 
 def first_invalid_line(file: BinaryIO, codec: str) -> int:
@@ -67,9 +109,4 @@ def named_encoding(name: str) -> str:
             "and cp1252."
         ) from None
     codec = codecs.lookup(name).name
-    return _windows_variant(codec) if codec == "shift_jis" else codec
-
-
-def _windows_variant(codec: str) -> str:
-    """Files that look like Shift_JIS are really cp932, which has ① and 髙, and keeps `\\`."""
-    return "cp932" if codec.startswith("shift_jis") else codec
+    return SUPERSETS[codec] if codec == "shift_jis" else codec

@@ -110,6 +110,8 @@ class ReaderCapabilities(Capabilities):
     suffixes: Collection[str] = ()
     labels_as_text: bool = False
     recognize: Callable[[Source], float] | None = None
+    sheets: Callable[[Source], Sequence[str]] | None = None
+    data_sheets: Callable[[Source], Sequence[str]] | None = None
 
 
 CAPABILITIES: dict[str, type[Capabilities]] = {

@@ -1,5 +1,6 @@
 """One input, as a reader sees it: decompressed, decoded, and able to locate an error."""
 
+import copy
 import io
 import sys
 from collections import Counter
@@ -10,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from shiwake._util.decoding import blocks, detect_encoding, first_invalid_line, read_sample
+from shiwake._util.decoding import blocks, detect_encoding, first_invalid_line
 from shiwake._util.files import file_errors
 from shiwake._util.scratch import Scratch
 from shiwake._util.wording import option
@@ -40,7 +41,8 @@ class Source:
         path: Where it is, or None for standard input.
         columns: The columns that the caller asked for.
         encoding: The encoding that the caller named, if any.
-        sheet: The sheet that the caller named, if any.
+        sheet: The real name of the sheet to read, if its reader has `sheets`.
+        one_of_several: Whether other sheets of the same workbook are read too.
         unit: What row numbers count. A reader whose format has no lines changes it.
         notes: Sentences for the user. A reader adds what it assumed or passed over.
         header: The names of the columns, from a reader that knows them even with no rows.
@@ -58,10 +60,16 @@ class Source:
     header: list[str] = field(default_factory=list)
     encodings: Counter[str] = field(default_factory=Counter)
     detecting_format: bool = False
+    one_of_several: bool = False
 
     @property
     def name(self) -> str:
         return "standard input" if self.path is None else str(self.path)
+
+    @property
+    def origin(self) -> str:
+        """The name for notes and errors, which has the sheet where several are read."""
+        return f"{self.name}, sheet {self.sheet!r}" if self.one_of_several else self.name
 
     @property
     def suffix(self) -> str:
@@ -123,10 +131,17 @@ class Source:
         """A file inside this folder, which shares its options and notes."""
         return replace(self, path=path, unit="line")
 
-    def error(self, cause: str, number: int | None = None) -> DataError:
+    def at_sheet(self, sheet: str, *, one_of_several: bool) -> "Source":
+        """One sheet of this workbook, which shares its bytes but has notes of its own."""
+        source = copy.copy(self)
+        source.sheet, source.one_of_several = sheet, one_of_several
+        source.notes, source.header = [], []
+        return source
+
+    def error(self, cause: str, number: int | None = None, *, unit: str | None = None) -> DataError:
         """The error to raise for a fault, at a line or row if its number is given."""
-        location = self.name if number is None else f"{self.name}, {self.unit} {number}"
-        return DataError(f"{location}: {cause}")
+        place = "" if number is None else f", {unit or self.unit} {number}"
+        return DataError(f"{self.origin}{place}: {cause}")
 
     def limit_unpacking(self, packed: int, unpacked: int, *, streamed: bool = False) -> None:
         """Refuse a decompression bomb and, unless `streamed`, data that would fill the memory."""
@@ -192,23 +207,24 @@ class Source:
         except UnicodeError as error:
             with self.open() as file:
                 line = first_invalid_line(file, self._codec)
+            other = "give that one" if self.encoding else f"name it with {option('encoding')}"
             raise self.error(
                 f"some bytes are not valid {self._codec}. Mend them or, if the whole file is in "
-                f"another encoding, name it with {option('encoding')}.",
+                f"another encoding, {other}.",
                 line,
+                unit="line",
             ) from error
 
     @cached_property
     def _codec(self) -> str:
         with self.open() as file:
-            sample, truncated = read_sample(file)
-        codec = self.encoding or detect_encoding(sample, truncated=truncated)
+            codec = self.encoding or detect_encoding(file)
         if codec is None:
             raise NotTextError(
                 f"{self.name} is not text. If it is, name its encoding with {option('encoding')}; "
                 f"if not, name its format with {option('reader')}."
             )
-        self.encodings["utf-8" if codec == "cp1252" and sample.isascii() else codec] += 1
+        self.encodings[codec] += 1
         return codec
 
 

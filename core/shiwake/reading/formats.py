@@ -12,6 +12,16 @@ from shiwake.registry import Entry, Registry
 
 ReaderComponent = Component[ReaderCapabilities]
 
+_FROM_YAML = (
+    "YAML is not read. Convert it to JSON with an object for each row, as `yq -o json` can."
+)
+CONVERSIONS = {
+    ".arff": "ARFF is not read. Open it in Weka's ARFF viewer, and save it as CSV.",
+    ".yaml": _FROM_YAML,
+    ".yml": _FROM_YAML,
+}
+"""Formats that would pass for lines of text, unless a plugin claims them."""
+
 
 def choose_reader(source: Source, name: str | None, registry: Registry) -> ReaderComponent:
     """The reader that was named, or else the one that the suffix or the content points to.
@@ -32,6 +42,8 @@ def choose_reader(source: Source, name: str | None, registry: Registry) -> Reade
     for declared, failure in [] if claimants else failures:
         if isinstance(declared.suffixes, Collection) and suffix in declared.suffixes:
             raise failure
+    if not claimants and suffix in CONVERSIONS:
+        raise source.error(CONVERSIONS[suffix])
     advice = f"name its format with {option('reader')}: {listed(registry.entries('reader'))}."
     unrecognized = source.error(" ".join([advice, *(str(error) for _, error in failures)]))
     return _detect_format(source, claimants, readers, unrecognized, registry)

@@ -35,7 +35,14 @@ class ReaderSubject(Subject):
         return self.unfitted
 
     def read(self, path: Path) -> list[Any]:
-        rows = list(self.make().instance.read(Source(path)))
+        reader, source = self.make(), Source(path)
+        if sheets := reader.capabilities.sheets:
+            names = (reader.capabilities.data_sheets or sheets)(source)
+            require(set(names) <= set(sheets(source)), "Its data_sheets are not among its sheets")
+            sources = [source.at_sheet(name, one_of_several=True) for name in names]
+        else:
+            sources = [source]
+        rows = [row for each in sources for row in reader.instance.read(each)]
         for row in rows:
             match row:
                 case (int(), dict(values)) if all(isinstance(name, str) for name in values):

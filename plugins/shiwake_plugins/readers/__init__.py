@@ -1,4 +1,4 @@
-"""Readers for CSV, Excel, JSON, Parquet, plain text, HTML and folders."""
+"""Readers for CSV, workbooks, JSON, Parquet, plain text, HTML and folders."""
 
 from collections.abc import Callable
 
@@ -6,9 +6,9 @@ from shiwake import Reader, hookimpl
 from shiwake_plugins.readers.delimited import CsvReader, TsvReader
 from shiwake_plugins.readers.documents import FolderReader, HtmlReader
 from shiwake_plugins.readers.json_files import JsonLinesReader, JsonReader
-from shiwake_plugins.readers.lines import FastTextReader, LinesReader
+from shiwake_plugins.readers.lines import FastTextReader, LabelLinesReader, LinesReader
 from shiwake_plugins.readers.parquet import ParquetReader
-from shiwake_plugins.readers.workbook import XlsxReader
+from shiwake_plugins.readers.workbook import OdsReader, XlsbReader, XlsReader, XlsxReader
 
 
 @hookimpl
@@ -17,10 +17,14 @@ def shiwake_readers() -> dict[str, Callable[..., Reader]]:
         "csv": CsvReader,
         "tsv": TsvReader,
         "xlsx": XlsxReader,
+        "xls": XlsReader,
+        "xlsb": XlsbReader,
+        "ods": OdsReader,
         "jsonl": JsonLinesReader,
         "json": JsonReader,
         "parquet": ParquetReader,
         "fasttext": FastTextReader,
+        "label-lines": LabelLinesReader,
         "lines": LinesReader,
         "html": HtmlReader,
         "folder": FolderReader,

@@ -1,23 +1,25 @@
 """CSV and TSV."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from shiwake import DataError, Source
 from shiwake.plugin import FirstFew, NumberedRow
-from shiwake_plugins.readers.tables import (
+from shiwake_plugins.readers.headers import (
     CLEAR_EVIDENCE,
     HEADER_SEARCH_ROWS,
     Header,
     RawRow,
     filled_width,
     find_header,
-    table_rows,
 )
+from shiwake_plugins.readers.tables import table_rows
 
 TAB = "\t"
 NO_SEPARATOR = "\udfff"
@@ -25,6 +27,8 @@ NO_SEPARATOR = "\udfff"
 LARGEST_CELL = 2**24
 """More than any text may have. Without a limit, an unclosed quote takes in the rest of the file."""
 LONGEST_HEADING = 32_767
+SEPARATOR_HINT = re.compile(r"sep=.")
+"""A first line that Excel obeys, and does not show as a row."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,14 @@ class Dialect:
     spaced: bool = False
 
     def records(self, source: Source, *, strict: bool = True) -> Iterator[RawRow]:
+        """The rows, numbered as in a spreadsheet, where a line break in a cell starts none."""
+        return enumerate((cells for _, cells in self._parse(source, strict=strict)), 1)
+
+    def line_of(self, source: Source, row: int) -> int:
+        return next(islice(self._parse(source, strict=False), row - 1, None), (row, []))[0]
+
+    def _parse(self, source: Source, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+        """Each row's first line, and its cells."""
         csv.field_size_limit(LARGEST_CELL)
         parser = csv.reader(
             source.lines(),
@@ -45,7 +57,8 @@ class Dialect:
         start = 1
         try:
             for cells in parser:
-                yield start, cells
+                if start > 1 or not SEPARATOR_HINT.fullmatch(self.separator.join(cells)):
+                    yield start, cells
                 start = parser.line_num + 1
         except csv.Error as error:
             if "limit" in str(error):
@@ -55,12 +68,14 @@ class Dialect:
                     f"a cell has more than {LARGEST_CELL:,} characters, or a double quote opens "
                     "it and does not close it.",
                     start,
+                    unit="line",
                 ) from error
             raise source.error(
                 "a double quote opens a cell and does not close it"
                 + (f" properly, by line {parser.line_num}" if "after" in str(error) else "")
                 + '. Inside a quoted cell, a quote is written twice ("").',
                 start,
+                unit="line",
             ) from error
 
     def head(self, source: Source) -> list[RawRow]:
@@ -122,10 +137,9 @@ class CsvReader:
         dialect = _refine_dialect(layout, source)
         if dialect != layout.dialect:
             layout = Layout.of(source, dialect)
-        records = dialect.records(source)
-        yield from table_rows(
-            _note_merged_rows(records, dialect, source), layout.head, layout.header, source
-        )
+        records = _note_merged_rows(dialect.records(source), dialect, source)
+        line_of = partial(dialect.line_of, source)
+        yield from table_rows(records, layout.head, layout.header, source, line_of)
 
     def _layout(self, source: Source) -> Layout:
         layouts = (Layout.of(source, Dialect(separator)) for separator in self.separators)
@@ -153,15 +167,16 @@ def _refine_dialect(layout: Layout, source: Source) -> Dialect:
     return dialect
 
 
-def _quotes_are_text(source: Source, start: int) -> bool:
+def _quotes_are_text(source: Source, row: int) -> bool:
     """Many programs write TSV with no quoting. Then each line is a whole row, whatever it holds."""
+    start = Dialect(TAB).line_of(source, row)
     lines = (line for line in islice(source.lines(), start - 1, None) if line.strip())
     tabs = Counter(line.count(TAB) for line in lines)
     if len(tabs) != 1:
         return False
     with suppress(DataError):
         records = Dialect(TAB).records(source)
-        return tabs.total() != sum(n >= start and filled_width(cells) > 0 for n, cells in records)
+        return tabs.total() != sum(n >= row and filled_width(cells) > 0 for n, cells in records)
     # A quoted header shows that quoting was meant, and that this is a fault.
     return not next(islice(source.lines(), start - 1, None)).startswith('"')
 
@@ -180,5 +195,5 @@ def _note_merged_rows(
     if suspects:
         source.notes.append(
             f"In {source.name}, a quoted cell holds lines that look like rows of their own. "
-            f"Check for a stray double quote at line {suspects}."
+            f"Check for a stray double quote in row {suspects}."
         )

@@ -1,6 +1,7 @@
 """Files that are each one document, alone or in a folder for each class."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,6 +20,10 @@ IGNORED_NAMES = {
     "@eadir",
 }
 SPLIT_NAMES = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
+ABOUT_THE_CORPUS = re.compile(
+    r"(?i:readme|licen[cs]e|copying)([-_][A-Z]{2,6})?([._][a-z]{2})?(?i:\.(txt|md|rst|html?))?"
+)
+"""Such as LICENSE-MIT and README.ja.md, but not license-renewal.txt."""
 OUTSIDE_CLASS_FOLDERS = "in no class's folder"
 
 
@@ -69,6 +74,9 @@ class FolderReader:
             name = "/".join(parts)
             if source.columns.labelled and not parts[1:]:
                 skipped[OUTSIDE_CLASS_FOLDERS].append(name)
+                continue
+            if classes and ABOUT_THE_CORPUS.fullmatch(parts[-1]):
+                skipped["named as a licence or a README"].append(name)
                 continue
             number += 1
             try:

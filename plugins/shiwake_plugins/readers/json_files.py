@@ -9,6 +9,7 @@ from typing import Any
 
 from shiwake import DataError, Source
 from shiwake.plugin import NumberedRow, listed
+from shiwake_plugins.readers.annotations import annotated_rows
 
 MAX_NESTING = 100
 TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} deep."
@@ -18,7 +19,9 @@ TRUNCATION_MARGIN = 16
 """An error this close to the end of the buffer may be a number, literal or escape cut in two."""
 BUFFER_GROWTH = 8
 SPACE = re.compile(r"\s*")
-OPENING = re.compile(r'\{\s*["}]|\[\s*(\{|\]\s*$|"(?:[^"\\]|\\.)*+"\s*[,\]])')
+OPENING = re.compile(
+    r'\{\s*["}]|\[\s*(\{|\]\s*$|(?:\[\s*(?="(?:[^"\\]|\\.)*+"\s*,\s*\{))?"(?:[^"\\]|\\.)*+"\s*[,\]])'
+)
 
 
 class JsonLinesReader:
@@ -33,6 +36,9 @@ class JsonLinesReader:
         return 0.9 if all(re.match(r'\{\s*["}]', line) for line in lines[:2]) and lines[1:] else 0.7
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
+        return annotated_rows(self._rows, source)
+
+    def _rows(self, source: Source) -> Iterator[NumberedRow]:
         for number, line in enumerate(source.lines(), 1):
             if start := line.lstrip():
                 try:
@@ -57,6 +63,9 @@ class JsonReader:
         return 0.6 if lines[1:] and _is_valid_json(lines[0]) else 0.8
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
+        return annotated_rows(self._rows, source)
+
+    def _rows(self, source: Source) -> Iterator[NumberedRow]:
         cursor = _Cursor(source)
         if cursor.take("["):
             yield from cursor.items()
@@ -180,6 +189,9 @@ def _json_error(error: Exception, line: int, source: Source) -> DataError:
 def _checked_row(value: object, number: int, source: Source) -> NumberedRow:
     if isinstance(value, str):
         return number, {"text": value}
+    match value:
+        case [str(text), {"cats": cats}]:  # spaCy's training data is a list of such pairs.
+            value = {"text": text, "cats": cats}
     if not isinstance(value, dict):
         raise source.error('each row must be a JSON object, such as {"text": "..."}.', number)
     level: Collection[Any] = value.values()

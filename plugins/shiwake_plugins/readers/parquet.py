@@ -1,14 +1,17 @@
 """Apache Parquet."""
 
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from shiwake import MissingDependencyError, ShiwakeError, Source
 from shiwake.plugin import NumberedRow, listed
+from shiwake_plugins.readers.nested import with_nested_columns
 
 MAX_BATCH_ROWS = 1024
 MAX_BATCH_BYTES = 2**20
+PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 
 
 class ParquetReader:
@@ -37,7 +40,8 @@ class ParquetReader:
                     pre_buffer=False,
                     page_checksum_verification=True,
                 )
-                yield from _parquet_rows(file, stream.seek(0, io.SEEK_END), source)
+                rows = _parquet_rows(file, stream.seek(0, io.SEEK_END), source)
+                yield from with_nested_columns(rows, source)
             except ShiwakeError:
                 raise
             except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
@@ -46,7 +50,11 @@ class ParquetReader:
 
 
 def _parquet_rows(file: Any, packed: int, source: Source) -> Iterator[NumberedRow]:
-    names = source.header = file.schema_arrow.names
+    import pyarrow
+
+    fields = [field for field in file.schema_arrow if not PANDAS_INDEX.fullmatch(field.name)]
+    schema = pyarrow.schema(map(_without_nanoseconds, fields))
+    names = source.header = schema.names
     if len(set(names)) < len(names):
         raise ValueError(f"two columns have one name: {listed(names)}")
     groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -59,7 +67,25 @@ def _parquet_rows(file: Any, packed: int, source: Source) -> Iterator[NumberedRo
         batch.validate(full=True)
         unpacked += batch.nbytes
         source.limit_unpacking(packed, unpacked, streamed=True)
-        yield from enumerate(batch.to_pylist(), number + 1)
+        yield from enumerate(batch.select(names).cast(schema, safe=False).to_pylist(), number + 1)
         number += len(batch)
     if number != file.metadata.num_rows:
         raise ValueError(f"it has {number} of its {file.metadata.num_rows} rows")
+
+
+def _without_nanoseconds(field: Any) -> Any:
+    """Python's times stop at microseconds, and pyarrow needs pandas for anything finer."""
+    import pyarrow
+    from pyarrow import types
+
+    kind = field.type
+    if types.is_struct(kind):
+        kind = pyarrow.struct(map(_without_nanoseconds, kind))
+    elif types.is_list(kind) or types.is_large_list(kind):
+        kind = pyarrow.large_list(_without_nanoseconds(kind.value_field))
+    elif getattr(kind, "unit", None) == "ns":
+        if types.is_timestamp(kind):
+            kind = pyarrow.timestamp("us", kind.tz)
+        else:
+            kind = pyarrow.duration("us") if types.is_duration(kind) else pyarrow.time64("us")
+    return field.with_type(kind)

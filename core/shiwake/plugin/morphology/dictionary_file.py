@@ -5,7 +5,7 @@ import io
 import re
 from pathlib import Path
 
-from shiwake._util.decoding import detect_encoding, read_sample
+from shiwake._util.decoding import detect_encoding, first_invalid_line
 from shiwake._util.files import file_errors
 from shiwake.errors import DataError
 from shiwake.plugin.morphology.words import UserWord
@@ -59,13 +59,14 @@ def _read_rows(path: str) -> dict[int, list[str]]:
 def _read_text(path: str) -> str:
     with file_errors("read the user dictionary", path):
         content = Path(path).expanduser().read_bytes()
-    sample, truncated = read_sample(io.BytesIO(content))
-    encoding = detect_encoding(sample, truncated=truncated) or "utf-8"
+    encoding = detect_encoding(io.BytesIO(content), country=b"jp") or "utf-8"
     try:
         return content.decode(encoding)
     except UnicodeError as error:
+        line = first_invalid_line(io.BytesIO(content), encoding)
         raise DataError(
-            f"The user dictionary {path} is not text in {encoding}. Save it as CSV in UTF-8."
+            f"The user dictionary {path} is not text in {encoding}, at line {line}. "
+            "Save it as CSV in UTF-8."
         ) from error
 
 
