@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 
 import shiwake
 
-BY_ROW = ["texts", "labels", "rows", "row_numbers", "files", "notes"]
+BY_ROW = ["texts", "labels", "rows", "row_numbers", "files", "sheets", "notes"]
 SIZES = [{"batch_rows": 1}, {"batch_characters": 1}, {"batch_rows": 2, "batch_characters": 400}]
 """The first are held from one reading; the second are read again."""
 

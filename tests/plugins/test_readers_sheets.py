@@ -163,6 +163,18 @@ def test_a_header_of_two_rows_gives_the_lower_names(suffix, upper, lower, merged
     assert any(note.startswith("The header is rows 2 and 3;") for note in data.notes)
 
 
+def test_a_line_of_details_above_two_rows_is_no_part_of_the_header():
+    Path("a.csv").write_text("By,,March,\nNo,Inquiry,,label\n,subject,body,\n1,a,b,x\n")
+    assert shiwake.read("a.csv").rows == [{"No": "1", "subject": "a", "body": "b", "label": "x"}]
+
+
+def test_a_command_reads_each_sheet(python):
+    script = "from shiwake.cli import main; main()"
+    python(script, "train", "other.xlsx", "--all-sheets", "--preset", "fast", "-o", "m.shiwake")
+    sheets = ["--sheet", "4月", "--sheet", "ledger.xlsx:5月"]
+    assert len(python(script, "predict", "m.shiwake", "ledger.xlsx", *sheets).splitlines()) == 6
+
+
 @pytest.mark.parametrize(
     "table",
     [

@@ -59,7 +59,7 @@ class _Export:
 
     def _label_studio(self, task: Row, number: int) -> Row:
         """The task's data, and a column for each question. Predictions are never labels."""
-        row = {key: task[key] for key in ["id"] if key in task} | task["data"]
+        row: Row = {key: task[key] for key in ["id"] if key in task} | task["data"]
         row |= find_nested(task, dotted_names(self._source))
         if not self._wants_labels:
             return row

@@ -67,14 +67,20 @@ def _header_at(rows: Sequence[RawRow], source: Source) -> Header:
     """The header that starts at the first of these rows, if one does."""
     number, cells = rows[0]
     evidence = source.columns.evidence(cells)
-    is_title = len(set(cells) - {""}) < 2
-    if rows[1:] and not is_title:
-        pair = _TwoRows.of(cells, rows[1][1])
-        if pair.lower_is_header(rows[2:], source):
-            # The upper names count too: "Inquiry" may stand over names that say nothing.
-            evidence = max(evidence, source.columns.evidence(pair.names))
-            return Header(number + 1, pair.names, evidence, has_two_rows=True)
+    # A line such as "Author, , Date" would pair with the upper row of the real header.
+    if (pair := _two_rows_at(rows, source)) and not _two_rows_at(rows[1:], source):
+        # The upper names count too: "Inquiry" may stand over names that say nothing.
+        evidence = max(evidence, source.columns.evidence(pair.names))
+        return Header(number + 1, pair.names, evidence, has_two_rows=True)
     return Header(number, cells, evidence)
+
+
+def _two_rows_at(rows: Sequence[RawRow], source: Source) -> "_TwoRows | None":
+    is_title = len(set(rows[0][1]) - {""}) < 2
+    if is_title or not rows[1:]:
+        return None
+    pair = _TwoRows.of(rows[0][1], rows[1][1])
+    return pair if pair.lower_is_header(rows[2:], source) else None
 
 
 def _recurs(name: object, column: int, rows: Sequence[Cells]) -> bool:

@@ -115,10 +115,10 @@ class _OpenWorkbook:
             merged = sheet.merged_cell_ranges
         except MergedCellsNotSupported:
             sheet = self.book.get_sheet_by_name(name, load_merged_cells=False)
-            merged = self._merged_in_ods.get(self.book.sheet_names.index(name))
+            merged = self._merged_in_ods.get(self.book.sheet_names.index(name), [])
         grid = [list(map(_cell_value, row)) for row in sheet.to_python(skip_empty_area=False)]
         # A cell merged downwards is stored in its top row, but belongs to each row that it covers.
-        for (top, left), (bottom, _) in merged or ():
+        for (top, left), (bottom, _) in merged:
             for row in grid[top + 1 : bottom + 1]:
                 row[left : left + 1] = grid[top][left : left + 1]
         return grid
