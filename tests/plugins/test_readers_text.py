@@ -35,6 +35,7 @@ def read(tmp_path):
         'text,label,\n"late, again",shipping\n返金して,請求,',
         'text,label\n"late, again",shipping,\n返金して,請求,',
         'label, text\nshipping, "late, again"\n請求, 返金して',
+        'No, Inquiry, , label\n, via, text, \n1, a, "late, again", shipping\n2, b, 返金して, 請求',
         ',text,label\n0,"late, again",shipping\n1,返金して,請求',
         '\ufefftext,label\n"late, again",shipping\n\ufefftext,label\n返金して,請求',
     ],

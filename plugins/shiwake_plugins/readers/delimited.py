@@ -159,7 +159,8 @@ def _refine_dialect(layout: Layout, source: Source) -> Dialect:
     if header and len(header.cells) == 1:
         return Dialect(NO_SEPARATOR)
     if dialect.separator != TAB:
-        spaced = header is not None and all(cell.startswith(" ") for cell in header.cells[1:])
+        written = dict(layout.head)[header.number] if header else ()
+        spaced = bool(written) and all(cell.startswith(" ") for cell in written[1:])
         return replace(dialect, spaced=spaced)
     if _quotes_are_text(source, header.number if header else 1):
         source.notes.append(f"Took the double quotes in {source.name} as part of its texts.")
