@@ -106,6 +106,7 @@ def test_prodigy_with_one_label_asks_yes_or_no(read):
     rows = [{"text": "x", "label": "spam", "answer": x} for x in ["reject", "accept", "ignore"]]
     assert read(rows).labels == ["not spam", "spam"]
     assert read(rows, label_column="answer").labels == ["reject", "accept", "ignore"]
+    assert read([*rows, {"text": "y", "label": "ham"}]).labels == ["spam", "ham"]
 
 
 def test_lists_of_numbers_and_other_answers_are_left_alone(read):

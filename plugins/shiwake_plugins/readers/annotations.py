@@ -50,10 +50,10 @@ class _Export:
         for _, row in self._read(self._source):
             if _is_task(row):
                 questions.update(*map(_answers, _annotations(row)))
-            elif _is_prodigy(row):
-                questions.add(str(row.get("label")))
             elif _has_cats(row):
                 questions.update(row["cats"])
+            elif "label" in row or _is_prodigy(row):
+                questions.add(str(row.get("label")))
         self._source.notes[:] = notes
         return questions
 
