@@ -75,7 +75,11 @@ def _read_options(
     trained = next(filter(None, own), ())
     if all(map(str.isdecimal, trained)) and any(Path(x).suffix in ("", ".txt") for x in sources):
         trained = ()  # Positions would cut lines of plain text at their commas.
-    return reading | {"fields": fields, "text_column": named, "trained_text": trained}
+    labels = [
+        x for model in models if model.__sklearn_is_fitted__() for x in model.classes_.tolist()
+    ]
+    chosen = {"fields": fields, "text_column": named, "trained_text": trained}
+    return {"trained_labels": labels} | reading | chosen
 
 
 def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow
 from shiwake.data.cells import UnusableValueError, join_texts, text_of
+from shiwake.data.column_contents import SAMPLE_ROWS
 from shiwake.data.column_names import AUDIT_SHEET
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import FOLDER, Source
@@ -25,7 +26,6 @@ from shiwake.reading.labels.spellings import NoLabel
 
 FIELDS_IN_A_NOTE = 8
 MOST_REASONS = 20
-SAMPLE_ROWS = 400
 
 
 @dataclass
@@ -225,9 +225,9 @@ class ScannedInput:
         as_text = self.reader.capabilities.labels_as_text
         extractor = RowExtractor(source, LabelCells([], options.separator, as_text, options.exact))
         if not self._is_empty:
-            chosen = source.columns.choose(self.columns, source.name, self._sample)
+            chosen = source.columns.choose(self.columns, source.origin, self._sample)
             extractor.text_columns, extractor.labels.columns = chosen
-            extractor.fields = source.columns.find_fields(self.columns, source.name)
+            extractor.fields = source.columns.find_fields(self.columns, source.origin)
         return extractor
 
     def notes(self) -> list[str]:
@@ -246,7 +246,7 @@ class ScannedInput:
             problem = "it has no rows." if self._is_empty else f"no row has {wanted}{used}."
             raise source.error(" ".join([problem, *remarks]))
         rows = counted(self.total, "row")
-        return [f"Read {rows} from {source.name} ({self.reader.name}){used}.", *remarks]
+        return [f"Read {rows} from {source.origin} ({self.reader.name}){used}.", *remarks]
 
     def _encoding_notes(self) -> list[str]:
         source = self.source
