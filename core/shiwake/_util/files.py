@@ -1,7 +1,10 @@
 """Reading and writing files without tracebacks or half-written results."""
 
+import errno
 import os
 import shutil
+import stat
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -20,6 +23,9 @@ def file_errors(action: str, path: StrPath) -> Iterator[None]:
     except (ShiwakeError, BrokenPipeError):
         raise
     except OSError as error:
+        is_invalid_write = action == "write" and error.errno == errno.EINVAL and not error.filename
+        if is_invalid_write and sys.platform == "win32":  # That is how it reports a closed pipe.
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
         kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
         raise kind(f"Cannot {action} {path}: {error.strerror or error}.") from error
 
@@ -43,7 +49,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     temporary = target.with_name(f".{os.urandom(8).hex()}.part")
     with file_errors("write", path):
         try:
-            with temporary.open("xb") as file:
+            with temporary.open("x+b") as file:
                 if target.exists():
                     _copy_owner(target, file)
                     shutil.copymode(target, temporary)
@@ -53,8 +59,12 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
             # Only where a lock is in use, so that plain writes need no support for locks.
             with locked(target) if _lock_file(target).exists() else nullcontext():
                 temporary.replace(target)
-        finally:
+        except BaseException:
+            with suppress(OSError):
+                temporary.chmod(stat.S_IWRITE)  # Windows deletes no read-only file.
             temporary.unlink(missing_ok=True)
+            raise
+        _sync_folder(target.parent)
 
 
 @contextmanager
@@ -82,6 +92,16 @@ def locked(path: StrPath, on_wait: Callable[[], None] = lambda: None) -> Iterato
             with suppress(OSError):
                 lock_file.unlink()
         lock.release()
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut. Windows and some file systems cannot sync a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _lock_file(target: Path) -> Path:

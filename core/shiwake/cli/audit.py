@@ -1,6 +1,8 @@
 """`shiwake audit`"""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +10,14 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted, listed
-from shiwake.cli.loading import read_data
+from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.options import count_option, data_argument, reading_options
 from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress
-from shiwake.writing.table import ResultTable
+from shiwake.data.places import origin_of
+from shiwake.labelling.review_sheet import ACCEPT, AUDITED_LABEL, CORRECTION, KEEP, label_cells
+from shiwake.writing.values import as_text
 
 EXAMPLES_SHOWN = 5
 
@@ -26,6 +30,7 @@ EXAMPLES_SHOWN = 5
     is_flag=True,
     help="Instead, list every copy of the texts that have different labels.",
 )
+@corrections_option
 @result_options
 @settings_options
 @reading_options
@@ -33,19 +38,25 @@ def audit(
     sources: Sequence[str],
     top: int,
     conflicts: bool,
+    corrections: Sequence[str],
     output: Path | None,
     format_name: str | None,
+    overwrite: bool,
     **options: Any,
 ) -> None:
     """List the rows most likely to have a wrong label.
 
     Each row is judged by a model that has not learned from it, with the settings that train takes.
-    The list is worst first. It gives each row's own columns, the suggested label, and the number
-    of the row in DATA, which is where to correct it.
+    The list is worst first. It gives each row's own columns, the suggested label, and where the
+    row is in DATA. Fill in the column "correction" of the file that -o writes, and give that file
+    to train beside DATA.
     """
-    writer = ResultWriter.choose(output, format_name, [*sources, options["config"]])
+    from shiwake.writing.workbook.hidden import visible_table
+
+    inputs = [*sources, *corrections, options["config"]]
+    writer = ResultWriter.choose(output, format_name, inputs, overwrite=overwrite)
     model = pop_model(options)
-    data = read_data(sources, [model], **options)
+    data = read_corrected(sources, corrections, [model], **options)
     with progress("Auditing"):
         found = shiwake.audit(data, data.labels, model)
     if conflicts:
@@ -55,10 +66,27 @@ def audit(
     listing = data.take(positions)
     added = _audit_columns(found, positions, writer, options["label_separator"])
     added["row"] = list(listing.row_numbers)
-    if sources[1:]:
+    several, for_review = len(set(data.files)) > 1, writer.path or writer.format_name == "csv"
+    if several or for_review:
         added["file"] = list(listing.files)
-    note(*_summary_notes(found, data, several=len(sources) > 1))
-    writer.send(ResultTable(data.columns, listing.rows), added, keep=data.label_columns)
+    if any(data.sheets):
+        added["sheet"] = list(listing.sheets)
+    if for_review:
+        added[AUDITED_LABEL] = [label_cells(row, data) for row in listing.rows]
+        added[CORRECTION] = [None] * len(listing)
+    note(*_summary_notes(found, data, several=several))
+    choices = [ACCEPT, KEEP, *_commonest_labels(data)] if for_review else []
+    writer.send(visible_table(listing), added, data.label_columns, choices)
+    if writer.path and positions:
+        note(
+            f"Under {CORRECTION!r}, write {ACCEPT!r} to take the suggestion, {KEEP!r}, or the "
+            f"right label. Then give {writer.path} to train, beside the data."
+        )
+
+
+def _commonest_labels(data: shiwake.Dataset) -> list[str]:
+    labels = chain.from_iterable(x if isinstance(x, list) else [x] for x in data.labels)
+    return [as_text(label) for label, _ in Counter(labels).most_common()]
 
 
 def _audit_columns(
@@ -75,8 +103,9 @@ def _audit_columns(
 
 def _summary_notes(found: shiwake.Audit, data: shiwake.Dataset, *, several: bool) -> Iterator[str]:
     def locate(position: int) -> str:
-        file = f" of {data.files[position]}" if several else ""
-        return f"{listed([data.labels[position]])} in row {data.row_numbers[position]}{file}"
+        origin = origin_of(data, position, with_file=several)
+        row = f"row {data.row_numbers[position]}" + (origin and f" of {origin}")
+        return f"{listed([data.labels[position]])} in {row}"
 
     def locate_all(positions: Sequence[int]) -> str:
         ending = ", ..." if positions[EXAMPLES_SHOWN:] else "."

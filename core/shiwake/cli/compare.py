@@ -9,6 +9,7 @@ import click
 
 import shiwake
 from shiwake.cli.components import parse_component
+from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.experiments import experiment_options, installed_presets
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.loading import load_model, read_data
@@ -32,6 +33,7 @@ _NAMES: dict[str, Any] = {"multiple": True, "metavar": "NAME"}
 @click.option("--trust", multiple=True, metavar="TYPE", help="Let models hold this foreign type.")
 @field_option
 @no_text_option
+@corrections_option
 @experiment_options
 @holdout_options
 @report_option
@@ -48,6 +50,7 @@ def compare(
     trust: Sequence[str],
     fields: object,
     no_text: bool,
+    corrections: Sequence[str],
     test_source: str | None,
     folds: int,
     metric: str,
@@ -75,7 +78,7 @@ def compare(
         check_no_text(fields, reading["text_column"])
     holdout = HoldoutRequest.pop(reading)
     test_source = holdout.as_test(test_source)
-    check_destination(report_file, [*sources, *configs, *model_files, test_source])
+    check_destination(report_file, [*sources, *corrections, *configs, *model_files, test_source])
     shared: dict[str, Any] = {"fields": fields} if fields else {}
     shared |= {"text_column": []} if no_text else {}
     if not (presets or classifiers or vectorizers or configs or model_files):
@@ -85,10 +88,12 @@ def compare(
         name = " + ".join(map(format_setting, settings.values()))
         models[name] = shiwake.TextClassifier(**settings, **shared)
     models |= {str(path): shiwake.TextClassifier.from_toml(path, **shared) for path in configs}
-    if not sources and (models or not test_source):
+    if not sources and (models or corrections or not test_source):
         raise click.UsageError("Give DATA to learn from. Only saved models on --test need none.")
     models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
-    data = read_data(sources, models.values(), **reading) if sources else shiwake.Dataset()
+    data = shiwake.Dataset()
+    if sources:
+        data = read_corrected(sources, corrections, list(models.values()), **reading)
     test = read_data([test_source], models.values(), **reading) if test_source else None
     if test is None and len(models) == len(set(model_files)) and not holdout.is_given:
         test = data

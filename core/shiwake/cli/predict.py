@@ -1,10 +1,11 @@
 """`shiwake predict`"""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -26,10 +27,14 @@ from shiwake.cli.options import (
     reading_options,
     text_options,
 )
+from shiwake.cli.prediction_columns import REVIEW_REASON, PredictionColumns
 from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.terminal import note, progress
 from shiwake.evaluation.thresholds import format_threshold
-from shiwake.writing.table import LazyRows, Record, ResultTable, add_columns, unused_names
+from shiwake.writing.table import LazyRows, Record, ResultTable, unused_names
+
+if TYPE_CHECKING:
+    from shiwake.writing.workbook.package import Package
 
 
 @click.command()
@@ -49,6 +54,7 @@ def predict(
     min_confidence: float | None,
     output: Path | None,
     format_name: str | None,
+    overwrite: bool,
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
@@ -56,9 +62,10 @@ def predict(
 
     Gives every row of FILE, or of standard input, in order and with two more columns:
     predicted and confidence. It writes as it goes, so the input may be larger than memory.
+    From a workbook, -o FILE.xlsx writes a copy of it that has the new columns.
     """
     sources = sources_of(source, texts)
-    writer = ResultWriter.choose(output, format_name, [model_file, *sources])
+    writer = ResultWriter.choose(output, format_name, [model_file, *sources], overwrite=overwrite)
     model = load_model(model_file, trust, n_jobs)
     job = PredictionJob(model, writer, min_confidence, top, reading["label_separator"] or "; ")
     if texts:
@@ -66,9 +73,13 @@ def predict(
     else:
         reading["batch_rows"] = batch_rows_for(model)
         job.run_on_batches(read_in_batches(sources, [model], labelled=False, **reading))
-    if job.unlabelled:
-        note(f"Gave no label to {job.unlabelled:,} of {counted(job.rows, 'row')}.")
-    if job.unlabelled and (promise := model.promise_) and min_confidence is None:
+    counts, rows = job.columns, counted(job.columns.rows, "row")
+    if counts.unlabelled:
+        note(f"Gave no label to {counts.unlabelled:,} of {rows}.")
+    if counts.coarser:
+        note(f"Gave only a coarser label to {counts.coarser:,} of {rows}.")
+    any_left = counts.unlabelled or counts.coarser
+    if any_left and (promise := model.promise_) and min_confidence is None:
         rule = (
             f"The confidence for its --precision is {format_threshold(promise['min_confidence'])}"
         )
@@ -79,61 +90,99 @@ def predict(
 
 @dataclass
 class PredictionJob:
-    """Classifies rows, writes them with their predictions, and counts them."""
+    """Classifies rows, and writes them with their predictions."""
 
     model: shiwake.TextClassifier
     writer: ResultWriter
     min_confidence: float | None = None
     top: int | None = None
     separator: str = "; "
-    rows: int = 0
-    unlabelled: int = 0
+
+    def __post_init__(self) -> None:
+        self.columns = PredictionColumns(self.model, self.writer, self.top, self.separator)
+        self.has_threshold = self.min_confidence is not None or bool(self.model.promise_)
 
     def run_on_texts(self, texts: Sequence[str]) -> None:
-        table = ResultTable(["text"], [{"text": text} for text in texts])
-        self._run_at_once(table, rows_of_texts(texts, self.model))
+        inputs = rows_of_texts(texts, self.model)
+        with progress("Classifying"):
+            results = self.model.classify_many(inputs, self.min_confidence)
+        names = self._names(["text"])
+        rows = ({"text": text} for text in texts)
+        self._write(["text"], names, list(self._joined(rows, names, texts, results)))
 
     def run_on_batches(self, batches: Iterator[shiwake.Dataset]) -> None:
+        from shiwake.writing.workbook.package import open_package
+
         first = next(batches)
         columns, total, size = first.columns, first.total, len(first)
-        if size == total:
-            self._run_at_once(ResultTable(columns, first.rows), self.model.schema.rows(first))
-            return
-        batches = track(chain(iter([first]), batches), "Classifying", -(-total // size))
+        workbook = first.files[0] if any(first.sheets) else None
+        batches = track(chain(iter([first]), batches), "Classifying", -(-total // (size or 1)))
         del first  # Or it would stay in memory beside all the others.
-        names = unused_names(self._columns([]), columns)
-        rows = chain.from_iterable(self._classify_batch(batch, names) for batch in batches)
-        self.writer.write(ResultTable([*columns, *names], LazyRows(rows, total)), columns)
+        if workbook and self.writer.path and self.writer.format_name == "xlsx":
+            with open_package(Path(workbook)) as package:
+                if package:
+                    return self._write_copy(package, self.writer.path, columns, batches)
+        names = self._names(columns)
+        rows = chain.from_iterable(
+            self._joined(batch.rows, names, batch.texts, self._classify(batch)) for batch in batches
+        )
+        return self._write(columns, names, list(rows) if size == total else LazyRows(rows, total))
 
-    def _run_at_once(self, table: ResultTable, rows: shiwake.Rows) -> None:
-        with progress("Classifying"):
-            results = self.model.classify_many(rows, self.min_confidence)
-        self.writer.send(table, self._columns(results))
-
-    def _classify_batch(self, batch: shiwake.Dataset, names: list[str]) -> Iterator[Record]:
+    def _classify(self, batch: shiwake.Dataset) -> list[shiwake.Result]:
         # Writing a file has its own progress bar. When printing, the bar must end before the rows.
-        activity = f"Classifying, with {self.rows:,} of {batch.total:,} rows done"
-        display = watch_progress(None) if self.writer.path else progress(activity)
-        with display, errors_located(batch):
-            results = self.model.classify_many(batch, self.min_confidence)
-        return add_columns(batch.rows, names, self._columns(results).values())
+        activity = f"Classifying, with {self.columns.rows:,} of {batch.total:,} rows done"
+        is_writing = self.writer.path and len(batch) < batch.total
+        with watch_progress(None) if is_writing else progress(activity), errors_located(batch):
+            return self.model.classify_many(batch, self.min_confidence)
 
-    def _columns(self, results: list[shiwake.Result]) -> dict[str, list[object]]:
-        """The columns to add. This also counts the results."""
-        self.rows += len(results)
-        self.unlabelled += sum(not result.labels for result in results)
-        multilabel = self.model.multilabel_
-        labels = (result.labels if multilabel else result.label for result in results)
-        columns = {
-            "predicted": [self.writer.label_cell(label, self.separator) for label in labels],
-            "confidence": [self.writer.probability_cell(result.confidence) for result in results],
+    def _names(self, columns: Sequence[str]) -> dict[str, str]:
+        """The name to write for each new column. Only workbooks, which people read, get reasons."""
+        with_review = self.has_threshold and self.writer.format_name == "xlsx"
+        wanted = self.columns.names(with_review=with_review)
+        return dict(zip(wanted, unused_names(wanted, columns), strict=True))
+
+    def _joined(
+        self,
+        rows: Iterable[Record],
+        names: dict[str, str],
+        texts: Sequence[str],
+        results: list[shiwake.Result],
+    ) -> Iterator[Record]:
+        for row, text, result in zip(rows, texts, results, strict=True):
+            cells = self.columns.cells(text, result)
+            yield {**row, **{name: cells.get(column) for column, name in names.items()}}
+
+    def _write(
+        self, columns: Sequence[str], names: dict[str, str], rows: list[Record] | LazyRows
+    ) -> None:
+        table = ResultTable([*columns, *names.values()], rows, flag=names.get(REVIEW_REASON))
+        self.writer.write(table, columns)
+
+    def _write_copy(
+        self,
+        package: "Package",
+        path: Path,
+        columns: Sequence[str],
+        batches: Iterator[shiwake.Dataset],
+    ) -> None:
+        from shiwake.writing.workbook.copying import write_copy
+        from shiwake.writing.workbook.sheet import NewCells
+
+        sheets: dict[str, dict[int, Record]] = defaultdict(dict)
+        for batch in batches:
+            for n, result in enumerate(self._classify(batch)):
+                cells = self.columns.cells(batch.texts[n], result)
+                is_blank = all(value == "" for value in batch.rows[n].values())
+                sheets[batch.sheets[n] or ""][batch.row_numbers[n]] = {} if is_blank else cells
+        any_left = any(REVIEW_REASON in row for rows in sheets.values() for row in rows.values())
+        wanted = self.columns.names(with_review=self.has_threshold or any_left)
+        new = {
+            sheet: {
+                n: NewCells(list(map(x.get, wanted)), REVIEW_REASON in x) for n, x in rows.items()
+            }
+            for sheet, rows in sheets.items()
         }
-        if self.top:
-            columns["top"] = list(map(self._top_cell, results))
-        return columns
-
-    def _top_cell(self, result: shiwake.Result) -> object:
-        scores = islice(result.scores.items(), self.top)
-        if self.writer.format_name == "jsonl":
-            return [{"label": label, "score": score} for label, score in scores]
-        return self.separator.join(f"{label} ({score:.2f})" for label, score in scores)
+        with progress("Writing"):
+            areas = write_copy(package, path, unused_names(wanted, columns), new)
+        where = ", ".join(f"{area.format()} of {sheet!r}" for sheet, area in areas.items())
+        note(f"Wrote a copy of the workbook to {path}. The new columns are in {where}.")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -16,6 +16,7 @@ from shiwake.errors import FileError, ShiwakeError
 from shiwake.reading.batching import BatchLimits
 from shiwake.writing.destination import check_destination
 from shiwake.writing.formats import format_of, text_records, write_table
+from shiwake.writing.overwriting import refuse_to_replace_work
 from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_text, escape_controls
 
@@ -24,6 +25,9 @@ WIDEST_LINE = 30
 PAGE_LIMITS = BatchLimits(rows=5_000)
 PRINTED_AT_ONCE = 8_000
 
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace the file even if it may hold someone's work."
+)
 result_options = combine_options(
     click.option("-o", "--output", type=OUTPUT, help="Write a .csv, .jsonl or .xlsx file."),
     click.option(
@@ -32,6 +36,7 @@ result_options = combine_options(
         type=click.Choice(["table", "jsonl", "csv"]),
         help="If left out: table on a terminal, jsonl in a pipe.",
     ),
+    overwrite_option,
 )
 
 
@@ -44,13 +49,21 @@ class ResultWriter:
 
     @classmethod
     def choose(
-        cls, output: Path | None, format_name: str | None, sources: Iterable[StrPath | None]
+        cls,
+        output: Path | None,
+        format_name: str | None,
+        sources: Iterable[StrPath | None],
+        *,
+        overwrite: bool = False,
     ) -> "ResultWriter":
         """Resolve and check `result_options`, so that a mistake shows before the work is done."""
         if output is None or output == Path("-"):
             return cls(format_name or ("table" if sys.stdout.isatty() else "jsonl"))
         check_destination(output, sources)
-        return cls(format_of(output, format_name), output)
+        format_name = format_of(output, format_name)
+        if not overwrite:
+            refuse_to_replace_work(output)
+        return cls(format_name, output)
 
     def label_cell(self, label: object, separator: str | None) -> object:
         """JSON can hold a list of labels; a cell holds them joined."""
@@ -62,14 +75,22 @@ class ResultWriter:
         return f"{probability:.2f}" if self.format_name == "table" else probability
 
     def send(
-        self, table: ResultTable, added: dict[str, list[object]], keep: Collection[str] = ()
+        self,
+        table: ResultTable,
+        added: dict[str, list[object]],
+        keep: Collection[str] = (),
+        choices: Sequence[str] = (),
     ) -> None:
         """Write every row of the table, with the added columns on its right.
 
         Args:
             keep: Columns of the table that a terminal shows, whatever else it leaves out.
+            choices: What a workbook offers in the last column, which a person fills in.
         """
-        self.write(table.with_columns(added), [name for name in table.columns if name not in keep])
+        whole = table.with_columns(added)
+        if choices:
+            whole = replace(whole, choices={whole.columns[-1]: choices})
+        self.write(whole, [name for name in table.columns if name not in keep])
 
     def write(self, table: ResultTable, inputs: Sequence[str]) -> None:
         """Stream the rows. A terminal may cut or leave out `inputs`, the input's own columns."""

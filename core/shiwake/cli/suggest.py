@@ -34,6 +34,7 @@ def suggest(
     count: int,
     output: Path | None,
     format_name: str | None,
+    overwrite: bool,
     preset: str | None,
     seed: int | None,
     trust: Sequence[str],
@@ -50,9 +51,11 @@ def suggest(
         raise click.UsageError("Give a MODEL and then one DATA, or DATA alone for a first batch.")
     if model_files and (preset or seed is not None):
         raise click.UsageError("--preset and --seed are for a first batch, which takes no MODEL.")
-    writer = ResultWriter.choose(output, format_name, paths)
-    if writer.path and writer.path.is_file():
-        raise FileError(f"{output} exists, and may have been filled in. Give -o a new name.")
+    writer = ResultWriter.choose(output, format_name, paths, overwrite=overwrite)
+    if writer.path and writer.path.is_file() and not overwrite:
+        raise FileError(
+            f"{output} exists, and may have been filled in. Choose another name, or give --overwrite."
+        )
     if model_files:
         model = load_model(Path(model_files[0]), trust, n_jobs)
         warn_if_no_fingerprints(model, "and may choose some again")
@@ -71,7 +74,12 @@ def suggest(
     if len(chosen) < count:
         _explain_shortfall(len(chosen), label if labelled else None)
     sheet = _table_to_label(chosen, label, model.schema.field_names)
-    writer.send(sheet, {"source_row": list(chosen.row_numbers)})
+    added: dict[str, list[object]] = {"source_row": list(chosen.row_numbers)}
+    if writer.path:
+        added["source_file"] = list(chosen.files)
+    if any(chosen.sheets):
+        added["source_sheet"] = list(chosen.sheets)
+    writer.send(sheet, added)
     note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
 
 
@@ -101,8 +109,11 @@ def _explain_shortfall(found: int, label: str | None) -> None:
 
 def _table_to_label(chosen: shiwake.Dataset, label: str, fields: tuple[str, ...]) -> ResultTable:
     """The rows with an empty label, in columns that `train` can tell apart by itself."""
-    columns = list(dict.fromkeys([*chosen.columns, label]))
-    sheet = ResultTable(columns, [{**row, label: None} for row in chosen.rows])
+    from shiwake.writing.workbook.hidden import visible_table
+
+    visible = visible_table(chosen)
+    columns = list(dict.fromkeys([*visible.columns, label]))
+    sheet = ResultTable(columns, [{**row, label: None} for row in visible.rows])
     request = ColumnRequest(fields=fields, needs_text=bool(chosen.text_columns))
 
     def is_clear(table: ResultTable, text_columns: set[str]) -> bool:

@@ -8,9 +8,9 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted, listed
+from shiwake.cli.corrections import corrections_option, read_corrected, read_corrected_batches
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.label_checks import with_labels_checked
-from shiwake.cli.loading import read_data, read_in_batches
 from shiwake.cli.options import OUTPUT, data_argument, reading_options, refuse_standard_output
 from shiwake.cli.scores import format_validation, report_threshold, require_promise
 from shiwake.cli.settings import pop_model, settings_options
@@ -21,10 +21,11 @@ from shiwake.writing.destination import check_destination
 @click.command()
 @data_argument
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
+@corrections_option
 @settings_options
 @holdout_options
 @reading_options
-def train(sources: Sequence[str], output: Path, **options: Any) -> None:
+def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **options: Any) -> None:
     """Learn from labelled text, and save the model.
 
     DATA is a file, a folder with a folder for each class, or - for standard input.
@@ -36,17 +37,18 @@ def train(sources: Sequence[str], output: Path, **options: Any) -> None:
     """
     refuse_standard_output(output)
     holdout = HoldoutRequest.pop(options)
-    check_destination(output, [*sources, options["config"], holdout.source])
+    check_destination(output, [*sources, *corrections, options["config"], holdout.source])
     model = pop_model(options)
     held_out = holdout.arguments([model], options)
     if model.streams:
-        batches = read_in_batches(sources, [model], **options)
+        batches = read_corrected_batches(sources, corrections, [model], **options)
         with progress("Training"):
             model.fit_batches(with_labels_checked(holdout.watch(batches)), **held_out)
     else:
         if model.preset and shiwake.TextClassifier(model.preset).streams:
             note("With these components or fields it cannot stream, so it holds every row.")
-        [data] = with_labels_checked(holdout.watch([read_data(sources, [model], **options)]))
+        data = read_corrected(sources, corrections, [model], **options)
+        [data] = with_labels_checked(holdout.watch([data]))
         with progress("Training"):
             model.fit(data, data.labels, **held_out)
     require_promise(model)

@@ -9,6 +9,7 @@ import click
 import shiwake
 from shiwake._util.files import read_toml
 from shiwake._util.wording import counted
+from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.experiments import experiment_options, installed_presets
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.loading import read_data
@@ -56,6 +57,7 @@ def _parse_set(argument: str) -> dict[str, Any]:
     help="The values to try for one setting. Repeatable.",
 )
 @count_option("--tries", help="Try only N, at random.")
+@corrections_option
 @experiment_options
 @holdout_options
 @report_option
@@ -67,6 +69,7 @@ def tune(
     grid_file: Path | None,
     sets: Sequence[dict[str, Any]],
     tries: int | None,
+    corrections: Sequence[str],
     test_source: str | None,
     folds: int,
     metric: str,
@@ -90,13 +93,13 @@ def tune(
         raise click.UsageError("Give -o a file name of its own, such as best.shiwake.")
     settings_file = output.with_suffix(".toml")
     holdout = HoldoutRequest.pop(options)
-    inputs = [*sources, holdout.source, test_source, grid_file, options["config"]]
+    inputs = [*sources, *corrections, holdout.source, test_source, grid_file, options["config"]]
     for destination in (output, settings_file, report_file):
         check_destination(destination, inputs)
     model = pop_model(options)
     grid = _grid(model, grid_file, sets)
     candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
-    [data] = holdout.watch([read_data(sources, candidates, **options)])
+    [data] = holdout.watch([read_corrected(sources, corrections, list(candidates), **options)])
     held_out = holdout.arguments(candidates, options)
     test = read_data([test_source], candidates, **options) if test_source else None
     with progress("Tuning"):

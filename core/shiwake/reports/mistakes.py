@@ -7,6 +7,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.wording import shortened
+from shiwake.data.places import origin_of
 from shiwake.explaining import Explanation
 from shiwake.reports.markup import Html, Quoter, concat, section, tag
 from shiwake.reports.scored_rows import ScoredRows
@@ -49,10 +50,13 @@ def _card(scored: ScoredRows, row: int, column: int, confidence: float, quote: Q
     model, label, truth = scored.model, scored.labels[column], scored.truth[row]
     codes = np.flatnonzero(truth).tolist() if truth.ndim else [truth]
     given = [tag("b", quote(scored.labels[code])) for code in codes] or [tag("i", "nothing")]
-    where = f"Row {scored.row_numbers[row]:,}" if scored.row_numbers else f"Position {row:,}"
+    data = scored.data
+    where = f"Row {data.row_numbers[row]:,}" if data else f"Position {row:,}"
+    origin = [tag("span.origin", tag("bdi", origin_of(data, row)))] if data else []
     header = tag(
         "header",
         tag("span.place", where),
+        *origin,
         tag("span.given", "labelled ", *given),
         tag("span.answer", "the model says ", tag("b", quote(label))),
         tag("span.sure", f"{min(confidence, 0.999):.1%} sure"),

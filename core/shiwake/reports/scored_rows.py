@@ -21,7 +21,7 @@ class ScoredRows:
     Attributes:
         labels: The model's classes, then any that only these rows have.
         truth: Indices into `labels`, shape (rows,). If multi-label, booleans, shape (rows, labels).
-        row_numbers: Where each row is in its file, if that is known.
+        data: What the rows were read as, if it says where each is.
     """
 
     model: TextClassifier
@@ -30,20 +30,21 @@ class ScoredRows:
     truth: Array
     assessment: Assessment
     scores: EvaluationOnTest
-    row_numbers: list[int] | None
+    data: Dataset | None
 
     @classmethod
     def of(cls, model: TextClassifier, texts: Any, labels: Any) -> "ScoredRows":
-        numbers = None
+        data = None
         if isinstance(texts, Dataset):
-            labels, numbers = texts.labels if labels is None else labels, texts.row_numbers
+            labels = texts.labels if labels is None else labels
+            data = texts if texts.row_numbers else None
         if labels is None:
             raise DataError("A report needs the labels of its texts.")
         rows = model.schema.rows(texts)
         known, truth = Targets.of(labels, len(rows)).aligned(model.classes_, model.pipeline_.form)
         assessment, seen = model.pipeline_.assess_and_recognize(rows, model.n_jobs)
         scores = evaluate_assessment(model, rows, assessment, seen, known, truth)
-        return cls(model, rows, known, truth, assessment, scores, numbers)
+        return cls(model, rows, known, truth, assessment, scores, data)
 
     @property
     def chosen(self) -> Array:

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 from shiwake._util.files import atomic_write
 from shiwake.errors import SettingsError, ShiwakeWarning
+from shiwake.writing.stamp import stamp
 from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_json, as_text
 from shiwake.writing.xlsx import write_xlsx
@@ -31,6 +32,7 @@ def text_records(table: ResultTable, format_name: str) -> Iterator[str]:
 def format_of(path: Path, asked: str | None = None) -> str:
     """The name of the format for a file: what its ending says, or else the one asked for."""
     ending = path.suffix.lower().removeprefix(".")
+    ending = "xlsx" if ending == "xlsm" else ending
     if ending in FORMATS and asked not in (None, ending):
         raise SettingsError(f"Cannot write {path} as {asked}: its name says {ending}.")
     name = asked or ending
@@ -43,11 +45,14 @@ def format_of(path: Path, asked: str | None = None) -> str:
 def write_table(table: ResultTable, path: Path, format_name: str | None = None) -> None:
     """Write a whole file, or leave what was there."""
     format_name = format_of(path, format_name)
+    if path.suffix.lower() == ".xlsm":
+        raise SettingsError(f"Cannot write {path}: only predict's copy of a workbook can be .xlsm.")
     with atomic_write(path) as file:
         if format_name == "csv":
             file.write(BOM_UTF8)  # Without the mark, Excel garbles Japanese.
         if format_name == "xlsx":
             write_xlsx(table, file)
+            stamp(file)
         else:
             file.writelines(map(str.encode, text_records(table, format_name)))
 

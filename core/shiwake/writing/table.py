@@ -1,8 +1,8 @@
 """The table of results that a command writes."""
 
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, count
 
 from shiwake._util.wording import listed
@@ -27,10 +27,17 @@ class LazyRows:
 
 @dataclass(frozen=True)
 class ResultTable:
-    """Named columns, and rows that may each lack some of them."""
+    """Named columns, and rows that may each lack some of them.
+
+    Attributes:
+        flag: In a workbook, the rows that have a value in this column are highlighted.
+        choices: In a workbook, these columns are for a person to fill in, from a list.
+    """
 
     columns: Sequence[str]
     rows: Sequence[Record] | LazyRows
+    flag: str | None = None
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def grid(self) -> Iterator[Sequence[object]]:
         """The header and then each row, with None where a row has no value."""
@@ -41,16 +48,20 @@ class ResultTable:
     def with_columns(self, added: Mapping[str, Sequence[object]]) -> "ResultTable":
         """Add columns on the right."""
         names = unused_names(added, self.columns)
-        rows = add_columns(self.rows, names, added.values())
-        return ResultTable([*self.columns, *names], list(rows))
+        rows = [
+            {**row, **dict(zip(names, values, strict=True))}
+            for row, *values in zip(self.rows, *added.values(), strict=True)
+        ]
+        return ResultTable([*self.columns, *names], rows)
 
 
 def unused_names(wanted: Collection[str], columns: Sequence[str]) -> list[str]:
     """Names for new columns. If one is taken they all get a number, and a warning says so."""
     suffixes = chain([""], (f"_{number}" for number in count(2)))
     candidates = ([name + suffix for name in wanted] for suffix in suffixes)
-    names = next(filter(set(columns).isdisjoint, candidates))
-    if taken := [name for name in wanted if name in columns]:
+    present = set(map(str.casefold, columns))  # A table in Excel ignores case in its headings.
+    names = next(filter(present.isdisjoint, candidates))
+    if taken := [name for name in columns if name.casefold() in wanted]:
         warnings.warn(
             f"The input already has {listed(taken)}, kept unchanged. "
             f"The new columns are {listed(names)}.",
@@ -60,9 +71,8 @@ def unused_names(wanted: Collection[str], columns: Sequence[str]) -> list[str]:
     return names
 
 
-def add_columns(
-    rows: Iterable[Record], names: Sequence[str], columns: Iterable[Sequence[object]]
-) -> Iterator[Record]:
-    """Each row, with its value in each of the new columns."""
-    for row, *values in zip(rows, *columns, strict=True):
-        yield {**row, **dict(zip(names, values, strict=True))}
+def added_suffix(columns: Collection[str], wanted: Sequence[str]) -> str | None:
+    """The number that `unused_names` last gave to these names, or None if they are not there."""
+    suffixes = (x.removeprefix(wanted[0]) for x in columns if x.startswith(wanted[0]))
+    found = [suffix for suffix in suffixes if all(name + suffix in columns for name in wanted)]
+    return found[-1] if found else None

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime, time, timedelta
+from itertools import accumulate
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
@@ -19,6 +20,8 @@ MOST_COLUMNS = 16_384
 MOST_CHARACTERS = 32_767
 FIRST_ROUNDED_INTEGER = 10**15
 FIRST_YEAR = 1901  # Excel has no dates before 1900, and miscounts the days of that year.
+HIGHLIGHT = "FFEB9C"
+LONGEST_LIST = 255
 
 _ADVICE = "Write CSV or JSON Lines instead."
 _DATE_FORMATS = {
@@ -43,12 +46,47 @@ def write_xlsx(table: ResultTable, file: BinaryIO) -> None:
         }
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(table.columns) - 1, 20)  # Any narrower, and dates show as ####.
+        _mark_for_people(table, book, sheet)
         for row, values in enumerate(track(table.grid(), "Writing", height)):
             for column, value in enumerate(values):
-                if not _has_excel_type(value):
+                if not has_excel_type(value):
                     _write_text(sheet, row, column, as_text(value))
                 else:
                     sheet.write(row, column, value, styles.get(type(value)))
+
+
+def check_length(text: str, row: int, column: int) -> None:
+    """Excel counts UTF-16 units, so an emoji or a rare kanji counts twice."""
+    if (length := _utf16_length(text)) > MOST_CHARACTERS:
+        raise DataError(
+            f"An Excel cell holds {MOST_CHARACTERS:,} characters, and row {row}, "
+            f"column {column} has {length:,}. {_ADVICE}"
+        )
+
+
+def _utf16_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+
+
+def _mark_for_people(table: ResultTable, book: Any, sheet: Any) -> None:
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
+    if not (last := len(table.rows)):
+        return
+    highlight = {"format": book.add_format({"bg_color": f"#{HIGHLIGHT}"})}
+    if table.flag:
+        flag = xl_rowcol_to_cell(1, table.columns.index(table.flag), col_abs=True)
+        rule = {"type": "formula", "criteria": f'={flag}<>""'}
+        sheet.conditional_format(1, 0, last, len(table.columns) - 1, rule | highlight)
+    for name, choices in table.choices.items():
+        column = table.columns.index(name)
+        sheet.conditional_format(1, column, last, column, {"type": "blanks"} | highlight)
+        # Excel keeps the list as one short string, divided by commas. Others can still be typed.
+        listed = [choice for choice in choices if not {",", '"'} & set(choice)]
+        ends = accumulate(_utf16_length(choice) + 1 for choice in listed)
+        source = [choice for choice, end in zip(listed, ends, strict=True) if end <= LONGEST_LIST]
+        validation = {"validate": "list", "source": source, "show_error": False}
+        sheet.data_validation(1, column, last, column, validation)
 
 
 @contextmanager
@@ -79,7 +117,7 @@ def _book_on_disk(file: BinaryIO) -> Iterator[tuple[Any, Any]]:
                 raise error.args[0] from None  # The system's own error, such as a full disk.
 
 
-def _has_excel_type(value: object) -> bool:
+def has_excel_type(value: object) -> bool:
     """Whether Excel can hold the value, unchanged, as something other than text."""
     match value:
         case int():
@@ -95,11 +133,7 @@ def _has_excel_type(value: object) -> bool:
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
-    if len(text) > MOST_CHARACTERS:
-        raise DataError(
-            f"An Excel cell holds {MOST_CHARACTERS:,} characters, and row {row + 1}, "
-            f"column {column + 1} has {len(text):,}. {_ADVICE}"
-        )
+    check_length(text, row + 1, column + 1)
     if text.startswith("<r>"):
         # xlsxwriter takes such a string for its own markup, unless it comes in pieces.
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])

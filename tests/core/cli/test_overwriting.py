@@ -1,6 +1,10 @@
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
+from xlsxwriter import Workbook
+
+import shiwake
 
 
 @pytest.mark.parametrize("link", [None, Path.symlink_to, Path.hardlink_to])
@@ -41,3 +45,53 @@ def test_a_failed_write_leaves_the_earlier_result(run, folder):
     assert "32,767 characters" in result.stderr
     assert Path("out.xlsx").read_text() == "old"
     assert set(folder.iterdir()) == before
+
+
+COMMANDS = [
+    "predict model.shiwake --text parcel",
+    "audit sample.csv --preset fast",
+    "suggest sample.csv --label-column new -n 2",
+]
+AUDIT = "text,label,suggested,doubt,doubt_reason,audited_label,correction\n"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_persons_workbook_is_replaced_only_when_asked(run, command):
+    with Workbook("ledger.xlsx") as book:
+        book.add_worksheet().write_row("A1", ["text", "predicted", "confidence"])
+    before = Path("ledger.xlsx").read_bytes()
+    assert "--overwrite" in run(*command.split(), "-o", "ledger.xlsx", status=1).stderr
+    assert Path("ledger.xlsx").read_bytes() == before
+    run(*command.split(), "-o", "ledger.xlsx", "--overwrite")
+    assert Path("ledger.xlsx").read_bytes() != before
+
+
+@pytest.mark.parametrize("command", COMMANDS[:2])
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.xlsx"])
+def test_an_untouched_result_is_replaced(run, command, name):
+    run(*command.split(), "-o", name)
+    run(*COMMANDS[0].split(), "-o", name)
+    assert shiwake.read(name, labelled=False).texts == ["parcel"]
+
+
+def test_a_result_that_was_changed_is_kept(run):
+    run(*COMMANDS[0].split(), "-o", "out.xlsx")
+    with ZipFile("out.xlsx", "a") as archive:
+        archive.writestr("xl/comments1.xml", "<comments/>")
+    assert "made or changed" in run(*COMMANDS[0].split(), "-o", "out.xlsx", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("old.csv", "本文,担当\n遅い,配送\n".encode("cp932")),
+        ("old.csv", "text\tlabel\nlate\tdelivery\n".encode("utf-16")),
+        ("old.jsonl", b'{"text": "late", "label": "delivery"}'),
+        ("old.csv", f"{AUDIT}late,a,b,1,rare label,a,accept\n".encode()),
+        ("old.csv", f"{AUDIT}late,b,b,1,rare label,a,\n".encode()),
+    ],
+)
+def test_a_file_of_labels_is_kept(run, name, content):
+    Path(name).write_bytes(content)
+    assert "--overwrite" in run(*COMMANDS[0].split(), "-o", name, status=1).stderr
+    assert Path(name).read_bytes() == content

@@ -88,7 +88,7 @@ def test_a_workbook_comes_back_unchanged(run):
         sheet.write_row("A2", row.values())
     result = run("predict", "model.shiwake", "in.xlsx", "--sheet", "受付", "-o", "out.xlsx")
     assert result.stdout == ""
-    [written] = shiwake.read("out.xlsx", labelled=False).rows
+    [written] = shiwake.read("out.xlsx", sheet="受付", labelled=False).rows
     assert list(written.items())[:-1] == [*row.items(), ("predicted", "account")]
 
 

@@ -103,3 +103,9 @@ def test_a_value_that_a_row_lacks_is_blank_in_csv_and_absent_in_json(tmp_path):
     write_table(table, tmp_path / "out.txt", "jsonl")
     assert csv_cells(tmp_path / "out.CSV") == ["a", "b", "c", "", "1", "2"]
     assert json.loads((tmp_path / "out.txt").read_text()) == {"b": 1, "c": 2}
+
+
+def test_xlsx_counts_an_emoji_twice_as_excel_does(write):
+    assert xlsx_cells(write("xlsx", ["😀" * 16_383]))[1] == "😀" * 16_383
+    with pytest.raises(DataError, match="has 32,768"):
+        write("xlsx", ["😀" * 16_384])
