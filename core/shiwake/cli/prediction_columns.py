@@ -28,8 +28,9 @@ class PredictionColumns:
 
     def __post_init__(self) -> None:
         self._multilabel = self.model.multilabel_
-        self._paths = {x for x in self.model.classes_.tolist() if isinstance(x, LabelPath)}
-        depth = 0 if self._multilabel else max((len(x.parts) for x in self._paths), default=0)
+        paths = [x.parts for x in self.model.classes_.tolist() if isinstance(x, LabelPath)]
+        self._parents = {parts[:end] for parts in paths for end in range(1, len(parts))}
+        depth = 0 if self._multilabel else max(map(len, paths), default=0)
         self._levels = [f"predicted_level_{number}" for number in range(1, depth + 1)]
 
     def names(self, *, with_review: bool) -> list[str]:
@@ -49,7 +50,8 @@ class PredictionColumns:
         is_coarser = False
         if isinstance(label, LabelPath):
             cells |= zip(self._levels, label.parts, strict=False)
-            is_coarser = label not in self._paths
+            # A parent may also be a class of its own, and is then a whole answer.
+            is_coarser = label.parts in self._parents and label != next(iter(result.scores))
         self.rows += 1
         self.unlabelled += not result.labels
         self.coarser += is_coarser

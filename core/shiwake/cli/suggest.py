@@ -54,7 +54,7 @@ def suggest(
     writer = ResultWriter.choose(output, format_name, paths, overwrite=overwrite)
     if writer.path and writer.path.is_file() and not overwrite:
         raise FileError(
-            f"{output} exists, and may have been filled in. Choose another name, or give --overwrite."
+            f"{output} may have been filled in. Choose another name, or give --overwrite."
         )
     if model_files:
         model = load_model(Path(model_files[0]), trust, n_jobs)

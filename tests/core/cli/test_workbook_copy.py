@@ -17,11 +17,13 @@ from xlsxwriter import Workbook
 import shiwake
 from shiwake.data.levels import LabelPath
 from shiwake.writing.workbook.copying import write_copy
+from shiwake.writing.workbook.hidden import visible_table
 from shiwake.writing.workbook.package import open_package
 from shiwake.writing.workbook.sheet import NewCells
 
 LATE = "My parcel has not arrived"
 FORGOT = "パスワードを忘れました"
+UNCLEAR = "parcel password refund"
 SHEET = "xl/worksheets/sheet1.xml"
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 
@@ -82,7 +84,7 @@ def ledger(copy):
         april.write_row("A3", ["id", "受付日", "text", "税込", "原価"], heading)
         april.write_row("A4", ["007", date(2024, 4, 1), LATE, None, 80])
         april.write_formula("D4", "=E4*2", None, 160)
-        april.write_row("A6", ["008", date(2024, 4, 2), "the"])
+        april.write_row("A6", ["008", date(2024, 4, 2), UNCLEAR])
         april.write_row("A7", ["009", date(2024, 4, 3)])
         april.set_column("E:E", 9, None, {"hidden": True})
         april.set_column("F:Z", 3)
@@ -95,7 +97,7 @@ def ledger(copy):
         chart.add_series({"values": "=集計!$A$1:$A$1"})
         totals.insert_chart("C1", chart)
         totals.insert_textbox("C20", "メモ")
-    return copy("--sheet=4月", "--sheet=R&D 5月", "--min-confidence=0.6")
+    return copy("--sheet=4月", "--sheet=R&D 5月", "--min-confidence=0.9")
 
 
 def test_predictions_stand_beside_their_rows(ledger):
@@ -107,7 +109,7 @@ def test_predictions_stand_beside_their_rows(ledger):
         ("", "low confidence"),
         ("", "no text"),
     ]
-    assert [april[5][7], april[6][7]] == [shiwake.load("model.shiwake").predict(["the"])[0], ""]
+    assert [april[5][7], april[6][7]] == [shiwake.load("model.shiwake").predict([UNCLEAR])[0], ""]
     assert may[1][:3] == ["010", FORGOT, "account"]
     assert "F3:I7 of '4月', C1:F2 of 'R&D 5月'" in ledger
 
@@ -148,6 +150,9 @@ def test_libreoffice_finds_every_original_cell(ledger, tmp_path):
     for sheet, width in enumerate([5, 2, 1]):
         assert [row[:width] for row in grid("out.ods", sheet)] == grid("in.ods", sheet)
     assert grid("out.ods")[3][3:6] == [160, 80, "delivery"]
+    row = dict(zip("abcdef", grid("out.ods")[3], strict=False))
+    data = shiwake.Dataset(columns=list(row), rows=[row], files=["out.ods"], sheets=["4月"])
+    assert visible_table(data).columns == list("abcdf")
 
 
 def test_notes_and_hidden_columns_on_the_right_are_passed(copy):
@@ -235,7 +240,7 @@ def test_any_text_stays_the_same_text(tmp_path_factory, texts):
 
 
 def test_a_new_workbook_gives_reasons_too_but_other_formats_keep_their_columns(run, predict):
-    arguments = "--text=the", "--text=☃", "--min-confidence=0.6"
+    arguments = f"--text={UNCLEAR}", "--text=☃", "--min-confidence=0.9"
     run("predict", "model.shiwake", *arguments, "-o", "out.xlsx")
     reasons = [row[-1] for row in grid("out.xlsx")]
     assert reasons == ["review_reason", "low confidence", "unfamiliar text"]

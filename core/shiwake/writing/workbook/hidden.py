@@ -1,12 +1,16 @@
 """Keeps a workbook's hidden columns out of a list of its rows, which may go to other people."""
 
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
+from shiwake._util.files import file_errors
 from shiwake.data.columns import match_fields
 from shiwake.data.dataset import Dataset
 from shiwake.writing.table import ResultTable
 from shiwake.writing.workbook.layout import hidden_columns
+from shiwake.writing.workbook.markup import find_all
 from shiwake.writing.workbook.package import open_package
+from shiwake.writing.xlsx import MOST_COLUMNS
 
 
 def visible_table(data: Dataset) -> ResultTable:
@@ -26,5 +30,21 @@ def visible_table(data: Dataset) -> ResultTable:
 def _hidden_in(file: str, sheet: str | None) -> set[int]:
     if sheet is None:
         return set()
-    with open_package(Path(file)) as package:
-        return hidden_columns(package.read(package.sheets.get(sheet, ""))) if package else set()
+    with open_package(path := Path(file)) as package:
+        if package:
+            return hidden_columns(package.read(package.sheets.get(sheet, "")))
+    is_ods = path.suffix.lower() == ".ods" and path.is_file() and is_zipfile(path)
+    return _hidden_in_ods(path, sheet) if is_ods else set()
+
+
+def _hidden_in_ods(path: Path, sheet: str) -> set[int]:
+    with file_errors("read", path), ZipFile(path) as archive:
+        tables = find_all(archive.read("content.xml").decode(errors="replace"), "table")
+    body = next((table.body for table in tables if table.get("name") == sheet), "")
+    hidden, start = set[int](), 1
+    for columns in find_all(body, "table-column"):
+        end = min(start + int(columns.get("number-columns-repeated", "1")), MOST_COLUMNS + 1)
+        if columns.get("visibility", "visible") != "visible":
+            hidden.update(range(start, end))
+        start = end
+    return hidden
