@@ -1,6 +1,7 @@
 """Cells and ranges in A1 notation. Rows and columns count from 1."""
 
-import re
+from functools import cache
+from string import digits
 from typing import NamedTuple, Self
 
 from shiwake.writing.xlsx import MOST_COLUMNS, MOST_ROWS
@@ -29,10 +30,16 @@ class Area(NamedTuple):
 
 def position_of(address: str) -> tuple[int, int]:
     """The column and the row. Either is 0 if the address lacks it."""
+    letters = address.rstrip(digits)
+    return _column_of(letters), int(address.removeprefix(letters) or 0)
+
+
+@cache
+def _column_of(letters: str) -> int:
     column = 0
-    for letter in re.findall("[A-Z]", address.upper()):
+    for letter in filter(str.isalpha, letters.upper()):
         column = 26 * column + ord(letter) - ord("A") + 1
-    return column, int(re.sub(r"\D", "", address) or 0)
+    return column
 
 
 def letters_of(column: int) -> str:

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import cache
 from html import escape, unescape
+from typing import NamedTuple
 
 _LITERAL = r"<!--.*?-->|<!\[CDATA\[.*?\]\]>"
-_VALUE = r"""\s*=\s*(?:"[^"]*"|'[^']*')"""
+_VALUE = r"""\s*=\s*("[^"]*"|'[^']*')"""
 # What XML cannot hold or would change, and text that Excel would take for such an escape.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-@dataclass(frozen=True)
-class Element:
+class Element(NamedTuple):
     """An element that has none of its own name inside it. Its parts are raw XML."""
 
     prefix: str
@@ -24,18 +23,19 @@ class Element:
     def get(self, name: str, default: str = "") -> str:
         """An attribute's value, whatever its prefix."""
         match = _attribute_pattern(name).search(self.attributes)
-        return unescape(match[1].partition("=")[2].strip()[1:-1]) if match else default
+        return unescape(match[1][1:-1]) if match else default
 
     def with_attributes(self, **values: object) -> "Element":
         """None removes an attribute."""
         attributes = self.attributes
         for name, value in values.items():
-            attributes = _attribute_pattern(name).sub("", attributes)
+            if name in attributes:
+                attributes = _attribute_pattern(name).sub("", attributes)
             attributes += "" if value is None else f' {name}="{escape(str(value))}"'
-        return replace(self, attributes=attributes)
+        return Element(self.prefix, self.name, attributes, self.body)
 
     def with_body(self, body: str) -> "Element":
-        return replace(self, body=body)
+        return Element(self.prefix, self.name, self.attributes, body)
 
     def new(self, tag: str, body: object = "", **values: object) -> "Element":
         """Another element in the same namespace."""
@@ -87,4 +87,4 @@ def _element_pattern(name: str) -> re.Pattern[str]:
 
 @cache
 def _attribute_pattern(name: str) -> re.Pattern[str]:
-    return re.compile(rf"\s+(?!xmlns:)(?:[\w.-]+:)?({name}{_VALUE})")
+    return re.compile(rf"\s+(?!xmlns:)(?:[\w.-]+:)?{name}{_VALUE}")
