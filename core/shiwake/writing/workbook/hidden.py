@@ -1,0 +1,50 @@
+"""Keeps a workbook's hidden columns out of a list of its rows, which may go to other people."""
+
+from pathlib import Path
+from zipfile import ZipFile, is_zipfile
+
+from shiwake._util.files import file_errors
+from shiwake.data.columns import match_fields
+from shiwake.data.dataset import Dataset
+from shiwake.writing.table import ResultTable
+from shiwake.writing.workbook.layout import hidden_columns
+from shiwake.writing.workbook.markup import find_all
+from shiwake.writing.workbook.package import open_package
+from shiwake.writing.xlsx import MOST_COLUMNS
+
+
+def visible_table(data: Dataset) -> ResultTable:
+    """The rows without their hidden cells, except those that a model learns from."""
+    fields = match_fields(list(data.fields), data.columns, "The data").values()
+    needed = {*data.text_columns, *data.label_columns, *fields}
+    places = list(zip(data.files, data.sheets, strict=True))
+    hidden = {place: _hidden_in(*place) for place in set(places)}
+    rows = [
+        {x: row[x] for n, x in enumerate(row, 1) if x in needed or n not in hidden[place]}
+        for row, place in zip(data.rows, places, strict=True)
+    ]
+    dropped = set[str]().union(*data.rows).difference(*rows)
+    return ResultTable([name for name in data.columns if name not in dropped], rows)
+
+
+def _hidden_in(file: str, sheet: str | None) -> set[int]:
+    if sheet is None:
+        return set()
+    with open_package(path := Path(file)) as package:
+        if package:
+            return hidden_columns(package.read(package.sheets.get(sheet, "")))
+    is_ods = path.suffix.lower() == ".ods" and path.is_file() and is_zipfile(path)
+    return _hidden_in_ods(path, sheet) if is_ods else set()
+
+
+def _hidden_in_ods(path: Path, sheet: str) -> set[int]:
+    with file_errors("read", path), ZipFile(path) as archive:
+        tables = find_all(archive.read("content.xml").decode(errors="replace"), "table")
+    body = next((table.body for table in tables if table.get("name") == sheet), "")
+    hidden, start = set[int](), 1
+    for columns in find_all(body, "table-column"):
+        end = min(start + int(columns.get("number-columns-repeated", "1")), MOST_COLUMNS + 1)
+        if columns.get("visibility", "visible") != "visible":
+            hidden.update(range(start, end))
+        start = end
+    return hidden
