@@ -12,7 +12,7 @@ from shiwake.cli.components import parse_component
 from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.experiments import experiment_options, installed_presets
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
-from shiwake.cli.loading import load_model, read_data
+from shiwake.cli.loading import load_model, read_beside
 from shiwake.cli.options import FILE, jobs_options, reading_options
 from shiwake.cli.report import report_option, write_report
 from shiwake.cli.settings import check_no_text, field_option, no_text_option
@@ -94,7 +94,7 @@ def compare(
     data = shiwake.Dataset()
     if sources:
         data = read_corrected(sources, corrections, list(models.values()), **reading)
-    test = read_data([test_source], models.values(), **reading) if test_source else None
+    test = read_beside(test_source, data, models.values(), reading) if test_source else None
     if test is None and len(models) == len(set(model_files)) and not holdout.is_given:
         test = data
     if test is None:
@@ -110,7 +110,7 @@ def compare(
             positive=positive,
             random_state=seed,
             n_jobs=n_jobs,
-            **holdout.arguments(models.values(), reading),
+            **holdout.arguments(data, models.values(), reading),
         )
     if in_json:
         say(as_json(comparison.to_dict(), indent=2))

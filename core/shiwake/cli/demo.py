@@ -7,10 +7,9 @@ import click
 import shiwake
 from shiwake.cli.options import OUTPUT
 from shiwake.cli.predict import PredictionJob
-from shiwake.cli.results import ResultWriter
+from shiwake.cli.results import ResultWriter, overwrite_option
 from shiwake.cli.terminal import progress, say
 from shiwake.cli.train import report_training
-from shiwake.writing.destination import check_destination
 from shiwake.writing.formats import write_table
 from shiwake.writing.table import ResultTable
 
@@ -31,14 +30,15 @@ NEW_MESSAGES = [
 
 @click.command()
 @click.option("--save-sample", type=OUTPUT, help="Also save the sample, as .csv, .jsonl or .xlsx.")
-def demo(save_sample: Path | None) -> None:
+@overwrite_option
+def demo(save_sample: Path | None, overwrite: bool) -> None:
     """Train on a small sample, and classify a few sentences.
 
     The sample is 200 model-written support-desk messages, in English and Japanese.
     """
     data = shiwake.read(SAMPLE)
     if save_sample:
-        check_destination(save_sample, [SAMPLE])
+        ResultWriter.choose(save_sample, None, [SAMPLE], overwrite=overwrite)
         write_table(ResultTable(data.columns, data.rows), save_sample)
     with progress("Training"):
         model = shiwake.TextClassifier().fit(data.texts, data.labels)

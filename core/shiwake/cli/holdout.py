@@ -8,7 +8,7 @@ from typing import Any, Self
 import click
 
 import shiwake
-from shiwake.cli.loading import read_data
+from shiwake.cli.loading import read_beside
 from shiwake.cli.options import combine_options, utf8_text
 from shiwake.cli.terminal import note
 from shiwake.data.column_names import normalize_name
@@ -86,11 +86,14 @@ class HoldoutRequest:
             yield batch
 
     def arguments(
-        self, models: Iterable[shiwake.TextClassifier], reading: dict[str, Any]
+        self,
+        training: shiwake.Dataset,
+        models: Iterable[shiwake.TextClassifier],
+        reading: dict[str, Any],
     ) -> dict[str, Any]:
         """Those of `fit`. A column's values are complete once every batch has gone by."""
         if self.source:
-            data = read_data([self.source], models, **reading)
+            data = read_beside(self.source, training, models, reading)
             return {"validation": (data, data.labels)}
         return {"groups" if self.group_column else "times": self.values} if self.is_given else {}
 

@@ -56,6 +56,17 @@ def read_in_batches(
     return (_validated(_settled(batch, models), models) for batch in chain(iter([first]), batches))
 
 
+def read_beside(
+    source: str,
+    training: shiwake.Dataset,
+    models: Iterable[shiwake.TextClassifier],
+    reading: dict[str, Any],
+) -> shiwake.Dataset:
+    """Read rows to score, with their labels spelled as those of the training rows are."""
+    labels = chain.from_iterable(x if isinstance(x, list) else [x] for x in training.labels)
+    return read_data([source], models, trained_labels=dict.fromkeys(labels), **reading)
+
+
 def batch_rows_for(model: shiwake.TextClassifier) -> int:
     """How many rows to classify in a batch, each of which gets a score for every label."""
     return min(BATCH_ROWS, SCORES_PER_BATCH // len(model.classes_))
@@ -79,7 +90,7 @@ def _read_options(
         x for model in models if model.__sklearn_is_fitted__() for x in model.classes_.tolist()
     ]
     chosen = {"fields": fields, "text_column": named, "trained_text": trained}
-    return {"trained_labels": labels} | reading | chosen
+    return reading | chosen | {"trained_labels": [*labels, *reading.get("trained_labels", ())]}
 
 
 def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake._util.wording import counted
+from shiwake._util.wording import counted, listed
 from shiwake.cli.loading import load_model, read_data
 from shiwake.cli.options import count_option, jobs_options, reading_options
 from shiwake.cli.results import ResultWriter, result_options
@@ -62,25 +62,26 @@ def suggest(
     else:
         model = shiwake.TextClassifier(preset, random_state=seed or 0, n_jobs=n_jobs)
     data = read_data([source], [model], labelled="optional", **reading)
-    label, given = min(data.label_columns, default=reading["label_column"]), data.labels
-    if not label and model_files and (label := _column_of_labels(data, model)):
-        given = [as_text(row.get(label)).strip() or None for row in data.rows]
-    label = label or "label"
+    found = [name for name in data.columns if name in data.label_columns]
+    labels, given = found or list(reading["label_column"]), data.labels
+    if not labels and model_files and (label := _column_of_labels(data, model)):
+        labels, given = [label], [as_text(row.get(label)).strip() or None for row in data.rows]
+    labels = labels or ["label"]
     labelled = [position for position, value in enumerate(given) if value is not None]
     if labelled:
-        note(f"Passed over {counted(len(labelled), 'row')} with a label in {label!r}.")
+        note(f"Passed over {counted(len(labelled), 'row')} with a label in {listed(labels)}.")
     with progress("Choosing"):
         chosen = data.take(shiwake.suggest(model, data, count, skip=labelled))
     if len(chosen) < count:
-        _explain_shortfall(len(chosen), label if labelled else None)
-    sheet = _table_to_label(chosen, label, model.schema.field_names)
+        _explain_shortfall(len(chosen), labels[0] if labelled else None)
+    sheet = _table_to_label(chosen, labels, model.schema.field_names)
     added: dict[str, list[object]] = {"source_row": list(chosen.row_numbers)}
     if writer.path:
         added["source_file"] = list(chosen.files)
     if any(chosen.sheets):
         added["source_sheet"] = list(chosen.sheets)
     writer.send(sheet, added)
-    note(f"Fill in the column {label!r}. Rows that are left empty are not trained on.")
+    note(f"Fill in {listed(labels)}. Rows that are left empty are not trained on.")
 
 
 def _column_of_labels(data: shiwake.Dataset, model: shiwake.TextClassifier) -> str | None:
@@ -107,19 +108,22 @@ def _explain_shortfall(found: int, label: str | None) -> None:
     raise DataError(f"There is nothing to label: every row is {cause}.{advice if label else ''}")
 
 
-def _table_to_label(chosen: shiwake.Dataset, label: str, fields: tuple[str, ...]) -> ResultTable:
+def _table_to_label(
+    chosen: shiwake.Dataset, labels: list[str], fields: tuple[str, ...]
+) -> ResultTable:
     """The rows with an empty label, in columns that `train` can tell apart by itself."""
     from shiwake.writing.workbook.hidden import visible_table
 
     visible = visible_table(chosen)
-    columns = list(dict.fromkeys([*visible.columns, label]))
-    sheet = ResultTable(columns, [{**row, label: None} for row in visible.rows])
-    request = ColumnRequest(fields=fields, needs_text=bool(chosen.text_columns))
+    columns = list(dict.fromkeys([*visible.columns, *labels]))
+    sheet = ResultTable(columns, [{**row, **dict.fromkeys(labels)} for row in visible.rows])
+    named = tuple(labels) if labels[1:] else ()  # Several are never guessed.
+    request = ColumnRequest(labels=named, fields=fields, needs_text=bool(chosen.text_columns))
 
     def is_clear(table: ResultTable, text_columns: set[str]) -> bool:
         with suppress(DataError):
-            texts, found = request.choose(table.columns, "")
-            return (set(texts), found) == (text_columns, [label])
+            texts, found = request.choose(table.columns, "", list(table.rows))
+            return (set(texts), found) == (text_columns, labels)
         return False
 
     if is_clear(sheet, chosen.text_columns):

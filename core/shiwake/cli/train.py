@@ -1,6 +1,7 @@
 """`shiwake train`"""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +40,11 @@ def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **op
     holdout = HoldoutRequest.pop(options)
     check_destination(output, [*sources, *corrections, options["config"], holdout.source])
     model = pop_model(options)
-    held_out = holdout.arguments([model], options)
     if model.streams:
         batches = read_corrected_batches(sources, corrections, [model], **options)
+        held_out = holdout.arguments(first := next(batches), [model], options)
+        batches = chain(iter([first]), batches)
+        del first  # Or it would stay in memory beside all the others.
         with progress("Training"):
             model.fit_batches(with_labels_checked(holdout.watch(batches)), **held_out)
     else:
@@ -49,6 +52,7 @@ def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **op
             note("With these components or fields it cannot stream, so it holds every row.")
         data = read_corrected(sources, corrections, [model], **options)
         [data] = with_labels_checked(holdout.watch([data]))
+        held_out = holdout.arguments(data, [model], options)
         with progress("Training"):
             model.fit(data, data.labels, **held_out)
     require_promise(model)

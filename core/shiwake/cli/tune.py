@@ -12,7 +12,7 @@ from shiwake._util.wording import counted
 from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.experiments import experiment_options, installed_presets
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
-from shiwake.cli.loading import read_data
+from shiwake.cli.loading import read_beside
 from shiwake.cli.options import (
     FILE,
     OUTPUT,
@@ -100,8 +100,8 @@ def tune(
     grid = _grid(model, grid_file, sets)
     candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
     [data] = holdout.watch([read_corrected(sources, corrections, list(candidates), **options)])
-    held_out = holdout.arguments(candidates, options)
-    test = read_data([test_source], candidates, **options) if test_source else None
+    held_out = holdout.arguments(data, candidates, options)
+    test = read_beside(test_source, data, candidates, options) if test_source else None
     with progress("Tuning"):
         tuning = shiwake.tune(
             model,

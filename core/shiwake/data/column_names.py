@@ -74,7 +74,10 @@ RANKED_LABEL = re.compile(f"{_RANK}({_LABEL_WORD}){_RANK}")
 """One of a set, such as "Tag 2" or "小分類". The group is the word that the set shares."""
 TAGS = _names("tag tags タグ")
 
-OWN_OUTPUT = re.compile(r"(predicted|confidence|top|suggested|doubt(reason)?|(source)?row|file)\d*")
+OWN_OUTPUT = re.compile(
+    r"(predicted(level)?|confidence|top|bestguess|reviewreason|suggested|doubt(reason)?"
+    r"|(source)?(row|file|sheet)|auditedlabel|correction)\d*"
+)
 """The columns that shiwake adds, with the number that they get if their name was taken."""
 AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})
 NAMELESS = re.compile(r"(column|unnamed)?\d+")

@@ -237,7 +237,7 @@ class ScannedInput:
         if label and AUDIT_SHEET.issubset(self.columns) and label not in AUDIT_SHEET:
             remarks.append(
                 f"{source.name} looks like a list from audit, whose suggestions are never read as "
-                "labels. Make the corrections in the data that was audited, and use that."
+                "labels. Fill in its column 'correction', and give it beside the audited data."
             )
         remarks += extractor.format_left_out()
         used = "" if self._is_empty else f": {extractor.format_choice()}"
