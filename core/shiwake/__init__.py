@@ -19,6 +19,7 @@ from shiwake.contracts.protocols import (
 from shiwake.data.batch import Batch
 from shiwake.data.dataset import Dataset
 from shiwake.data.features import Block
+from shiwake.data.levels import LabelPath
 from shiwake.data.predictions import Assessment, Result
 from shiwake.data.rows import Rows
 from shiwake.data.source import Source
@@ -75,6 +76,7 @@ __all__ = [
     "FileError",
     "FirstFew",
     "IpadicTokenizer",
+    "LabelPath",
     "Language",
     "MissingDependencyError",
     "MissingFileError",

@@ -19,7 +19,7 @@ from shiwake.config.specs import overlay, split_spec
 from shiwake.contracts.presets import Spec
 from shiwake.data.inputs import check_text, check_weights
 from shiwake.data.labels import ClassWeight, Targets, in_form
-from shiwake.data.predictions import Assessment, Result, results_of
+from shiwake.data.predictions import Assessment, Result
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.spool import Spool
@@ -29,7 +29,7 @@ from shiwake.errors import NotFittedError, SettingsError
 from shiwake.evaluation.holdout import Holdout, is_splitter
 from shiwake.evaluation.metrics import Evaluation, is_right
 from shiwake.evaluation.promise_text import OutOfReachWarning, format_out_of_reach
-from shiwake.evaluation.promises import PrecisionThreshold, thresholds_of
+from shiwake.evaluation.promises import PrecisionThreshold
 from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.registry import Entry, Registry, default_registry, did_you_mean
@@ -108,6 +108,7 @@ class TextClassifier:
         """Learn from labelled texts, anew. A list of labels for each row is multi-label.
 
         Args:
+            labels: A table with a column of names for each level gives labels in levels.
             groups: A value for each row, such as its customer. A group is held out as a whole.
             times: A date for each row. The latest fifth of the rows is held out.
             validation: `(texts, labels)` to measure the model on, or a scikit-learn splitter.
@@ -170,15 +171,13 @@ class TextClassifier:
         """Classify one text. It abstains if nothing in it is known, or below `min_confidence`.
 
         That overrules the thresholds of the model's `precision` and `recall`, if it has any.
+        With levels, it gives a coarser label where only that is sure enough.
         """
         pipeline = self.pipeline_
-        assessment = pipeline.assess(pipeline.schema.row(text), self.n_jobs)
-        thresholds = thresholds_of(pipeline.promise, min_confidence)
-        return results_of(assessment, pipeline.classes, thresholds)[0]
+        return pipeline.classify(pipeline.schema.row(text), min_confidence, self.n_jobs)[0]
 
     def classify_many(self, texts: Any, min_confidence: float | None = None) -> list[Result]:
-        thresholds = thresholds_of(self.promise_, min_confidence)
-        return results_of(self.assess(texts), self.classes_, thresholds)
+        return self.pipeline_.classify(self.schema.rows(texts), min_confidence, self.n_jobs)
 
     def predict(self, texts: Any) -> Any:
         """A label for every text, in the form that the labels were given in. It never abstains."""
@@ -262,12 +261,17 @@ class TextClassifier:
 
     @property
     def classes_(self) -> Array:
-        """The labels, sorted."""
+        """The labels: sorted, or in the order of the columns of a table of 0 and 1."""
         return self.pipeline_.classes
 
     @property
     def multilabel_(self) -> bool:
         return self.pipeline_.form != "single"
+
+    @property
+    def levels_(self) -> int:
+        """How many levels its labels have: 1, unless each is a `LabelPath`."""
+        return hierarchy.levels if (hierarchy := self.pipeline_.hierarchy) else 1
 
     @property
     def class_weights_(self) -> Array | None:

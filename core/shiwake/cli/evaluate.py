@@ -21,7 +21,13 @@ from shiwake.cli.report import report_option, write_report
 from shiwake.cli.scores import warn_if_no_fingerprints
 from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
 from shiwake.cli.terminal import note, progress, say
-from shiwake.evaluation.metrics import format_accuracy, format_probability_metrics, weakest_first
+from shiwake.evaluation.metrics import (
+    format_accuracy,
+    format_levels,
+    format_probability_metrics,
+    weakest_first,
+)
+from shiwake.evaluation.unknown_labels import format_unknown_labels
 from shiwake.experiments.evaluating import format_overlap, format_trial, trusted_coverage
 from shiwake.reports.curves import format_coverage
 from shiwake.writing.destination import check_destination
@@ -62,12 +68,13 @@ def evaluate(
         with progress("Evaluating"):
             scores = shiwake.evaluate_batches(model, batches)
     warn_if_no_fingerprints(model, "and any among these flatter the scores")
+    unknown = format_unknown_labels(scores.get("unknown_labels", []))
     if in_json:
         say(as_json(scores, indent=2))
-        note(*format_overlap(scores))
+        note(*unknown, *format_overlap(scores))
         return
     _show_summary(scores, multilabel=model.multilabel_)
-    say(*format_overlap(scores), *format_trial(scores))
+    say(*unknown, *format_overlap(scores), *format_trial(scores))
     _show_details(scores, in_full=in_full)
 
 
@@ -75,6 +82,7 @@ def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
     rows = [
         ("Rows", f"{scores['rows']:,}"),
         ("Exact matches" if multilabel else "Accuracy", format_accuracy(scores)),
+        *format_levels(scores),
         ("Baseline", f"{scores['baseline']:.1%} (always giving the commonest answer)"),
         ("Macro F1", f"{scores['macro_f1']:.3f}"),
         ("Micro F1", f"{scores['micro_f1']:.3f}"),

@@ -7,7 +7,7 @@ import shiwake
 from shiwake._util.wording import counted
 from shiwake.cli.terminal import note, say
 from shiwake.errors import DataError
-from shiwake.evaluation.metrics import format_accuracy
+from shiwake.evaluation.metrics import format_accuracy, format_levels
 from shiwake.evaluation.promise_text import format_out_of_reach, format_promise
 
 
@@ -21,6 +21,7 @@ def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> 
     micro = f", micro F1 {scores['micro_f1']:.3f}" if multilabel else ""
     return [
         f"{measure} on {counted(scores['rows'], 'held-out row')}: {format_accuracy(scores)}.",
+        *(f"{name}: {figures}." for name, figures in format_levels(scores)),
         f"Macro F1 is {scores['macro_f1']:.3f}{micro}. "
         f"Always giving the commonest answer gets {scores['baseline']:.1%} right.",
     ]

@@ -3,14 +3,24 @@
 import json
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.data.inputs import as_list, is_missing
+from shiwake.data.inputs import is_missing
+from shiwake.data.label_tables import (
+    are_indicators,
+    as_labels,
+    column_names,
+    holds_names,
+    indicators_of,
+    is_table,
+)
+from shiwake.data.levels import LabelPath, as_path, has_levels, path_index
 from shiwake.errors import DataError, SettingsError
 
 Label = str | int | float | bool
@@ -20,6 +30,8 @@ ClassWeight = Literal["balanced"] | Mapping[Any, float] | None
 CLASS_LIMIT = 50_000
 ANSWER_LIMIT = 4_000_000_000
 """The most rows times labels."""
+MOST_FRACTIONS, MOST_LONG_FRACTIONS = 10, 2
+"""Ratings in half stars are labels. More fractions, or more with three decimals, are measures."""
 
 
 @dataclass(frozen=True)
@@ -27,21 +39,25 @@ class Targets:
     """The labels of some rows.
 
     Attributes:
-        classes: The distinct labels, sorted.
+        classes: The distinct labels: sorted, or in the order of a table's columns.
         truth: Each row's index in `classes` or, for multi-label data, a row of booleans.
         form: How the labels were given, and so how predictions are given back.
+        named: Whether the labels are the names of a table's columns, and not their positions.
     """
 
     classes: Array
     truth: Array
     form: Form
+    named: bool = False
 
     @classmethod
     def of(cls, labels: Any, rows: int) -> "Targets":
-        if len(getattr(labels, "shape", ())) == 2 and labels.shape[1] > 1:
+        if isinstance(labels, cls):
+            targets: Targets = labels
+        elif is_table(labels) and not holds_names(labels):
             targets = cls._of_indicator(labels)
         else:
-            targets = cls._of_list(as_list(labels, "labels"))
+            targets = cls._of_list(as_labels(labels))
         if len(targets.truth) != rows:
             raise DataError(f"There are {rows:,} texts but {len(targets.truth):,} labels.")
         if not rows:
@@ -50,10 +66,10 @@ class Targets:
 
     @classmethod
     def _of_indicator(cls, labels: Any) -> "Targets":
-        matrix = labels.toarray() if hasattr(labels, "toarray") else np.asarray(labels)
-        if not np.isin(matrix, (0, 1)).all():
-            raise DataError("A table of labels must hold only 0 and 1, with a column for each.")
-        return cls(np.arange(matrix.shape[1]), matrix.astype(bool), "indicator")
+        truth = indicators_of(labels)
+        if (names := column_names(labels)) is None:
+            return cls(np.arange(truth.shape[1]), truth, "indicator")
+        return cls(classes_in_order(names), truth, "indicator", named=True)
 
     @classmethod
     def _of_list(cls, labels: list[Any]) -> "Targets":
@@ -64,8 +80,11 @@ class Targets:
         if len(several) > 1:
             raise DataError("Some rows have a list of labels and some have not. Give each a list.")
         multilabel = several == {True}
+        if multilabel and are_indicators(labels):
+            return cls._of_indicator(labels)
         flat = list(chain.from_iterable(labels)) if multilabel else labels
         classes = sorted_classes(flat)
+        _refuse_continuous(classes)
         if len(labels) * len(classes) > ANSWER_LIMIT:
             raise DataError(
                 f"{len(labels):,} rows times {len(classes):,} labels is past the limit of "
@@ -77,7 +96,7 @@ class Targets:
             return cls(classes, codes, "single")
         truth = np.zeros((len(labels), len(classes)), bool)
         truth[np.repeat(np.arange(len(labels)), list(map(len, labels))), codes] = True
-        return cls(classes, truth, "lists")
+        return cls(_without_levels(classes), truth, "lists")
 
     @property
     def multilabel(self) -> bool:
@@ -86,7 +105,7 @@ class Targets:
     @property
     def labels(self) -> Array:
         """What components learn from: the labels themselves, or the rows of booleans."""
-        return self.truth if self.multilabel else self.classes[self.truth]
+        return self.truth if self.multilabel else _without_levels(self.classes)[self.truth]
 
     def counts(self) -> Array:
         """The number of rows in each class."""
@@ -106,7 +125,7 @@ class Targets:
         return self.truth.nonzero() if self.multilabel else (np.arange(len(self.truth)), self.truth)
 
     def take(self, rows: Array) -> "Targets":
-        return Targets(self.classes, self.truth[rows], self.form)
+        return replace(self, truth=self.truth[rows])
 
     def present(self) -> tuple["Targets", Array]:
         """The targets without any class that no row has, and the indices of those that are left."""
@@ -117,10 +136,15 @@ class Targets:
 
     def aligned(self, classes: Array, form: Form) -> tuple[list[Any], Array]:
         """A model's classes followed by any new labels, and the truth in terms of that list."""
-        if self.multilabel and form == "single":
-            raise DataError("These rows have lists of labels, but the model gives one label a row.")
         index = LabelIndex(classes.tolist())
-        if self.form == "indicator":
+        if self.multilabel and form == "single":
+            if not (self.named and (self.truth.sum(axis=1) == 1).all()):
+                raise DataError(
+                    "These rows have lists of labels, but the model gives one label a row."
+                )
+            single, _ = Targets(self.classes, self.truth.argmax(axis=1), "single").present()
+            return single.aligned(classes, form)
+        if self.form == "indicator" and not self._matches_by_name(index):
             if len(self.classes) != len(classes):
                 raise DataError(
                     f"The table of labels needs a column for each of {len(classes)} labels."
@@ -128,6 +152,12 @@ class Targets:
             return index.labels, self.truth
         same_form = self if form == "single" else Targets(self.classes, self.indicator(), "lists")
         return index.labels, index.encode(same_form)
+
+    def _matches_by_name(self, index: "LabelIndex") -> bool:
+        """A model that learned from a table with no names knows its columns only by position."""
+        numbered = index.labels == list(range(len(index.labels)))
+        known = (index.find(name) is not None for name in self.classes.tolist())
+        return self.named and (not numbered or any(known))
 
     def sample_weights(self, class_weight: ClassWeight, weights: Array | None) -> Array | None:
         """Multiply each row's weight by its class's, or by the mean of its classes'."""
@@ -174,8 +204,12 @@ class LabelIndex:
         """Its index. A new label goes at the end."""
         if (index := self.find(label)) is None:
             index = self._indices[label] = len(self.labels)
-            self.labels.append(label)
+            self.labels.append(as_path(label, self._paths) if has_levels(self.labels) else label)
         return index
+
+    @cached_property
+    def _paths(self) -> dict[str, LabelPath]:
+        return path_index(self.labels)
 
     def encode(self, targets: Targets) -> Array:
         """The `truth` of some targets in terms of these labels, to which any new ones are added."""
@@ -190,6 +224,8 @@ class LabelIndex:
         """The label that it matches, or else a new one of the same type as those."""
         if (index := self.find(label)) is not None:
             return self.labels[index]
+        if has_levels(self.labels):
+            return as_path(label, self._paths)
         if isinstance(label, str) == isinstance(self.labels[0], str):
             return label
         if not (others := _other_types(label)):
@@ -214,6 +250,30 @@ def check_enough(classes: Array, *, multilabel: bool = False) -> None:
         raise DataError(f"Learning needs at least two labels, but every row has {found}.")
 
 
+def _refuse_continuous(classes: Array) -> None:
+    fractions = [x for x in classes.tolist() if isinstance(x, float) and not x.is_integer()]
+    long = sum(abs(round(x, 2) - x) > 1e-6 for x in fractions)
+    if len(fractions) > MOST_FRACTIONS or long > MOST_LONG_FRACTIONS:
+        raise DataError(
+            f"The labels are continuous numbers, such as {fractions[0]:g} and {fractions[-1]:g}, "
+            "and not categories. Sort them into ranges first, as pandas.cut does; or, if each "
+            "number does name a category, give them as strings."
+        )
+
+
+def _without_levels(classes: Array) -> Array:
+    return np.array(list(map(str, classes)), object) if has_levels(classes) else classes
+
+
+def classes_in_order(labels: Sequence[Any]) -> Array:
+    """The labels of a table's columns, which keep their order."""
+    classes = _without_levels(sorted_classes(labels))
+    if len(classes) < len(labels):
+        raise DataError("Two columns of the table of labels have the same name. Rename one.")
+    positions = {label: position for position, label in enumerate(classes.tolist())}
+    return classes[[positions[label] for label in labels]]
+
+
 def sorted_classes(labels: Sequence[Any]) -> Array:
     """The distinct labels in order, in an array that gives each back with its own type."""
     kinds = set(map(type, labels))
@@ -230,6 +290,9 @@ def sorted_classes(labels: Sequence[Any]) -> Array:
     distinct = sorted(x.item() if isinstance(x, np.generic) else x for x in set(labels))
     if len(distinct) > CLASS_LIMIT:
         raise DataError(f"There are {len(distinct):,} labels; the limit is {CLASS_LIMIT:,}.")
+    if LabelPath in kinds:
+        paths = path_index(labels)
+        distinct = [as_path(label, paths) for label in distinct]
     # NumPy would pad strings, and turn mixed kinds and the greatest integers into floats.
     exact = len(set(map(type, distinct))) < 2 and all(
         not isinstance(label, str) and abs(label) < 2**63 for label in distinct

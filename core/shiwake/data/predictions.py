@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.levels import Hierarchy
 
 
 class Assessment(NamedTuple):
@@ -51,9 +52,10 @@ class Result:
     """A model's prediction for one text.
 
     Attributes:
-        label: The best label, or None if the model abstains.
+        label: The best label, or None if the model abstains. With levels, it is the finest label
+            on the best path that is sure enough.
         labels: Every label given, best first: at most one unless the model is multi-label.
-        confidence: The chance that the best label is right.
+        confidence: The chance that this label is right or, if there is none, that the best is.
     """
 
     __slots__ = ("_classes", "_probabilities", "confidence", "label", "labels")
@@ -100,4 +102,23 @@ def results_of(assessment: Assessment, classes: Array, thresholds: Thresholds) -
             if labels := list(given):  # The best label's own threshold may have dropped it.
                 confidence *= given[labels[0]] / probabilities.item(best)
         results.append(Result(labels, confidence, classes, probabilities))
+    return results
+
+
+def results_by_level(
+    assessment: Assessment, classes: Array, thresholds: Thresholds, hierarchy: Hierarchy
+) -> list[Result]:
+    """As `results_of`, but a coarser label stands in for one that is not sure enough."""
+    probabilities, best, _, confidence = assessment
+    by_level = hierarchy.confidence(probabilities, best, confidence).tolist()
+    results = []
+    for row, ancestors in enumerate(hierarchy.ancestors[best].tolist()):
+        labels, sure = [], confidence.item(row)
+        for column, its_confidence in zip(ancestors[::-1], by_level[row][::-1], strict=True):
+            # Only the best label itself can be demanded by a recall.
+            probability = probabilities.item(row, column) if column == best.item(row) else 0.0
+            if thresholds.accepts(label := hierarchy.labels[column], its_confidence, probability):
+                labels, sure = [label], its_confidence
+                break
+        results.append(Result(labels, sure, classes, probabilities[row]))
     return results

@@ -1,13 +1,15 @@
 """How good a set of predictions is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import compress
-from typing import Any, NamedTuple, TypedDict, cast, get_type_hints
+from typing import Any, NamedTuple, NotRequired, TypedDict, cast, get_type_hints
 
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake._util.wording import counted
+from shiwake.data.levels import Hierarchy, has_levels
 from shiwake.data.predictions import Assessment
 from shiwake.evaluation.intervals import design_effect, wilson_interval
 from shiwake.evaluation.probability_metrics import (
@@ -16,7 +18,7 @@ from shiwake.evaluation.probability_metrics import (
     ProbabilityScorer,
     worth_showing,
 )
-from shiwake.evaluation.thresholds import GRID, Answers, precision_threshold
+from shiwake.evaluation.thresholds import GRID, Answers, no_counts, precision_threshold
 
 PRECISIONS = (0.8, 0.9, 0.95, 0.99)
 CONFUSIONS_SHOWN = 20
@@ -46,6 +48,7 @@ class Evaluation(TypedDict):
     classes: list[dict[str, Any]]
     confusions: list[dict[str, Any]]
     coverage: list[dict[str, Any]]
+    levels: NotRequired[list[dict[str, Any]]]
 
 
 class CalibrationCurve(NamedTuple):
@@ -64,8 +67,11 @@ def checked_evaluation(saved: Any) -> Evaluation:
     for name, kind in fields.items():
         if name in PROBABILITY_METRICS:
             checked[name] = None if saved.get(name) is None else float(saved[name])
-        else:
+        elif name != "levels":
             checked[name] = kind(saved[name])
+    if "levels" in saved:
+        checked["levels"] = list(saved["levels"])
+        format_levels(checked)  # Putting them into words tries every part.
     return cast(Evaluation, checked | {"accuracy_interval": [low, high]})
 
 
@@ -91,7 +97,8 @@ class MetricAccumulator:
         self._counts = LabelCounts()
         self._label_sets, self._mistakes = Counter[frozenset[Any]](), Counter[tuple[Any, Any]]()
         self._bins = np.zeros((3, CALIBRATION_BINS))
-        self._by_threshold = np.zeros((3, len(GRID)), np.int64)
+        self._by_threshold = no_counts()
+        self._by_level = defaultdict[int, LabelCounts](LabelCounts)
         self._probabilities = ProbabilityScorer()
 
     def add(
@@ -110,8 +117,18 @@ class MetricAccumulator:
             pairs = zip(truth[~right].tolist(), chosen[~right].tolist(), strict=True)
             self._mistakes.update((labels[actual], labels[given]) for actual, given in pairs)
         _add_to_bins(self._bins, assessment.confidence, best_right)
-        self._by_threshold += Answers.of(truth, assessment).counts()
+        self._by_threshold += Answers.of(truth, assessment, labels).on_grid()
         self._probabilities.add(truth, assessment.probabilities)
+        if has_levels(labels):
+            self._add_levels(truth, chosen, Hierarchy(labels))
+
+    def _add_levels(self, truth: Array, chosen: Array, hierarchy: Hierarchy) -> None:
+        """A level is scored on the rows whose true path reaches it."""
+        for level, ancestors in enumerate(hierarchy.ancestors.T, 1):
+            if (reached := ancestors[truth] >= 0).any():
+                actual, given = ancestors[truth[reached]], ancestors[chosen[reached]]
+                hits = actual[actual == given]
+                self._by_level[level].add(hits, given[given >= 0], actual, hierarchy.labels)
 
     def scores(self, labels: list[Any]) -> Evaluation:
         """`labels` are those of all the batches, in order."""
@@ -132,7 +149,7 @@ class MetricAccumulator:
             for label, precision, recall, f1 in by_label
             if given[label] or actual[label]
         ]
-        return Evaluation(
+        scores = Evaluation(
             rows=rows,
             accuracy=self._right / rows,
             accuracy_interval=wilson_interval(self._right / rows, rows / effect).tolist(),
@@ -155,6 +172,9 @@ class MetricAccumulator:
             ],
             coverage=[_coverage(self._by_threshold, rows, x, effect) for x in PRECISIONS],
         )
+        if levels := sorted(self._by_level):
+            scores["levels"] = [_level_scores(x, self._by_level[x], effect) for x in levels]
+        return scores
 
 
 class LabelCounts:
@@ -172,6 +192,18 @@ class LabelCounts:
     def scores(self, labels: list[Any]) -> tuple[Array, Array, Array]:
         counters = self.hits, self.given, self.actual
         return precision_recall_f1(*(np.array([each[x] for x in labels]) for each in counters))
+
+
+def _level_scores(level: int, counts: LabelCounts, effect: float) -> dict[str, Any]:
+    rows = counts.actual.total()
+    accuracy = counts.hits.total() / rows
+    return {
+        "level": level,
+        "rows": rows,
+        "accuracy": accuracy,
+        "accuracy_interval": wilson_interval(accuracy, rows / effect).tolist(),
+        "macro_f1": float(counts.scores(sorted(counts.actual | counts.given))[2].mean()),
+    }
 
 
 def precision_recall_f1(hits: Any, given: Any, actual: Any) -> tuple[Array, Array, Array]:
@@ -227,7 +259,7 @@ def _coverage(counts: Array, rows: int, precision: float, effect: float) -> dict
     """The threshold that a promise of this precision would take, and what it accepts."""
     threshold = precision_threshold(counts, precision, effect).threshold
     given, right, accepted = (
-        counts[:, GRID.searchsorted(threshold)].tolist() if threshold else [0] * 3
+        counts[:3, GRID.searchsorted(threshold)].tolist() if threshold else [0] * 3
     )
     return {
         "precision": precision,
@@ -245,6 +277,18 @@ def weakest_first(classes: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any
 def format_accuracy(scores: Mapping[str, Any]) -> str:
     low, high = scores["accuracy_interval"]
     return f"{scores['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%})"
+
+
+def format_levels(scores: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """The name and the scores of each level, if the labels have any."""
+    return [
+        (
+            f"Level {each['level']}",
+            f"{format_accuracy(each)} of {counted(each['rows'], 'row')}, "
+            f"macro F1 {each['macro_f1']:.3f}",
+        )
+        for each in scores.get("levels", ())
+    ]
 
 
 def format_probability_metrics(scores: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -96,7 +96,8 @@ def _asked(promise: LabelPromise) -> str:
 
 def _accepted(promise: PrecisionThreshold, rows: str) -> str:
     right = "" if promise["achieved"] is None else f", and {promise['achieved']:.1%} were right"
-    return f"accepted {promise['accepted']:.1%} of {rows}{right}"
+    coarser = f" ({share:.1%} with a coarser label)" if (share := promise.get("coarser")) else ""
+    return f"accepted {promise['accepted']:.1%} of {rows}{coarser}{right}"
 
 
 def _achieved(promise: LabelPromise, noun: str) -> str:

@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.levels import has_levels, with_coarser
 from shiwake.data.predictions import Assessment, Thresholds
 from shiwake.errors import SettingsError
 from shiwake.evaluation.intervals import design_effect
 from shiwake.evaluation.metrics import LabelCounts
 from shiwake.evaluation.thresholds import (
-    GRID,
     Answers,
     Choice,
     falls_short,
+    no_counts,
     precision_threshold,
     raised_threshold,
     recall_threshold,
@@ -55,6 +56,7 @@ class PrecisionThreshold(TypedDict):
         never_given: The labels that these rows have, and that no accepted row is given.
         raised: The `label` and higher `min_confidence` of each that was shown to fall short.
         labels: The promises for single labels.
+        coarser: With levels, the share of the rows that get a coarser label than their best.
     """
 
     precision: float | None
@@ -66,6 +68,7 @@ class PrecisionThreshold(TypedDict):
     never_given: list[Any]
     raised: list[dict[str, Any]]
     labels: list[LabelPromise]
+    coarser: NotRequired[float]
 
 
 def thresholds_of(promise: PrecisionThreshold | None, given: float | None = None) -> Thresholds:
@@ -84,11 +87,14 @@ def thresholds_of(promise: PrecisionThreshold | None, given: float | None = None
     return thresholds
 
 
-def accepted_answers(answers: Answers, thresholds: Thresholds, labels: list[Any]) -> Answers:
+def accepted_answers(
+    truth: Array, assessed: Assessment, labels: list[Any], thresholds: Thresholds
+) -> Answers:
     """Those that `classify` gives."""
+    answers, labels = Answers.of(truth, assessed, labels), with_coarser(labels)
     given = [labels[column] for column in answers.columns.tolist()]
     verdicts = map(thresholds.accepts, given, answers.confidence, answers.probability)
-    return answers.take(np.fromiter(verdicts, bool))
+    return answers.take(np.fromiter(verdicts, bool)).given()
 
 
 def fit_recalls(
@@ -131,25 +137,24 @@ def fit_promise(
     Args:
         held_out: The truth, an assessment that keeps the `recalls` already, and the labels.
     """
-    truth, assessed, labels = held_out
-    answers = Answers.of(truth, assessed)
+    answers, labels = Answers.of(*held_out), with_coarser(held_out[2])
     # An answer that a recall demands is given whatever the thresholds on confidence are.
     demanded = np.full(len(labels), math.inf)
     for each in recalls:
         demanded[labels.index(each["label"])] = each["threshold"] or math.inf
-    always = answers.probability >= demanded[answers.columns]
-    answers = answers._replace(confidence=np.where(always, 1.0, answers.confidence))
+    answers = answers.demanding(answers.probability >= demanded[answers.columns])
 
     def effect(some: Answers) -> float:
+        some = some.given()
         its_clusters = None if clusters is None else clusters[some.rows]
         return design_effect(some.right, its_clusters, some.confidence)
 
     def choose(some: Answers, target: float) -> Choice:
-        return precision_threshold(some.counts(), target, effect(some))
+        return precision_threshold(some.on_grid(), target, effect(some))
 
-    floors, named = np.zeros(len(labels)), []
+    floors, named, best = np.zeros(len(labels)), [], answers.given()
     for column, target in by_column.items():
-        choice = choose(answers.take(answers.columns == column), target)
+        choice = choose(best.take(best.columns == column), target)
         floors[column] = choice.threshold or math.inf
         named.append(label_promise(labels[column], "precision", target, choice))
     answers = answers.take(answers.confidence >= floors[answers.columns])
@@ -159,11 +164,19 @@ def fit_promise(
         for each in named:
             each["threshold"] = each["threshold"] and max(each["threshold"], least)
         answers = answers.take(answers.confidence >= least)
-        for column in np.setdiff1d(answers.columns, list(by_column)).tolist():
-            own = answers.take(answers.columns == column)
-            if falls_short(own.right.sum() / effect(own), len(own.right) / effect(own), precision):
-                threshold = raised_threshold(own.counts(), precision)
+        columns = np.setdiff1d(answers.columns, list(by_column)).tolist()
+        if has_levels(labels):  # The finest first, since a parent gets the rows that they give up.
+            columns.sort(key=lambda column: -len(labels[column].parts))
+        given = answers.given()
+        for column in columns:
+            own = given.take(given.columns == column)
+            rows = len(own.right)
+            if rows and falls_short(own.right.sum() / effect(own), rows / effect(own), precision):
+                threshold = raised_threshold(own.on_grid(), precision)
                 raised.append({"label": labels[column], "min_confidence": threshold})
+                unsure = answers.confidence < (threshold or math.inf)
+                answers = answers.take(~(unsure & (answers.columns == column)))
+                given = answers.given()
     scorer = PromiseScorer(
         PrecisionThreshold(
             precision=precision,
@@ -178,7 +191,7 @@ def fit_promise(
         )
     )
     scorer.add(*held_out)
-    promise = scorer.result(labels)
+    promise = scorer.result(held_out[2])
     promise["within_reach"] = overall.within_reach
     return promise
 
@@ -188,20 +201,25 @@ class PromiseScorer:
 
     def __init__(self, promise: PrecisionThreshold) -> None:
         self._promise, self._thresholds = promise, thresholds_of(promise)
-        self._rows = self._accepted = 0
-        self._counts = LabelCounts()
-        self._by_threshold = np.zeros((3, len(GRID)), np.int64)
+        self._rows = self._accepted = self._coarser = 0
+        # A coarser label is right for any row under it, but finds only those that have just it.
+        self._counts, self._exact = LabelCounts(), LabelCounts()
+        self._by_threshold = no_counts()
 
     def add(self, truth: Array, assessed: Assessment, labels: list[Any]) -> None:
-        answers = Answers.of(truth, assessed)
-        kept = accepted_answers(answers, self._thresholds, labels)
+        kept = accepted_answers(truth, assessed, labels, self._thresholds)
         self._rows += len(truth)
         self._accepted += len(np.unique(kept.rows))
-        self._counts.add(kept.columns[kept.right], kept.columns, truth, labels)
-        self._by_threshold += answers.counts()
+        self._by_threshold += Answers.of(truth, assessed, labels).on_grid()
+        exact = kept.right
+        if has_levels(labels):
+            self._coarser += int((kept.columns != assessed.best[kept.rows]).sum())
+            exact, labels = kept.columns == truth[kept.rows], with_coarser(labels)
+        for counts, hits in (self._counts, kept.right), (self._exact, exact):
+            counts.add(kept.columns[hits], kept.columns, truth, labels)
 
     def result(self, labels: list[Any]) -> PrecisionThreshold:
-        promise, counts = self._promise, self._counts
+        promise, counts, labels = self._promise, self._counts, with_coarser(labels)
         given, actual = counts.given, counts.actual
         named = {each["label"] for each in promise["labels"] if each["measure"] == "precision"}
         short = [
@@ -217,9 +235,12 @@ class PromiseScorer:
             "never_given": [label for label in labels if actual[label] and not given[label]],
             "labels": list(map(self._scored, promise["labels"])),
         }
+        if has_levels(labels):
+            scores["coarser"] = self._coarser / max(self._rows, 1)
         return cast(PrecisionThreshold, promise | scores)
 
     def _scored(self, promise: LabelPromise) -> LabelPromise:
-        label, counts = promise["label"], self._counts
-        rows = (counts.given if promise["measure"] == "precision" else counts.actual)[label]
+        label, is_precision = promise["label"], promise["measure"] == "precision"
+        counts = self._counts if is_precision else self._exact
+        rows = (counts.given if is_precision else counts.actual)[label]
         return promise | {"achieved": counts.hits[label] / rows if rows else None, "rows": rows}

@@ -1,11 +1,14 @@
 """Choosing, from a fixed grid, the threshold that reaches a precision or a recall."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.levels import Hierarchy, has_levels
 from shiwake.data.predictions import Assessment
 from shiwake.evaluation.intervals import lower_bound
 
@@ -29,7 +32,8 @@ SHORTFALL_ALPHA = 0.1
 """The level at which one label is shown to fall short of the precision of all."""
 
 
-class Answers(NamedTuple):
+@dataclass(frozen=True)
+class Answers:
     """Each label that an assessment gives: one a row, or any number for multi-label data."""
 
     rows: Array
@@ -39,7 +43,10 @@ class Answers(NamedTuple):
     right: Array
 
     @classmethod
-    def of(cls, truth: Array, assessed: Assessment) -> "Answers":
+    def of(cls, truth: Array, assessed: Assessment, labels: Sequence[Any] = ()) -> "Answers":
+        """With `labels` in levels, the columns are those of `with_coarser(labels)`."""
+        if has_levels(labels):
+            return LevelAnswers.in_hierarchy(truth, assessed, Hierarchy(labels))
         if truth.ndim == 1:
             rows, best = np.arange(len(truth)), assessed.best
             probability = assessed.probabilities[rows, best]
@@ -49,8 +56,20 @@ class Answers(NamedTuple):
         confidence = np.minimum(probability, assessed.confidence[rows])
         return cls(rows, columns, confidence, probability, truth[rows, columns])
 
-    def take(self, which: Array) -> "Answers":
-        return Answers(*(array[which] for array in self))
+    def take(self, which: Array) -> Self:
+        return type(self)(*(array[which] for array in vars(self).values()))
+
+    def given(self) -> Self:
+        """Those that are given if all of these are sure enough."""
+        return self
+
+    def demanding(self, always: Array) -> Self:
+        """With some that are given at every threshold."""
+        return replace(self, confidence=np.where(always, 1.0, self.confidence))
+
+    def on_grid(self) -> Array:
+        """The `counts`, and below them a count that falls wherever any answer changes."""
+        return np.vstack([self.counts(), _reaching(self.confidence)])
 
     def counts(self, thresholds: Array = GRID) -> Array:
         """(3, n_thresholds): the answers that reach each, the right ones, and the rows of those."""
@@ -58,6 +77,48 @@ class Answers(NamedTuple):
         np.maximum.at(surest, self.rows, self.confidence)
         counted = self.confidence, self.confidence[self.right], surest
         return np.array([_reaching(values, thresholds) for values in counted])
+
+
+class LevelAnswers(Answers):
+    """Each row's best label and then its ancestors, of which the first that is sure is given."""
+
+    @classmethod
+    def in_hierarchy(cls, truth: Array, assessed: Assessment, hierarchy: Hierarchy) -> Self:
+        probabilities, best, _, confidence = assessed
+        ancestors = hierarchy.ancestors[best]
+        rows, steps = np.nonzero(ancestors[:, ::-1] >= 0)
+        at = rows, hierarchy.levels - 1 - steps
+        columns = ancestors[at]
+        return cls(
+            rows,
+            columns,
+            hierarchy.confidence(probabilities, best, confidence)[at],
+            np.where(columns == best[rows], probabilities[rows, best[rows]], 0),
+            columns == hierarchy.ancestors[truth][at],
+        )
+
+    def given(self) -> Self:
+        return self.take(~self._stands_in())
+
+    def demanding(self, always: Array) -> Self:
+        return super().demanding(np.isin(self.rows, self.rows[always]))
+
+    def counts(self, thresholds: Array = GRID) -> Array:
+        # A coarser label is given between the confidence of the finer one and its own.
+        finer = np.where(self._stands_in(), np.roll(self.confidence, 1), -1)
+        given, right = (
+            _reaching(self.confidence[which], thresholds) - _reaching(finer[which], thresholds)
+            for which in (slice(None), self.right)
+        )
+        return np.array([given, right, given])
+
+    def _stands_in(self) -> Array:
+        return np.asarray(np.diff(self.rows, prepend=-1) == 0)
+
+
+def no_counts() -> Array:
+    """What `Answers.on_grid` gives for no rows."""
+    return np.zeros((4, len(GRID)), np.int64)
 
 
 class Choice(NamedTuple):
@@ -106,7 +167,7 @@ def raised_threshold(counts: Array, target: float) -> float | None:
 
 def _distinct(counts: Array) -> tuple[Array, Array]:
     """Of thresholds that accept the same answers, only the highest: nothing vouches for less."""
-    last = np.diff(counts[0], append=0) < 0
+    last = np.diff(counts[-1], append=0) < 0
     return GRID[last], counts[:2, last]
 
 

@@ -14,6 +14,7 @@ from shiwake.errors import DataError
 from shiwake.evaluation.metrics import Evaluation, MetricAccumulator, format_accuracy
 from shiwake.evaluation.promise_text import format_promise_on_test
 from shiwake.evaluation.promises import PrecisionThreshold, PromiseScorer
+from shiwake.evaluation.unknown_labels import UnknownLabel, unknown_labels
 from shiwake.model import TextClassifier
 
 
@@ -24,15 +25,21 @@ class EvaluationOnTest(Evaluation, total=False):
         trained_on: How many of the rows the model learned from.
         unseen: The scores on the others.
         promise: How the thresholds for its promises did on the rows that it has not seen.
+        unknown_labels: The labels of these rows that the model lacks, commonest first.
     """
 
     trained_on: int
     unseen: Evaluation
     promise: PrecisionThreshold
+    unknown_labels: list[UnknownLabel]
 
 
 def evaluate(model: TextClassifier, texts: Any, labels: Any) -> EvaluationOnTest:
-    """Score a model on every row. A label that it never learned counts as a mistake."""
+    """Score a model on every row. A label that it never learned counts as a mistake.
+
+    Raises:
+        DataError: If it knows none of the labels.
+    """
     return evaluate_batches(model, [(texts, labels)])
 
 
@@ -91,6 +98,8 @@ class _Accumulators:
             raise DataError("There are no rows.")
         labels, unseen = self._classes + self._new_labels, self._unseen.rows
         scores = cast(EvaluationOnTest, self._every.scores(labels))
+        if unknown := unknown_labels(scores, self._classes):
+            scores["unknown_labels"] = unknown
         if seen := self._every.rows - unseen:
             scores["trained_on"] = seen
         if seen and unseen:

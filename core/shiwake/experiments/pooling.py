@@ -12,7 +12,6 @@ from shiwake.evaluation.calibration import FEWEST_ROWS
 from shiwake.evaluation.metrics import Evaluation, measure
 from shiwake.evaluation.probability_metrics import ProbabilityScores, score_probabilities
 from shiwake.evaluation.promises import accepted_answers, thresholds_of
-from shiwake.evaluation.thresholds import Answers
 from shiwake.experiments.trials import FoldResult
 from shiwake.pipeline.classifier import as_columns
 
@@ -110,7 +109,7 @@ def _routing(
         [level] = (x for x in evaluation["coverage"] if x["precision"] == ROUTING_PRECISION)
         return {key: level[key] for key in ("precision", "accepted", "achieved")}
     kept = [
-        accepted_answers(Answers.of(each.truth, own), thresholds_of(each.promise), each.labels)
+        accepted_answers(each.truth, own, each.labels, thresholds_of(each.promise))
         for each, own in zip(results, assessments, strict=True)
     ]
     right = np.concatenate([each.right for each in kept])

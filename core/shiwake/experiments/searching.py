@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from shiwake.data.labels import in_form
 from shiwake.errors import DataError
 from shiwake.evaluation.holdout import TrainTest
 from shiwake.experiments.candidates import CandidateData, as_model, unfitted
@@ -52,9 +51,8 @@ def search(
     best = comparison.best
 
     def fitted_on(data: CandidateData) -> TextClassifier:
-        labels = in_form(data.targets.truth, data.targets.classes, data.targets.form)
         holdout = data.holdout if models[best].validate else None
-        return unfitted(models[best]).fit(data.rows(best), labels, validation=holdout)
+        return unfitted(models[best]).fit(data.rows(best), data.targets, validation=holdout)
 
     tested = fitted_on(choosing)
     groups = testing.holdout.groups

@@ -40,7 +40,7 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
     [scores], assessment = as_columns(scored.output), scored.assessed_by(pipeline.calibration)
     if label is None and not assessment.confidence[0]:
         return Explanation(text, None, None, 0.0, 0.0, 0.0, [], exact=True)
-    column = int(assessment.best[0]) if label is None else _column_of(label, pipeline.classes)
+    column = int(assessment.best[0]) if label is None else _column_of(label, pipeline, scores)
     rival = None
     if pipeline.form == "single" and len(scores) > 1:
         rival = int(np.where(np.arange(len(scores)) == column, -np.inf, scores).argmax())
@@ -67,10 +67,14 @@ def explain(pipeline: Pipeline, row: Rows, label: Any, n_jobs: int | None) -> Ex
     return Explanation(text, label, other, float(confidence), score, bias, spans, exact, fields)
 
 
-def _column_of(label: Any, classes: Array) -> int:
-    if (column := LabelIndex(classes.tolist()).find(label)) is None:
-        hint = did_you_mean(str(label), map(str, classes.tolist()))
+def _column_of(label: Any, pipeline: Pipeline, scores: Array) -> int:
+    """A coarser label has no score of its own, so the best label under it stands for it."""
+    labels, hierarchy = pipeline.classes.tolist(), pipeline.hierarchy
+    if (column := LabelIndex(hierarchy.labels if hierarchy else labels).find(label)) is None:
+        hint = did_you_mean(str(label), map(str, labels))
         raise DataError(f"The model has no label {label!r}. {hint}")
+    if hierarchy and column >= len(labels):
+        return int(np.where((hierarchy.ancestors == column).any(axis=1), scores, -np.inf).argmax())
     return column
 
 

@@ -17,14 +17,15 @@ from shiwake.data.batch import Batch
 from shiwake.data.features import DENSE_LIMIT, Block
 from shiwake.data.fingerprints import among, fingerprints_of, merged
 from shiwake.data.labels import Form, Targets
-from shiwake.data.predictions import Assessment
+from shiwake.data.levels import Hierarchy, has_levels
+from shiwake.data.predictions import Assessment, Result, results_by_level, results_of
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 from shiwake.evaluation.calibration import Calibration, SingleLabelCalibration, uncalibrated
 from shiwake.evaluation.conflicts import NO_CONFLICTS
 from shiwake.evaluation.metrics import Evaluation
-from shiwake.evaluation.promises import PrecisionThreshold
+from shiwake.evaluation.promises import PrecisionThreshold, thresholds_of
 from shiwake.pipeline.analysis import Analyzer
 from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import FeatureUnion
@@ -83,6 +84,7 @@ class Pipeline:
     fingerprints: Array | None = field(default_factory=lambda: np.empty(0, np.int64))
     held_out: HeldOut | None = None
     recent_scores: RecentScores | None = None
+    _hierarchy: Hierarchy | None = field(default=None, repr=False)
 
     @classmethod
     def unfitted(cls, config: PipelineConfig, schema: InputSchema) -> Self:
@@ -103,6 +105,15 @@ class Pipeline:
         return Learners(
             self.features.vectorizers, self.features.selector, self.classifier.component
         )
+
+    @property
+    def hierarchy(self) -> Hierarchy | None:
+        """The tree of its labels, if they have levels."""
+        if not has_levels(self.classes):
+            return None
+        if self._hierarchy is None or self._hierarchy.paths is not self.classes:
+            self._hierarchy = Hierarchy(self.classes)
+        return self._hierarchy
 
     def remember(self, batch: Batch) -> None:
         """Keep the fingerprints of rows that were learned from."""
@@ -129,6 +140,15 @@ class Pipeline:
     def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
         output, familiarity, fingerprints = self._by_slices(self.score_batch, rows, n_jobs)
         return self.calibration.assess(as_columns(output), familiarity, fingerprints)
+
+    def classify(
+        self, rows: Rows, min_confidence: float | None, n_jobs: int | None
+    ) -> list[Result]:
+        thresholds = thresholds_of(self.promise, min_confidence)
+        assessment = self.assess(rows, n_jobs)
+        if hierarchy := self.hierarchy:
+            return results_by_level(assessment, self.classes, thresholds, hierarchy)
+        return results_of(assessment, self.classes, thresholds)
 
     def assess_and_recognize(self, rows: Rows, n_jobs: int | None) -> tuple[Assessment, Array]:
         """What `assess` and `has_seen` give, from one analysis of the rows."""

@@ -15,7 +15,8 @@ from shiwake._util.arrays import Array, checked_array
 from shiwake.config.component import Component, Learners
 from shiwake.config.factory import LEARNING_KINDS, ComponentFactory
 from shiwake.contracts.protocols import Stateful
-from shiwake.data.labels import sorted_classes
+from shiwake.data.labels import classes_in_order, sorted_classes
+from shiwake.data.levels import LabelPath, with_coarser
 from shiwake.data.schema import InputSchema
 from shiwake.errors import MissingDependencyError
 from shiwake.evaluation.calibration import restore_calibration
@@ -97,7 +98,7 @@ class Decoder:
         return self.make_model(settings, pipeline)
 
     def _pipeline(self, tree: dict[str, Any]) -> Pipeline:
-        classes = sorted_classes(tree["labels"])
+        classes = _classes(tree)
         if classes.tolist() != tree["labels"] or len(tree["counts"]) != len(classes):
             raise ValueError("the labels are not in order, or not all are counted")
         if tree["form"] not in ("single", "lists", "indicator"):
@@ -125,7 +126,7 @@ class Decoder:
             restore_calibration(calibration, len(classes), multilabel=tree["form"] != "single"),
             bool(tree["calibrated"]),
             None if tree["validation"] is None else checked_evaluation(tree["validation"]),
-            None if promise is None else _checked_promise(promise, tree["labels"]),
+            None if promise is None else _checked_promise(promise, classes.tolist()),
             None if seen is None else np.sort(checked_array(seen, np.int64, (None,))),
             recent_scores=RecentScores.restore(
                 self.decode(tree.get("recent_scores")), len(classes)
@@ -198,6 +199,14 @@ class Decoder:
         raise MissingDependencyError("\n".join([needs, *registry.problems]))
 
 
+def _classes(tree: dict[str, Any]) -> Array:
+    if tree["form"] == "indicator":
+        return classes_in_order(tree["labels"])
+    if tree["form"] == "single" and "paths" in tree:
+        return sorted_classes(list(map(LabelPath, tree["paths"])))
+    return sorted_classes(tree["labels"])
+
+
 def _checked_promise(saved: Any, labels: list[Any]) -> PrecisionThreshold:
     promise: PrecisionThreshold = {"raised": [], "labels": []} | saved  # Version 1 has neither.
     named, raised = promise["labels"], promise["raised"]
@@ -207,7 +216,7 @@ def _checked_promise(saved: Any, labels: list[Any]) -> PrecisionThreshold:
     thresholds = [x["min_confidence"] for x in (saved, *raised)] + [x["threshold"] for x in named]
     if not (all(0 < x < 1 for x in targets) and all(x is None or 0 <= x <= 1 for x in thresholds)):
         raise ValueError("a promise is out of range")
-    if not {each["label"] for each in (*named, *raised)} <= set(labels):
+    if not {each["label"] for each in (*named, *raised)} <= set(with_coarser(labels)):
         raise ValueError("a promise names a label that the model lacks")
     if not {each["measure"] for each in named} <= {"precision", "recall"}:
         raise ValueError("a promise is of an unknown measure")

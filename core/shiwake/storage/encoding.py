@@ -102,6 +102,7 @@ class Encoder:
             "notes": pipeline.notes,
             "form": pipeline.form,
             "labels": pipeline.classes.tolist(),
+            **({"paths": [x.parts for x in pipeline.classes]} if pipeline.hierarchy else {}),
             "counts": pipeline.counts.tolist(),
             "rows": pipeline.rows,
             "text_columns": pipeline.schema.text_columns,
