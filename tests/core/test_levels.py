@@ -42,6 +42,7 @@ def rows(count, seed):
 
 TEXTS, LABELS = rows(1500, 0)
 NEW_TEXTS, NEW_LABELS = rows(1500, 1)
+MANY_TEXTS, MANY_LABELS = rows(8000, 99)
 
 
 def unfitted(**settings):
@@ -171,10 +172,17 @@ def test_no_fine_label_is_given_up_where_all_are_right():
 def test_a_recall_gives_the_whole_path_and_counts_towards_the_precision():
     card = "billing > refund > card"
     model = unfitted(precision=0.8, recall={card: 0.6}).fit(TEXTS, LABELS)
-    [promise], results = model.promise_["labels"], model.classify_many(NEW_TEXTS)
+    [promise], results = model.promise_["labels"], model.classify_many(MANY_TEXTS)
     assert promise["achieved"] >= 0.6
     assert {x.label for x in results if x.scores[card] >= promise["threshold"]} == {card}
-    assert precision_of(answers(results, NEW_LABELS)) >= 0.8
+    assert precision_of(answers(results, MANY_LABELS)) >= 0.8
+
+
+def test_a_parents_own_precision_covers_the_rows_that_finer_labels_give_up():
+    model = unfitted(precision={"*": 0.9, "billing": 0.88}).fit(TEXTS, LABELS)
+    pairs = answers(model.classify_many(MANY_TEXTS), MANY_LABELS)
+    assert precision_of([pair for pair in pairs if pair[0] == "billing"]) >= 0.88
+    assert precision_of(pairs) >= 0.9
 
 
 def test_each_level_is_scored_on_the_rows_that_reach_it(model):

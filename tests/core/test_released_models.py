@@ -30,7 +30,7 @@ def test_a_released_model_answers_as_it_did(path, reloaded):
     assert_answers(model, rows, expected["answers"])
     assert_answers(reloaded(model), rows, expected["answers"])
     assert model.describe()["rows"]
-    assert model.explain(rows[0]).label == model.classify(rows[0]).label
+    assert model.explain(rows[0]).label == model.classify(rows[0], min_confidence=0).label
     if "lesson" in expected:
         assert_answers(model.partial_fit(*expected["lesson"]), rows, expected["after_lesson"])
 

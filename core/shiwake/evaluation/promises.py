@@ -152,31 +152,40 @@ def fit_promise(
     def choose(some: Answers, target: float) -> Choice:
         return precision_threshold(some.on_grid(), target, effect(some))
 
-    floors, named, best = np.zeros(len(labels)), [], answers.given()
-    for column, target in by_column.items():
-        choice = choose(best.take(best.columns == column), target)
-        floors[column] = choice.threshold or math.inf
-        named.append(label_promise(labels[column], "precision", target, choice))
-    answers = answers.take(answers.confidence >= floors[answers.columns])
+    def is_short(some: Answers, target: float) -> bool:
+        right, rows = np.array([some.right.sum(), len(some.right)]) / effect(some)
+        return bool(falls_short(right, rows, target))
+
+    # A parent gets the rows that finer labels give up, so its own threshold must wait for theirs.
+    paths = [label.parts if has_levels(labels) else () for label in labels]
+    parents = {path[:-1] for path in paths if len(path) > 1}
+    choices = {
+        column: choose(answers.take(answers.columns == column), target)
+        for column, target in by_column.items()
+        if paths[column] not in parents
+    }
+    for column, choice in choices.items():
+        answers = answers.reaching(column, choice.threshold)
     overall = choose(answers, precision or 1)
     least, raised = overall.threshold if precision else 0.0, []
-    if precision and least:
-        for each in named:
-            each["threshold"] = each["threshold"] and max(each["threshold"], least)
-        answers = answers.take(answers.confidence >= least)
-        columns = np.setdiff1d(answers.columns, list(by_column)).tolist()
-        if has_levels(labels):  # The finest first, since a parent gets the rows that they give up.
-            columns.sort(key=lambda column: -len(labels[column].parts))
+    answers = answers.take(answers.confidence >= (least or 0))
+    given = answers.given()
+    columns = {*answers.columns.tolist(), *by_column} - choices.keys()
+    for column in sorted(columns, key=lambda column: (-len(paths[column]), column)):
+        own = given.take(given.columns == column)
+        if column in by_column:
+            choices[column] = choose(own, by_column[column])
+            threshold = choices[column].threshold
+        elif precision and least and len(own.right) and is_short(own, precision):
+            threshold = raised_threshold(own.on_grid(), precision)
+            raised.append({"label": labels[column], "min_confidence": threshold})
+        else:
+            continue
+        answers = answers.reaching(column, threshold)
         given = answers.given()
-        for column in columns:
-            own = given.take(given.columns == column)
-            rows = len(own.right)
-            if rows and falls_short(own.right.sum() / effect(own), rows / effect(own), precision):
-                threshold = raised_threshold(own.on_grid(), precision)
-                raised.append({"label": labels[column], "min_confidence": threshold})
-                unsure = answers.confidence < (threshold or math.inf)
-                answers = answers.take(~(unsure & (answers.columns == column)))
-                given = answers.given()
+    named = [label_promise(labels[x], "precision", by_column[x], choices[x]) for x in by_column]
+    for each in named:
+        each["threshold"] = each["threshold"] and max(each["threshold"], least or 0)
     scorer = PromiseScorer(
         PrecisionThreshold(
             precision=precision,

@@ -59,6 +59,10 @@ class Answers:
     def take(self, which: Array) -> Self:
         return type(self)(*(array[which] for array in vars(self).values()))
 
+    def reaching(self, column: int, threshold: float | None) -> Self:
+        """Without those of one label that are below its threshold: all of them, if it has none."""
+        return self.take((self.columns != column) | (self.confidence >= (threshold or math.inf)))
+
     def given(self) -> Self:
         """Those that are given if all of these are sure enough."""
         return self
