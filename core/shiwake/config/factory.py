@@ -2,12 +2,13 @@
 
 import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from shiwake._util.signatures import parameters_of
 from shiwake.config import scikit_learn
 from shiwake.config.component import FUNCTION_ADAPTERS, Component
-from shiwake.config.specs import as_builtin, split_spec
+from shiwake.config.specs import as_builtin, overlay, split_spec
 from shiwake.contracts.presets import Spec
 from shiwake.contracts.protocols import PROTOCOLS
 from shiwake.errors import MissingDependencyError, PluginError, SettingsError, ShiwakeError
@@ -162,3 +163,11 @@ def _set_options(instance: Any, options: dict[str, Any]) -> None:
         if not hasattr(instance, name):
             raise SettingsError(f"{type(instance).__name__} has no option {name!r}.")
         object.__setattr__(instance, name, value)  # It is our own copy, even if it is frozen.
+
+
+def one_spec(factory: ComponentFactory, kind: str, chosen: Spec, proposed: Spec) -> Spec:
+    """The user's choice on top of the preset's, for a stage that has only one component."""
+    specs = overlay(chosen, proposed, partial(factory.has_option, kind))
+    if len(specs) != 1:
+        raise SettingsError(f"Give one {kind}, not a list of {len(specs)}.")
+    return specs[0]

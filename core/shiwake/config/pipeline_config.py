@@ -11,19 +11,17 @@ from shiwake.config.component import (
     Component,
     Learners,
     NormalizerComponent,
-    TokenizerComponent,
 )
-from shiwake.config.factory import ComponentFactory
+from shiwake.config.factory import ComponentFactory, one_spec
 from shiwake.config.settings import STAGES, Settings
 from shiwake.config.specs import overlay, split_spec
+from shiwake.config.tokenizers import TokenizerConfig
 from shiwake.contracts.capabilities import VectorizerCapabilities
 from shiwake.contracts.presets import Preset, Spec, Survey
 from shiwake.data.schema import InputSchema
 from shiwake.errors import SettingsError
-from shiwake.registry import did_you_mean
 
 DEFAULT_PRESET = "default"
-UNDETERMINED = "und"
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,7 @@ class PipelineConfig:
         """Equal where two configurations would give the same tokens."""
         settings, tokenizers = self.settings, {}
         if self.classifier().capabilities.takes != "rows":
-            codes = [*self.factory.registry.entries("language"), UNDETERMINED]
-            tokenizers = self._tokenizer_specs([settings.language] if settings.language else codes)
+            tokenizers = self.tokenizers.specs(self.tokenizers.codes())
         specs = map(split_spec, [*self.normalizer_specs(), *tokenizers.values()])
         return key_of([*specs, *tokenizers, settings.random_state, settings.registry])
 
@@ -121,55 +118,15 @@ class PipelineConfig:
     def normalizers(self) -> list[NormalizerComponent]:
         return [self.factory.make("normalizer", spec) for spec in self.normalizer_specs()]
 
-    def tokenizers(self, codes: list[str]) -> dict[str, TokenizerComponent]:
-        specs = self._tokenizer_specs(codes)
-        # Languages with one spec share one tokenizer, which can spare telling them apart.
-        distinct = {id(spec): spec for spec in specs.values()}
-        made = {key: self.factory.make("tokenizer", spec) for key, spec in distinct.items()}
-        tokenizers: dict[str, TokenizerComponent] = {c: made[id(spec)] for c, spec in specs.items()}
-        for code, tokenizer in tokenizers.items():
-            if not tokenizer.capabilities.serves(code):
-                raise SettingsError(f"The {tokenizer} does not serve the language {code!r}.")
-        return tokenizers
-
-    def _tokenizer_specs(self, codes: list[str]) -> dict[str, Spec]:
-        proposed, chosen = self.preset.tokenizer, self.settings.tokenizer
-        specs = {code: proposed.get(code, proposed[UNDETERMINED]) for code in codes}
-        name, table = split_spec(chosen)
-        if name is not None:
-            tokenizer: TokenizerComponent = self.factory.make("tokenizer", chosen)
-            if not (served := list(filter(tokenizer.capabilities.serves, codes))):
-                raise SettingsError(f"The {tokenizer} serves none of: {', '.join(codes)}.")
-            return specs | dict.fromkeys(served, chosen)
-        # Each key is an option, for the tokenizers that have it, or else a language.
-        for key, value in table.items():
-            has_key = partial(self.factory.has_option, "tokenizer", option=key)
-            owners = [code for code, spec in specs.items() if has_key(split_spec(spec)[0])]
-            if not owners:
-                self.check_language(key)
-            for code in owners or {key} & specs.keys():
-                specs[code] = self._one("tokenizer", {key: value} if owners else value, specs[code])
-        return specs
-
-    def check_language(self, code: str) -> None:
-        codes = [*self.factory.registry.entries("language"), UNDETERMINED]
-        if code not in codes:
-            raise SettingsError(
-                f"There is no language called {code!r}. {did_you_mean(code, codes)} "
-                f"{UNDETERMINED!r} serves every other language."
-            )
+    @property
+    def tokenizers(self) -> TokenizerConfig:
+        return TokenizerConfig(self.settings, self.preset.tokenizer)
 
     def _overlay(self, kind: str, chosen: Spec, proposed: Spec) -> list[Spec]:
         return overlay(chosen, proposed, partial(self.factory.has_option, kind))
 
-    def _one(self, kind: str, chosen: Spec, proposed: Spec) -> Spec:
-        specs = self._overlay(kind, chosen, proposed)
-        if len(specs) != 1:
-            raise SettingsError(f"Give one {kind}, not a list of {len(specs)}.")
-        return specs[0]
-
     def _make_one(self, kind: str, chosen: Spec, proposed: Spec) -> Component[Any]:
-        return self.factory.make(kind, self._one(kind, chosen, proposed))
+        return self.factory.make(kind, one_spec(self.factory, kind, chosen, proposed))
 
 
 def unused_error(what: str, classifier: ClassifierComponent) -> SettingsError:

@@ -109,6 +109,7 @@ class ClassifierCapabilities(LearnerCapabilities):
 class ReaderCapabilities(Capabilities):
     suffixes: Collection[str] = ()
     labels_as_text: bool = False
+    group_column: str | None = None
     recognize: Callable[[Source], float] | None = None
     sheets: Callable[[Source], Sequence[str]] | None = None
     data_sheets: Callable[[Source], Sequence[str]] | None = None

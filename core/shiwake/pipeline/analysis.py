@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 
 from shiwake.config.component import ClassifierComponent, NormalizerComponent, TokenizerComponent
-from shiwake.config.pipeline_config import UNDETERMINED, PipelineConfig, unused_error
+from shiwake.config.pipeline_config import PipelineConfig, unused_error
 from shiwake.config.specs import list_specs, split_spec
+from shiwake.config.tokenizers import UNDETERMINED
 from shiwake.data.batch import Batch
 from shiwake.data.rows import Rows
 from shiwake.data.tokens import Tokens
@@ -71,12 +72,9 @@ class Analyzer:
             if named and by_text != normalizers:
                 raise unused_error("token normalizer", classifier)
             return cls(by_text, {}, Router({}))
-        if code := settings.language:
-            config.check_language(code)
-            return cls(normalizers, config.tokenizers([code]), Router({}, code))
-        languages = config.factory.languages()
-        tokenizers = config.tokenizers([*languages, UNDETERMINED])
-        return cls(normalizers, tokenizers, Router(languages)).without_unused()
+        router = Router.from_config(config.tokenizers)
+        analyzer = cls(normalizers, config.tokenizers.make(router.codes), router)
+        return analyzer if settings.language else analyzer.without_unused()
 
     @cached_property
     def text_normalizers(self) -> list[NormalizerComponent]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shiwake.config.component import Component
-from shiwake.config.pipeline_config import UNDETERMINED
+from shiwake.config.tokenizers import UNDETERMINED, TokenizerConfig
 from shiwake.contracts.protocols import Verdict
 from shiwake.data.inputs import sample
 
@@ -24,6 +24,17 @@ class Router:
     languages: dict[str, Component[Any]]
     fallback: str = UNDETERMINED
     doubted: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_config(cls, config: TokenizerConfig) -> "Router":
+        if code := config.settings.language:
+            config.check_language(code)
+            return cls({}, code)
+        return cls(config.factory.languages())
+
+    @property
+    def codes(self) -> list[str]:
+        return [*self.languages, self.fallback]
 
     def fitted(self, texts: list[str]) -> "Router":
         some, doubted = sample(texts, SAMPLE_SIZE), []
