@@ -120,7 +120,9 @@ def test_on_test_rows_every_figure_is_that_of_evaluate(english, tmp_path):
     assert not hasattr(fresh, "classes_")
     for name, model in {"saved": saved, "fresh": fresh.fit(*train)}.items():
         result, scores = comparison.results[name], shiwake.evaluate(model, *test)
-        assert result.evaluation == {key: scores[key] for key in shiwake.Evaluation.__annotations__}
+        assert result.evaluation == {
+            key: scores[key] for key in shiwake.Evaluation.__required_keys__
+        }
         assert result.mean["f1"] == pytest.approx(scores["macro_f1"])
         model.save(tmp_path / "model")
         assert result.size == pytest.approx((tmp_path / "model").stat().st_size, rel=0.02)
