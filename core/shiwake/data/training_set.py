@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from shiwake._util.arrays import Array
 from shiwake.data.dataset import Dataset
-from shiwake.data.inputs import as_list, check_weights
+from shiwake.data.inputs import check_weights
+from shiwake.data.label_tables import as_labels
 from shiwake.data.labels import LabelIndex, Targets
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
@@ -53,7 +54,7 @@ def read_labelled(
         if not isinstance(batch, Dataset | tuple):
             raise DataError("Each batch must be a Dataset, or a pair: (texts, labels).")
         texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
-        rows, labels = schema.rows(texts), as_list(labels, "labels")
+        rows, labels = schema.rows(texts), as_labels(labels)
         if rows.text_choices and not isinstance(texts, Dataset):
             schema = schema.with_columns_of(rows)  # Or each table might be read another way.
         if rows or labels:

@@ -26,7 +26,7 @@ def confidence(scores: Evaluation, scored: ScoredRows | None, promise: Iterable[
     if scored:
         pairs = scored.assessment.confidence, best_is_right(scored.assessment, scored.truth)
         figures.append(_calibration_figure(calibration_curve(*pairs)))
-        answers = Answers.of(scored.truth, scored.assessment)
+        answers = Answers.of(scored.truth, scored.assessment, scored.labels)
         figures.append(_coverage_figure(answers, len(scored.truth)))
     rows = format_coverage(trusted_coverage(scores))
     headings = ["For a precision of", "Rows accepted", "min_confidence"]

@@ -9,8 +9,8 @@ from typing import Any
 
 from shiwake.config.component import Component
 from shiwake.config.factory import ComponentFactory
-from shiwake.config.tokenizers import UNDETERMINED
 from shiwake.config.specs import split_spec
+from shiwake.config.tokenizers import UNDETERMINED
 from shiwake.contracts.presets import Preset, Spec, Survey
 from shiwake.contracts.protocols import Verdict
 from shiwake.data.rows import Rows

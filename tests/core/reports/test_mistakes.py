@@ -24,7 +24,7 @@ def test_a_dataset_brings_its_labels_and_row_numbers(page, reviews, tmp_path):
     path = tmp_path / "reviews.csv"
     path.write_text('text,label\n"awful\nfilm",bad\nno label,\nsuperb superb awful,bad\n')
     [card] = page(reviews, shiwake.read(path)).all("article")
-    assert card[".place"].text == "Row 5"
+    assert card[".place"].text == "Row 4"
     assert card[".origin"].text == str(path)
     assert (card.texts(".for"), card.texts(".against")) == (["superb", "superb"], ["awful"])
 
