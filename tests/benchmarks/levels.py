@@ -1,13 +1,10 @@
-"""How many more rows get a label when a coarser one may stand in for the finer.
-
-python tests/benchmarks/levels.py [CORPUS...]
-"""
+"""How many more rows get a label when a coarser one may stand in for the finer."""
 
 import gzip
 import json
-import sys
 
-from corpora import Corpus
+import report
+from cells import table
 
 import shiwake
 
@@ -15,8 +12,8 @@ PRECISION = 0.95
 FIGURES = ["Labelled", "Fine", "Coarse", "Right", "Fine right", "Coarse right", "Invalid pairs"]
 
 
-def read(name, split):
-    with gzip.open(Corpus(name).path(split), "rt", encoding="utf-8") as lines:
+def read(corpus, split):
+    with gzip.open(corpus.path(split), "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
     return [row["text"] for row in rows], [(row["scenario"], row["label"]) for row in rows]
 
@@ -34,23 +31,25 @@ def table_row(name, kind, answers, truth, valid):
         for some in (given, fine, coarse)
     ]
     invalid = sum(parts not in valid for parts, _ in fine)
-    return f"| {' | '.join([name, kind, *shares, *precisions, str(invalid)])} |"
+    return [name, kind, *shares, *precisions, str(invalid)]
 
 
-def main(names):
-    print(f"| Corpus | Labels | {' | '.join(FIGURES)} |")
-    print("|---|---|" + "---:|" * len(FIGURES))
-    for name in names:
-        (texts, pairs), (test_texts, truth) = read(name, "train"), read(name, "test")
+def coarser(corpora):
+    rows = []
+    for corpus in corpora:
+        (texts, pairs), (test_texts, truth) = read(corpus, "train"), read(corpus, "test")
         path_of = {pair[1]: pair for pair in pairs}
         flat = shiwake.TextClassifier(precision=PRECISION).fit(texts, [fine for _, fine in pairs])
         answers = [path_of.get(result.label) for result in flat.classify_many(test_texts)]
-        print(table_row(name, "Fine alone", answers, truth, set(pairs)))
+        rows.append(table_row(corpus.name, "Fine alone", answers, truth, set(pairs)))
         model = shiwake.TextClassifier(precision=PRECISION)
         model.fit(texts, list(map(shiwake.LabelPath, pairs)))
         answers = [each.label and each.label.parts for each in model.classify_many(test_texts)]
-        print(table_row(name, "Two levels", answers, truth, set(pairs)))
+        rows.append(table_row(corpus.name, "Two levels", answers, truth, set(pairs)))
+    yield table(["Corpus", "Labels", *FIGURES], rows)
 
+
+SECTIONS = {"coarser": (coarser, ["massive-ja", "massive-en"])}
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["massive-ja", "massive-en"])
+    report.run("levels", SECTIONS, report.command_line(__doc__, SECTIONS).parse_args())

@@ -233,3 +233,38 @@ def test_batches_have_the_labels_of_the_whole(tmp_path_factory, cells):
     batches, whole = list(shiwake.read_batches(path, batch_rows=2)), shiwake.read(path)
     assert [label for batch in batches for label in batch.labels] == whole.labels
     assert whole.total == len(whole)
+
+
+def test_one_odd_cell_among_marks_is_named(table):
+    with pytest.raises(DataError, match="marks for yes and no, but also '△'"):
+        table([("○", ""), ("", "○")] * 10 + [("△", "")], ("a", "b"))
+
+
+def test_the_caller_or_a_model_settles_what_columns_are(table):
+    codes, header = [("1", "2"), ("2", "1"), ("1", "3")], ("major", "minor")
+    assert table(codes, header).labels[0] == ["1", "2"]
+    assert table(codes, header, levels=True).labels[0].parts == ("1", "2")
+    assert table([("a", "b")], header, trained_labels=["a", "b"]).labels == [["a", "b"]]
+
+
+def test_one_level_alone_is_refused_for_a_model_that_has_two(table):
+    known = [shiwake.LabelPath(["post", "late"]), shiwake.LabelPath(["money", "fee"])]
+    with pytest.raises(DataError, match="for each level"):
+        table(["post", "money"], trained_labels=known)
+    assert table(["post > late"], trained_labels=known).labels == known[:1]
+
+
+def test_levels_are_filled_in_mapped_and_checked_as_whole_paths(table, tmp_path):
+    rows = [("post", "late"), ("Post", "late"), ("", "late"), ("money", "fee"), ("money", "lost")]
+    (tmp_path / "valid.csv").write_text("post,late\npost,lost\nmoney,fee\n")
+    data = table(rows, ("大", "小"), categories=tmp_path / "valid.csv")
+    assert data.labels == ["post > late"] * 3 + ["money > fee"]
+    assert any("'money > lost', which is no category" in note for note in data.notes)
+    data = table(rows, ("大", "小"), label_map={"lost": "post > lost"})
+    assert (data.labels[-1], data.notes[-1]) == ("post > lost", "Replaced 'lost', as the map says.")
+
+
+def test_no_pair_of_a_map_is_taken_for_its_header(table, tmp_path):
+    (tmp_path / "map.csv").write_text("fee,billing\nquestion,category\n")
+    data = table(["fee", "question"], label_map=tmp_path / "map.csv")
+    assert data.labels == ["billing", "category"]

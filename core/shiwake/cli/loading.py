@@ -16,6 +16,7 @@ from shiwake.cli.terminal import note, progress
 from shiwake.data.text_columns import format_stand_in, is_plain_text
 from shiwake.errors import DataError
 from shiwake.reading.batching import BATCH_ROWS
+from shiwake.writing.destination import check_destination
 
 SCORES_PER_BATCH = 2_000_000
 
@@ -75,6 +76,7 @@ def batch_rows_for(model: shiwake.TextClassifier) -> int:
 def _read_options(
     sources: Sequence[str], models: Sequence[shiwake.TextClassifier], reading: dict[str, Any]
 ) -> dict[str, Any]:
+    _protect_label_files(reading)
     schemas = [model.schema for model in models]
     fields = [name for schema in schemas for name in schema.field_names]
     choices = {schema.text_columns for schema in schemas}
@@ -90,7 +92,16 @@ def _read_options(
         x for model in models if model.__sklearn_is_fitted__() for x in model.classes_.tolist()
     ]
     chosen = {"fields": fields, "text_column": named, "trained_text": trained}
+    chosen["trained_label_columns"] = next(filter(None, (x.label_columns for x in schemas)), ())
     return reading | chosen | {"trained_labels": [*labels, *reading.get("trained_labels", ())]}
+
+
+def _protect_label_files(reading: dict[str, Any]) -> None:
+    """They are inputs too, whichever command is running."""
+    if files := list(filter(None, map(reading.get, ("label_map", "categories")))):
+        for output in map(click.get_current_context().params.get, ("output", "report_file")):
+            if output and output.exists():
+                check_destination(output, files)
 
 
 def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 import click
 
 from shiwake._util.cluster import on_cluster
+from shiwake.errors import FileError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xls", ".xlsx", ".xlsm", ".ods")
 
 
 def utf8_text(argument: str) -> str:
@@ -24,9 +26,18 @@ def utf8_text(argument: str) -> str:
     )
 
 
-def refuse_standard_output(model_file: Path | None) -> None:
+def check_model_output(model_file: Path | None) -> None:
     if model_file == Path("-"):
         raise click.UsageError("A model cannot go to standard output. Give -o a file name.")
+    if model_file and model_file.suffix.lower() in DATA_SUFFIXES and model_file.exists():
+        raise FileError(
+            f"A model must not overwrite the data in {model_file}. Choose another name."
+        )
+
+
+def _separator(argument: str) -> str:
+    """A line break or a tab is hard to type, so it may be written as Python writes it."""
+    return {r"\n": "\n", r"\t": "\t"}.get(argument) or utf8_text(argument)
 
 
 def combine_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -67,13 +78,16 @@ reading_options = combine_options(
     ),
     click.option(
         "--label-separator",
-        type=utf8_text,
+        type=_separator,
         metavar="TEXT",
         help="What stands between several labels in one cell.",
     ),
     click.option("--label-map", type=FILE, help="Two columns: an old label, and its new one."),
     click.option("--categories", type=FILE, help="The valid labels. Others are reported."),
     click.option("--exact-labels", is_flag=True, help="Take labels as written, and merge none."),
+    click.option(
+        "--levels/--no-levels", default=None, help="Whether several label columns are levels."
+    ),
     click.option("--encoding", metavar="NAME", help="Such as cp932. Detected if left out."),
     click.option(
         "--sheet",

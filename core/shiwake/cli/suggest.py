@@ -66,7 +66,7 @@ def suggest(
     labels, given = found or list(reading["label_column"]), data.labels
     if not labels and model_files and (label := _column_of_labels(data, model)):
         labels, given = [label], [as_text(row.get(label)).strip() or None for row in data.rows]
-    labels = labels or ["label"]
+    labels = labels or list(model.schema.label_columns) or ["label"]
     labelled = [position for position, value in enumerate(given) if value is not None]
     if labelled:
         note(f"Passed over {counted(len(labelled), 'row')} with a label in {listed(labels)}.")

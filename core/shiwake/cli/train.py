@@ -12,7 +12,7 @@ from shiwake._util.wording import counted, listed
 from shiwake.cli.corrections import corrections_option, read_corrected, read_corrected_batches
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.label_checks import with_labels_checked
-from shiwake.cli.options import OUTPUT, data_argument, reading_options, refuse_standard_output
+from shiwake.cli.options import OUTPUT, check_model_output, data_argument, reading_options
 from shiwake.cli.scores import format_validation, report_threshold, require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
@@ -36,7 +36,7 @@ def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **op
     \b
         --classifier 'svm(C=2, kernel="linear")'
     """
-    refuse_standard_output(output)
+    check_model_output(output)
     holdout = HoldoutRequest.pop(options)
     check_destination(output, [*sources, *corrections, options["config"], holdout.source])
     model = pop_model(options)

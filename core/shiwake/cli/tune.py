@@ -16,6 +16,7 @@ from shiwake.cli.loading import read_beside
 from shiwake.cli.options import (
     FILE,
     OUTPUT,
+    check_model_output,
     count_option,
     data_argument,
     reading_options,
@@ -91,6 +92,7 @@ def tune(
 
     if output == Path("-") or output.suffix.lower() == ".toml" or output == report_file:
         raise click.UsageError("Give -o a file name of its own, such as best.shiwake.")
+    check_model_output(output)
     settings_file = output.with_suffix(".toml")
     holdout = HoldoutRequest.pop(options)
     inputs = [*sources, *corrections, holdout.source, test_source, grid_file, options["config"]]

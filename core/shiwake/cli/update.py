@@ -14,11 +14,11 @@ from shiwake.cli.label_checks import with_labels_checked
 from shiwake.cli.loading import load_model, read_in_batches
 from shiwake.cli.options import (
     OUTPUT,
+    check_model_output,
     data_argument,
     jobs_options,
     model_options,
     reading_options,
-    refuse_standard_output,
 )
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import FileError
@@ -44,7 +44,7 @@ def update(
 
     It takes a model of the preset incremental or streaming. DATA holds only the new rows.
     """
-    refuse_standard_output(output)
+    check_model_output(output)
     check_destination(output := output or model_file, sources)
     if output.exists() and not os.access(output, os.W_OK):
         raise FileError(f"Cannot write {output}: it is read-only. Save elsewhere with -o.")

@@ -35,6 +35,8 @@ class ColumnRequest:
         may_be_labelled: Whether a label column that is not needed is still used, if its name is
             the one that was asked for or a usual one.
         trained_text: The text columns that a model was trained on, if none were named.
+        trained_labels: Likewise its label columns, which are used if a table has them all.
+        has_header: False if every row is wanted, whatever it looks like.
     """
 
     text: tuple[str, ...] = ()
@@ -45,6 +47,8 @@ class ColumnRequest:
     textless: bool = False
     may_be_labelled: bool = False
     trained_text: tuple[str, ...] = ()
+    trained_labels: tuple[str, ...] = ()
+    has_header: bool = True
 
     @property
     def by_number(self) -> bool:
@@ -63,7 +67,7 @@ class ColumnRequest:
 
     def evidence(self, cells: Iterable[object]) -> int:
         """How much a row looks like the header: 0 not at all, 1 perhaps, 2 or more clearly."""
-        headings = (cell for cell in cells if isinstance(cell, str))
+        headings = (cell for cell in cells if isinstance(cell, str) and self.has_header)
         names = {normalize_name(name) for name in headings if len(name) <= LONGEST_HEADING}
         return (
             3 * len(names & self._requested_names)
@@ -96,7 +100,7 @@ class ColumnRequest:
             texts = self._guess_texts(table.without(labels or self.labels))
         if self.labelled and not labels:
             labels = [needed_label(table.without(texts), self.fields)]
-        elif self.may_be_labelled and not self.labels:
+        elif self.may_be_labelled and not (self.labels or labels):
             labels = list(filter(None, [usual_label(table.without(texts), self.fields)]))
         return texts, labels
 
@@ -110,10 +114,13 @@ class ColumnRequest:
         return texts
 
     def _named_labels(self, table: ColumnFinder) -> list[str]:
+        if not self.labels and (self.labelled or self.may_be_labelled):
+            found = match_fields(self.trained_labels, table.names, table.origin)
+            return list(found.values()) if len(found) == len(self.trained_labels) else []
         if self.labelled:
             return [table.named(name, "label") for name in self.labels]
-        found = (table.find(name, "label") for name in self.labels if self.may_be_labelled)
-        return list(filter(None, found))
+        named = (table.find(name, "label") for name in self.labels if self.may_be_labelled)
+        return list(filter(None, named))
 
     def find_fields(self, columns: Sequence[str], origin: str) -> dict[str, str]:
         """The column of each field, which must be there."""

@@ -27,6 +27,7 @@ class Dataset:
         text_columns: Those that the texts came from, in any input.
         text_choices: The same in order, once for each different choice among the inputs.
         label_columns: Those that the labels came from.
+        label_choice: The same in order, of the first input.
         text_was_named: Whether the caller chose the text columns.
         total: The number of rows that were read: of all the batches, if this is one.
     """
@@ -44,6 +45,7 @@ class Dataset:
     files: list[str] = field(default_factory=list)
     total: int = 0
     sheets: list[str | None] = field(default_factory=list)
+    label_choice: tuple[str, ...] = ()
     text_choices: list[tuple[str, ...]] = field(default_factory=list)
 
     def __len__(self) -> int:

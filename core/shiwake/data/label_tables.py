@@ -8,7 +8,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.inputs import as_list, is_missing
-from shiwake.data.levels import LabelPath, share_names
+from shiwake.data.levels import LabelPath, check_order, share_names
 from shiwake.errors import DataError
 
 _INDICATORS = "A table of labels must hold only 0 and 1, with a column for each, or else names."
@@ -29,8 +29,9 @@ def as_labels(labels: Any) -> list[Any]:
     if not (is_table(labels) and holds_names(labels)):
         return as_list(labels, "labels")
     rows = [tuple(map(_name, row)) for row in np.asarray(labels, object).tolist()]
-    if share_names(list(zip(*rows, strict=True))):
+    if share_names(columns := list(zip(*rows, strict=True))):
         return [list(dict.fromkeys(filter(None, row))) for row in rows]
+    check_order(columns, column_names(labels) or range(len(columns)))
     paths = {row: LabelPath(filter(None, row)) for row in set(rows)}
     for position, row in enumerate(rows):
         if not all(row[: len(paths[row].parts) or 1]):

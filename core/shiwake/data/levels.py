@@ -1,7 +1,7 @@
 """Labels in levels, from the coarsest to the finest."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations, zip_longest
+from itertools import combinations, pairwise, zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -53,6 +53,18 @@ def share_names(columns: Sequence[Iterable[str]]) -> bool:
         if shared and shared >= enough:
             return True
     return False
+
+
+def check_order(columns: Sequence[Iterable[str]], names: Sequence[object]) -> None:
+    """Refuse levels of which a finer one comes before the coarser. See `share_names`."""
+    for level, (first, second) in enumerate(pairwise(columns)):
+        pairs = {pair for pair in zip(first, second, strict=True) if len(_names(pair)) == 2}
+        firsts, seconds = ({pair[side] for pair in pairs} for side in (0, 1))
+        if len(pairs) == len(firsts) > len(seconds) > 1:
+            raise DataError(
+                f"{names[level]!r} divides {names[level + 1]!r} into finer labels. "
+                "Give the coarser column first."
+            )
 
 
 def _names(cells: Iterable[str]) -> set[str]:

@@ -18,6 +18,7 @@ class Rows(list[str]):
 
     fields = NO_FIELDS
     text_choices: TextChoices = ()
+    label_columns: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -35,12 +36,18 @@ class Rows(list[str]):
             name: [*chain(*(part.fields[name] for part in parts))] for name in parts[0].fields
         }
         choices = dict.fromkeys(choice for part in parts for choice in part.text_choices)
-        return cls.of(chain(*parts), fields, tuple(choices))
+        return cls.of(chain(*parts), fields, tuple(choices)).labelled_by(parts[0].label_columns)
 
     def take(self, positions: Iterable[int]) -> "Rows":
         positions = list(positions)
         fields = take_fields(self.fields, positions)
-        return Rows.of([self[row] for row in positions], fields, self.text_choices)
+        rows = Rows.of([self[row] for row in positions], fields, self.text_choices)
+        return rows.labelled_by(self.label_columns)
+
+    def labelled_by(self, columns: tuple[str, ...]) -> "Rows":
+        """Note the columns that their labels came from, for a model to remember."""
+        self.label_columns = columns
+        return self
 
 
 def take_fields(fields: Fields, positions: Sequence[int]) -> Fields:

@@ -40,19 +40,22 @@ class InputSchema:
         needs_text: Whether a table with no column of text is a mistake.
         text_is_required: Whether a table must have `text_columns`, as one to learn from must.
             Otherwise the text of a table that has none of them is found as in training.
+        label_columns: Those that it was trained on, if it learned from what `read` gave.
     """
 
     field_names: tuple[str, ...] = ()
     text_columns: tuple[str, ...] | None = None
     needs_text: bool = True
     text_is_required: bool = False
+    label_columns: tuple[str, ...] = ()
 
     def rows(self, data: Any) -> Rows:
         """From texts, `Rows`, a `Dataset`, a DataFrame, or a dict for each row."""
         if isinstance(data, Dataset):
-            return self._of_dataset(data)
+            return self._of_dataset(data).labelled_by(data.label_choice)
         if isinstance(data, Rows):
-            return self._make_rows(data, data.fields, data.text_choices)
+            rows = self._make_rows(data, data.fields, data.text_choices)
+            return rows.labelled_by(data.label_columns)
         if hasattr(data, "columns"):
             is_table = self.field_names or len(data.columns) != 1
             return self._of_frame(data) if is_table else self._of_one_column(data)
@@ -71,9 +74,10 @@ class InputSchema:
 
     def fitted(self, rows: Rows) -> "InputSchema":
         """How later rows are to be read, so that they match these training rows."""
+        fitted = replace(self, text_is_required=False, label_columns=rows.label_columns)
         if self.field_names and not any(rows):
-            return replace(self, text_columns=(), text_is_required=False)
-        return replace(self.with_columns_of(rows), needs_text=True, text_is_required=False)
+            return replace(fitted, text_columns=())
+        return replace(fitted.with_columns_of(rows), needs_text=True)
 
     def with_columns_of(self, rows: Rows) -> "InputSchema":
         """Remember the columns of the texts: the most that any of their tables gave."""

@@ -16,6 +16,7 @@ from shiwake.data.column_names import normalize_name
 from shiwake.data.columns import match_fields
 from shiwake.data.dataset import Dataset
 from shiwake.data.fingerprints import canonical_text
+from shiwake.data.levels import LabelPath
 from shiwake.labelling.review_sheet import (
     ACCEPT,
     AUDITED_LABEL,
@@ -145,7 +146,7 @@ class Corrections:
         """A word such as "ok", or a typing mistake, must not become a class."""
         if name in self._labels:
             return self._labels[name]
-        alike = [x for text, x in self._labels.items() if _comparable(text) == _comparable(name)]
+        alike = [x for x in self._labels.values() if _comparable(name) in _ways_to_write(x)]
         if len(alike) != 1:
             raise _NotApplicable(f"{name!r} is not {ACCEPT!r}, {KEEP!r} or a label of the data")
         return alike[0]
@@ -194,6 +195,12 @@ class Corrections:
             candidate.cells = candidate.cells | dict.fromkeys(columns, cell)
         self._corrected[candidate.position] = candidate
         return True
+
+
+def _ways_to_write(label: Any) -> list[object]:
+    """A path may also be written as the sheet shows its cells, or by its finest part."""
+    others = [" | ".join(label.parts), label.parts[-1]] if isinstance(label, LabelPath) else []
+    return list(map(_comparable, [str(label), *others]))
 
 
 def _comparable(value: object) -> object:

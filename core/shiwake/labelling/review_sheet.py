@@ -49,7 +49,8 @@ class ReviewSheet:
 
 def label_cells(row: Mapping[str, Any], data: Dataset) -> str:
     """A row's label as its file has it, before any merging of labels."""
-    return " | ".join(as_text(row.get(name)) for name in sorted(data.label_columns))
+    columns = [*data.label_choice, *sorted(data.label_columns.difference(data.label_choice))]
+    return " | ".join(as_text(row.get(name)) for name in columns)
 
 
 def read_review_sheet(path: str) -> ReviewSheet:

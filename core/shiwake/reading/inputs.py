@@ -17,7 +17,7 @@ from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
 from shiwake.reading.formats import choose_reader
 from shiwake.reading.labels.converting import LabelConverter, LabelOptions
 from shiwake.reading.labels.files import Categories, LabelMap, read_categories, read_label_map
-from shiwake.reading.scanning import ScannedInput
+from shiwake.reading.scanning import ScannedInput, with_columns_chosen
 from shiwake.reading.sheets import select_sheets
 from shiwake.registry import Registry, default_registry
 
@@ -40,9 +40,11 @@ def read(
     label_map: LabelMap = None,
     categories: Categories = None,
     exact_labels: bool = False,
+    levels: bool | None = None,
     reader: str | None = None,
     labelled: bool | Literal["optional"] = True,
     trained_text: Sequence[str] = (),
+    trained_label_columns: Sequence[str] = (),
     trained_labels: Iterable[Any] = (),
     registry: Registry | None = None,
 ) -> Dataset:
@@ -62,12 +64,13 @@ def read(
         label_map: Each old label's new one, as a dict or a file of two columns.
         categories: The valid labels, or a file of them. Rows with another are left out.
         exact_labels: Whether labels are taken as written, with no spellings merged.
+        levels: Whether several label columns are levels. By default their cells decide.
         reader: The name of the format.
         labelled: If true, rows with no label are left out and, without fields, those with no
             text. If false, no labels are read and every row is kept, to line up with the input.
             If "optional", every row is kept, and one that has no label has None.
-        trained_text, trained_labels: The text columns and the labels of the model that the rows
-            are for. Those columns are preferred, and those spellings.
+        trained_text, trained_label_columns, trained_labels: The columns and the labels of the model
+            that the rows are for. Those columns are preferred, and those spellings.
 
     Raises:
         DataError: An input is malformed or ambiguous, or has no labelled row where one is needed.
@@ -86,6 +89,8 @@ def read(
         label_map=label_map,
         categories=categories,
         exact_labels=exact_labels,
+        levels=levels,
+        trained_label_columns=trained_label_columns,
         trained_labels=trained_labels,
         reader=reader,
         labelled=labelled,
@@ -111,9 +116,11 @@ def read_batches(
     label_map: LabelMap = None,
     categories: Categories = None,
     exact_labels: bool = False,
+    levels: bool | None = None,
     reader: str | None = None,
     labelled: bool | Literal["optional"] = True,
     trained_text: Sequence[str] = (),
+    trained_label_columns: Sequence[str] = (),
     trained_labels: Iterable[Any] = (),
     registry: Registry | None = None,
     batch_rows: int | None = BATCH_ROWS,
@@ -143,6 +150,7 @@ def read_batches(
         textless=bool(names) and text_column is not None and not text_columns,
         may_be_labelled=labelled == "optional",
         trained_text=tuple(trained_text),
+        trained_labels=tuple(trained_label_columns),
     )
     encoding = named_encoding(encoding) if encoding else None
     limits, registry = BatchLimits(batch_rows, batch_characters), registry or default_registry()
@@ -152,6 +160,7 @@ def read_batches(
         read_label_map(label_map, registry),
         read_categories(categories, registry),
         list(trained_labels),
+        levels,
         needed=request.labelled,
     )
 
@@ -161,18 +170,23 @@ def read_batches(
     for source, its_reader in select_sheets(found, _names(sheet), every=all_sheets):
         inputs.append(ScannedInput(source, its_reader, label_options, limits, cache_limit))
         cache_limit -= inputs[-1].size
-    yield from _harmonized_batches(inputs, request, label_options)
+    yield from _harmonized_batches(inputs, request, label_options, all_sheets=all_sheets)
 
 
 def _harmonized_batches(
-    inputs: list[ScannedInput], request: ColumnRequest, label_options: LabelOptions
+    inputs: list[ScannedInput],
+    request: ColumnRequest,
+    label_options: LabelOptions,
+    *,
+    all_sheets: bool,
 ) -> Iterator[Dataset]:
     """The batches of all the inputs, each with the columns and label type of the whole."""
+    inputs, passed_over = with_columns_chosen(inputs, all_sheets=all_sheets)
     extractors = [each.extractor for each in inputs]
     labels = LabelConverter([each.labels for each in extractors], label_options)
     for each in inputs:
         each.use_labels(labels)
-    notes = [*chain.from_iterable(each.notes() for each in inputs), *labels.notes()]
+    notes = [*chain.from_iterable(each.notes() for each in inputs), *passed_over, *labels.notes()]
     columns = list(dict.fromkeys(chain.from_iterable(each.columns for each in inputs)))
     text_columns = {column for extractor in extractors for column in extractor.text_columns}
     label_columns = {column for each in extractors for column in each.labels.columns}
@@ -186,6 +200,7 @@ def _harmonized_batches(
             text_columns=text_columns,
             text_choices=list(dict.fromkeys(tuple(x.text_columns) for x in extractors if x.kept)),
             label_columns=label_columns,
+            label_choice=tuple(extractors[0].labels.columns),
             text_was_named=bool(request.text),
             total=total,
         )

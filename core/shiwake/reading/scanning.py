@@ -4,7 +4,7 @@ Even the last row can add a column, make the labels multi-label or be malformed.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -138,17 +138,23 @@ class ScannedInput:
         self._rows_seen, self._step = 0, 1
         self._sample: list[dict[str, Any]] = []
 
-        guess = self._scan()
+        self._guess = self._scan()
         self.columns = self.columns or source.header
         self._remarks = [*self._encoding_notes(), *source.notes]
+        source.release()
+
+    def choose_columns(self, inputs: Sequence["ScannedInput"]) -> None:
+        """Inputs with the same columns go by the largest of them, as a few rows can mislead."""
+        alike = (each for each in inputs if set(each.columns) == set(self.columns))
+        self._sample = max(alike, key=lambda each: each._rows_seen)._sample
         self.extractor = self._make_extractor()
-        if self.extractor == guess:
-            self.extractor = guess
+        if self.extractor == self._guess:
+            self.extractor = self._guess
         elif not self._is_empty:
             self._cache, self.size = None, 0
             for rows, _ in self._read():
                 self.extractor.extract(rows)
-        source.release()
+            self.source.release()
 
     def use_labels(self, converter: LabelConverter) -> None:
         """Settle each row's label, and count the rows that turn out to have none."""
@@ -240,13 +246,19 @@ class ScannedInput:
                 "labels. Fill in its column 'correction', and give it beside the audited data."
             )
         remarks += extractor.format_left_out()
-        used = "" if self._is_empty else f": {extractor.format_choice()}"
         if source.columns.labelled and not self.total:
-            wanted = "a label" if source.columns.fields else "both a text and a label"
-            problem = "it has no rows." if self._is_empty else f"no row has {wanted}{used}."
-            raise source.error(" ".join([problem, *remarks]))
+            raise self.no_rows_error()
+        used = "" if self._is_empty else f": {extractor.format_choice()}"
         rows = counted(self.total, "row")
         return [f"Read {rows} from {source.origin} ({self.reader.name}){used}.", *remarks]
+
+    def no_rows_error(self) -> DataError:
+        wanted = "a label" if self.source.columns.fields else "both a text and a label"
+        problem = f"no row has {wanted}: {self.extractor.format_choice()}."
+        remarks = [*self._remarks, *self.extractor.format_left_out()]
+        return self.source.error(
+            " ".join(["it has no rows." if self._is_empty else problem, *remarks])
+        )
 
     def _encoding_notes(self) -> list[str]:
         source = self.source
@@ -257,3 +269,31 @@ class ScannedInput:
             for codec, files in source.encodings.items()
             if not codec.startswith("utf-8")
         ]
+
+
+def with_columns_chosen(
+    inputs: list[ScannedInput], *, all_sheets: bool
+) -> tuple[list[ScannedInput], list[str]]:
+    """The inputs to read, and notes on the sheets that are passed over while others will do.
+
+    Those are a month that nobody has labelled yet and, of `all_sheets`, any that is not the data.
+    """
+    problems: dict[ScannedInput, DataError] = {}
+    for each in inputs:
+        try:
+            each.choose_columns(inputs)
+        except DataError as error:
+            if not (all_sheets and each.source.sheet):
+                raise
+            problems[each] = error
+        else:
+            if each.source.sheet and each.source.columns.labelled and not each.extractor.kept:
+                problems[each] = each.no_rows_error()
+    kept = [each for each in inputs if each not in problems]
+    files = {each.source.name for each in kept}
+    for each, problem in problems.items():
+        if each.source.name not in files:
+            raise problem
+    return kept, [
+        f"Passed over {problem}".partition(" Its columns")[0] for problem in problems.values()
+    ]

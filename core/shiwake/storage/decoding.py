@@ -115,7 +115,11 @@ class Decoder:
         return Pipeline(
             str(tree["preset"]),
             list(map(str, tree["notes"])),
-            InputSchema(learners.field_names, columns),
+            InputSchema(
+                learners.field_names,
+                columns,
+                label_columns=tuple(map(str, tree.get("label_columns", ()))),
+            ),
             self._analyzer(tree),
             features,
             classifier,

@@ -106,6 +106,7 @@ class Encoder:
             "counts": pipeline.counts.tolist(),
             "rows": pipeline.rows,
             "text_columns": pipeline.schema.text_columns,
+            "label_columns": pipeline.schema.label_columns,
             "normalizers": [self._component(each) for each in analyzer.normalizers],
             "languages": {code: self._component(each) for code, each in router.languages.items()},
             "fallback": router.fallback,

@@ -69,3 +69,35 @@ def test_an_update_adds_no_other_spelling(run, capitals):
 )
 def test_no_repeated_option_is_dropped(run, arguments):
     assert "takes one value" in run(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("output", ["map.csv", "valid.txt", "sample.csv"])
+def test_a_model_replaces_no_table_or_list(run, untidy, output):
+    before = Path(output).read_bytes()
+    run("train", untidy, "-o", output, *FAST, "--label-map", "map.csv", status=1)
+    assert Path(output).read_bytes() == before
+
+
+def test_a_result_never_replaces_the_map(run, untidy):
+    result = run(
+        "audit", untidy, "--label-map", "map.csv", "-o", "map.csv", "--overwrite", status=1
+    )
+    assert "overwrite what is being read" in result.stderr
+
+
+def test_a_file_of_one_row_has_the_columns_of_the_others(run, write_csv, tickets):
+    header, rows = (
+        ("件名", "問合内容", "分類"),
+        [(x[:5], x, y) for x, y in zip(*tickets, strict=True)],
+    )
+    files = write_csv("one.csv", [header, rows[0]]), write_csv("many.csv", [header, *rows[1:]])
+    run("train", *files, "-o", "new.shiwake", *FAST)
+    assert shiwake.load("new.shiwake").describe()["text_columns"] == ["件名", "問合内容"]
+
+
+def test_a_line_break_can_be_typed_as_the_separator(run, write_csv):
+    rows = [("one", "a"), ("two", "b"), ("six", "a\nb"), ("ten", "b\na")]
+    train = "train", write_csv("lines.csv", [("text", "label"), *rows]), "-o", "new.shiwake", *FAST
+    assert r"give '\n' to --label-separator" in run(*train, status=1).stderr
+    run(*train, "--label-separator", r"\n")
+    assert shiwake.load("new.shiwake").classes_.tolist() == ["a", "b"]

@@ -47,6 +47,9 @@ def ledger(folder, clean):
                 sheet.write(line, 1, date(2026, 4 + month, 1 + row % 28), dated)
                 sheet.write_formula(line, 5, f"=LEN(D{line + 1})", None, len(body))
                 above = label if row + 1 not in WRONG and row not in WRONG else None
+        coming = book.add_worksheet("6月")
+        coming.write_row("A1", ["件名", "問合内容", "分類"])
+        coming.write_row("A2", ["Late", "My parcel has still not come, and I need it today"])
         book.add_worksheet("集計").write_formula("A1", "=COUNT('4月'!A:A)", None, 100)
     return "ledger.xlsx"
 
@@ -77,11 +80,11 @@ def test_it_is_audited_corrected_learned_and_filled_in(run, write_csv, ledger, c
 
     run("predict", "ledger.shiwake", ledger, "--all-sheets", "-o", "sorted.xlsx")
     before, after = cells(ledger), cells("sorted.xlsx")
-    assert list(after) == [*MONTHS, "集計"]
+    assert list(after) == [*MONTHS, "6月", "集計"]
     for name, rows in before.items():
         assert [row[: len(rows[0])] for row in after[name]] == rows
     data = shiwake.read("sorted.xlsx", all_sheets=True, label_column="predicted")
-    assert data.labels == [label for *_, label in clean]
+    assert data.labels == [*(label for *_, label in clean), "delivery"]
 
 
 def test_levels_go_from_two_columns_to_two_columns(run, write_csv, predict, clean):
@@ -95,7 +98,7 @@ def test_levels_go_from_two_columns_to_two_columns(run, write_csv, predict, clea
     run("audit", "levels.csv", *levels, "--preset", "fast", "-o", "doubts.csv")
     with Path("doubts.csv").open(encoding="utf-8-sig", newline="") as file:
         [doubt] = (row for row in csv.DictReader(file) if row["row"] == "9")
-    doubt["correction"] = f"{parents[clean[7][2]]} > {clean[7][2]}"
+    doubt["correction"] = clean[7][2]
     write_csv("reviewed.csv", [list(doubt), doubt.values()])
     result = run(
         "train", "levels.csv", "reviewed.csv", *levels, "--preset", "fast", "-o", "a.shiwake"
@@ -104,9 +107,9 @@ def test_levels_go_from_two_columns_to_two_columns(run, write_csv, predict, clea
 
     [row] = predict("--text", "My parcel has not arrived", model="a.shiwake")
     assert (row["predicted_level_1"], row["predicted_level_2"]) == ("goods", "delivery")
-    scores = json.loads(run("evaluate", "a.shiwake", "levels.csv", *levels, "--json").stdout)
+    scores = json.loads(run("evaluate", "a.shiwake", "levels.csv", "--json").stdout)
     assert [level["accuracy"] > 0.98 for level in scores["levels"]] == [True, True]
 
-    write_csv("new.csv", [("text", "大分類", "小分類"), ("Where is my box?", "", "")])
-    batch = json.loads(run("suggest", "a.shiwake", "new.csv", *levels).stdout)
+    write_csv("new.csv", [("id", "text"), (1, "Where is my box?")])
+    batch = json.loads(run("suggest", "a.shiwake", "new.csv").stdout)
     assert (batch["大分類"], batch["小分類"]) == (None, None)

@@ -17,8 +17,9 @@ Cells = tuple[Cell, ...]
 
 MOST_COUNTED = 200_000
 """Far more labels than a model takes. Past this, a column of ids would only fill the memory."""
+MOST_REMEMBERED = 10_000
 LONGEST_LIST = 100_000
-DITTO_MARKS = frozenset(["〃", "″", "同上", "仝", "上に同じ", "ditto", "Ditto"])
+DITTO_MARKS = frozenset(["〃", "″", "同上", "仝", "々", "上に同じ", "ditto", "Ditto"])
 
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d++(?:\.\d*+)?|True|False""")
 _ITEMS = rf"\s*+(?:(?:{_ITEM.pattern})\s*+,?\s*+)*+"
@@ -45,18 +46,25 @@ class LabelCells:
         default_factory=lambda: defaultdict(FirstFew), compare=False
     )
     dittos: FirstFew = field(default_factory=FirstFew, compare=False)
+    _known: dict[str, Cell] = field(default_factory=dict, compare=False)
     _above: dict[str, Cell] = field(default_factory=dict, compare=False)
 
     def read(self, values: dict[str, Any], number: int) -> Cells | None:
         """None if every cell is empty. Raises UnusableValueError, which names the column."""
         above = self._above
         for column in self.columns:
+            value = values.get(column)
+            if isinstance(value, str) and value in self._known:
+                above[column] = self._known[value]
+                continue
             try:
-                cell = self._cell(value := values.get(column))
+                cell = self._cell(value)
             except UnusableValueError as error:
                 raise UnusableValueError(f"{column!r} {error}") from None
             if self.exact or not (isinstance(value, str) and value.strip() in DITTO_MARKS):
                 above[column] = cell
+                if isinstance(value, str) and len(self._known) < MOST_REMEMBERED:
+                    self._known[value] = cell
             elif column in above:
                 self.dittos.append(number)
             else:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +42,12 @@ def read_categories(given: Categories, registry: Registry) -> list[list[str]]:
         return [list(map(text_of, given))]
     if not (rows := _read_table(given, registry)):
         raise DataError(f"{given}: it lists no category.")
-    width = max(map(len, rows))
-    return [[row[at] for row in rows if row[at:] and row[at]] for at in range(width)]
+    return list(map(list, zip_longest(*rows, fillvalue="")))
 
 
 def _read_table(path: StrPath, registry: Registry) -> list[list[str]]:
     """Every row with any header, since a first row of labels can look like one."""
-    source = Source(Path(path), ColumnRequest(text=("1",), labelled=False))
+    source = Source(Path(path), ColumnRequest(text=("1",), labelled=False, has_header=False))
     try:
         rows = _json_rows(source) if source.suffix == ".json" else _rows(source, registry)
         return [cells for row in rows if any(cells := [text_of(cell).strip() for cell in row])]
@@ -59,9 +59,7 @@ def _rows(source: Source, registry: Registry) -> list[Iterable[Any]]:
     if source.suffix == ".txt":  # A name may have a comma in it.
         return [line.split("\t") for line in source.lines()]
     reader = choose_reader(source, None, registry).instance
-    rows: list[Iterable[Any]] = [values.values() for _, values in reader.read(source)]
-    is_numbered = source.header[:1] == ["1"]
-    return rows if is_numbered else [source.header, *rows]
+    return [values.values() for _, values in reader.read(source)]
 
 
 def _json_rows(source: Source) -> list[Iterable[Any]]:

@@ -1,6 +1,6 @@
 """How the label cells of a table are meant: one label, several, indicators or levels."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress
@@ -8,7 +8,7 @@ from typing import Literal
 
 from shiwake._util.wording import listed, option
 from shiwake.data.cells import text_of
-from shiwake.data.levels import share_names
+from shiwake.data.levels import check_order, share_names
 from shiwake.errors import DataError
 from shiwake.reading.labels.cells import Cell, Cells, LabelCells, Name
 from shiwake.reading.labels.spellings import label_key
@@ -18,9 +18,10 @@ Names = tuple[Name | None, ...]
 YES = frozenset(
     ["1", "true", "yes", "y", "○", "◯", "〇", "●", "◎", "✓", "✔", "☑", "レ", "はい", "あり", "有"]
 )
-NO = frozenset(["", *["0", "false", "no", "n", "-", "ー", "×", "☐", "いいえ", "なし", "無"]])
+NO = frozenset(["0", "false", "no", "n", "-", "ー", "×", "☐", "いいえ", "なし", "無"])
 CROSS = "x"
-"""It is a tick, unless the table has another."""
+"""It is a tick, unless its table has another."""
+NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class Layout:
     note: str = ""
 
 
-def find_layout(inputs: Sequence[LabelCells], *, exact: bool, levels_known: bool) -> Layout:
-    """`levels_known` is whether the labels are for a model that has levels."""
+def find_layout(inputs: Sequence[LabelCells], *, exact: bool, levels: bool | None) -> Layout:
+    """`levels` is whether several columns of names are levels, or None to go by their cells."""
     rows = [cells for each in inputs for cells in each.rows]
     columns = max((each.columns for each in inputs), key=len)
     has_lists = any(isinstance(cell, tuple) for cells in rows for cell in cells)
@@ -45,16 +46,42 @@ def find_layout(inputs: Sequence[LabelCells], *, exact: bool, levels_known: bool
             return Layout("single", _listed_names)
         is_indicator = not exact and _are_indicator_lists([cell for [cell] in rows])
         return _indicator_lists(rows) if is_indicator else Layout("several", _listed_names)
-    marks = {_mark(cell) for cells in rows for cell in cells if not has_lists}
-    if marks and marks <= YES | NO | {CROSS} and not levels_known:
-        return _indicator_columns(rows, YES if marks & YES else frozenset([CROSS]))
+    if not (has_lists or levels) and (ticks := _ticks(inputs)):
+        return _indicator_columns(rows, ticks)
     rows = [cells for cells in rows if len(cells) == len(columns)]
-    names = [list(map(_mark, column)) for column in zip(*rows, strict=True)]
-    if has_lists or (not levels_known and share_names(names)):
-        return Layout("several", _listed_names, f"Read {listed(columns)} as several labels a row.")
-    if not levels_known:
-        _check_order(rows, columns)
+    names = (
+        [list(map(_mark, column)) for column in zip(*rows, strict=True)] if not has_lists else []
+    )
+    if has_lists or (share_names(names) if levels is None else not levels):
+        note = f"Read {listed(columns)} as several labels a row."
+        if levels is None and not has_lists:
+            note += f" If they are levels, give {option('levels')}."
+        return Layout("several", _listed_names, note)
+    if levels is None:
+        check_order(names, columns)
     return _levels(rows, columns)
+
+
+def _ticks(inputs: Sequence[LabelCells]) -> frozenset[str] | None:
+    """The marks that stand for yes, if the columns are indicators."""
+    counts, ticks = Counter[str](), YES | {CROSS}
+    for each in inputs:
+        own = Counter[str]()
+        for cells, rows in each.rows.items():
+            for mark in filter(None, map(_mark, cells)):
+                own[mark] += len(rows)
+        counts += own
+        if CROSS in own and not YES.isdisjoint(own):
+            ticks = YES
+    odd = [mark for mark in counts if mark not in YES | NO | {CROSS}]
+    if not counts or sum(map(counts.__getitem__, odd)) > (1 - NEARLY_ALL) * counts.total():
+        return None
+    if odd:
+        raise DataError(
+            f"The label columns hold marks for yes and no, but also {listed(odd, 5)}. "
+            "Replace that with one of the marks, or leave it empty."
+        )
+    return ticks
 
 
 def _mark(cell: Cell) -> str:
@@ -99,28 +126,22 @@ def _indicators(
     return Layout("single" if is_one_hot else "several", names, note)
 
 
-def _check_order(rows: list[Cells], columns: Sequence[str]) -> None:
-    for level in range(len(columns) - 1):
-        pairs = {cells[level : level + 2] for cells in rows if None not in cells}
-        firsts, seconds = ({pair[side] for pair in pairs} for side in (0, 1))
-        if len(pairs) == len(firsts) > len(seconds) > 1:
-            raise DataError(
-                f"{columns[level]!r} divides {columns[level + 1]!r} into finer labels. "
-                f"Give the coarser column to {option('label_column')} first."
-            )
-
-
 def _levels(rows: list[Cells], columns: Sequence[str]) -> Layout:
     """A coarser cell that was left empty is filled in, if the finer ones have only one parent."""
-    paths: dict[Cells, set[Cells]] = defaultdict(set)
+    paths: dict[tuple[str, ...], dict[tuple[str, ...], Cells]] = defaultdict(dict)
     for cells in rows:
+        marks = tuple(map(_mark, cells))
         for level in range(1, len(cells)):
-            if None not in cells[: level + 1]:
-                paths[(None,) * level + cells[level:]].add(cells)
+            if all(marks[: level + 1]):
+                paths[("",) * level + marks[level:]].setdefault(marks, cells)
 
     def names(_columns: Sequence[str], cells: Cells) -> Names:
-        if len(filled := paths.get(cells, set())) == 1:
-            [cells] = filled
+        if cells[0] is None and len(filled := paths.get(tuple(map(_mark, cells)), {})) == 1:
+            [cells] = filled.values()
         return tuple(None if isinstance(cell, tuple) else cell for cell in cells)
 
-    return Layout("levels", names, f"Read {listed(columns)} as levels, from the coarsest.")
+    note = f"Read {listed(columns)} as levels, from the coarsest."
+    if len({cells[-1] for cells in rows}) < len(set(rows)) / 2:
+        note += " Most finer labels stand under several parents. If the columns are independent, "
+        note += "train a model for each."
+    return Layout("levels", names, note)

@@ -14,33 +14,12 @@ from shiwake._util.wording import listed, option
 from shiwake.data.cells import text_of
 from shiwake.reading.labels.cells import Name
 
-PLACEHOLDERS = frozenset(
-    [
-        "未分類",
-        "未設定",
-        "未定",
-        "未入力",
-        "未選択",
-        "未記入",
-        "未判定",
-        "未割当",
-        "(空白)",
-        "(blank)",
-        "#n/a",
-        "#ref!",
-        "#value!",
-        "?",
-        "??",
-        "???",
-        "unlabeled",
-        "unlabelled",
-        "uncategorized",
-        "uncategorised",
-        "unclassified",
-        "tbd",
-    ]
-)
-DASHES = frozenset(["-", "--", "---", "ー", "―", "—", "–", "‐", "−"])
+_PLACEHOLDERS = """
+    未分類 未設定 未定 未入力 未選択 未記入 未判定 未割当 (空白) (blank) #n/a #ref! #value! ? ?? ???
+    unlabeled unlabelled uncategorized uncategorised unclassified unassigned tbd
+"""
+PLACEHOLDERS = frozenset(_PLACEHOLDERS.split())
+DASHES = frozenset(["--", "---", *"-ー―—–‐−"])
 SIGNS = frozenset(["+", "++", "±", "+-", "+/-"])
 SHOWN = 10
 
@@ -65,6 +44,9 @@ class NoLabel(NamedTuple):
     reason: str
 
 
+MAPPED_TO_NOTHING = NoLabel("a label that the map leaves empty")
+
+
 @dataclass
 class Spellings:
     """The label for each name in some inputs.
@@ -85,6 +67,7 @@ class Spellings:
 
     def __post_init__(self) -> None:
         self._map = {self.key(old): new for old, new in self.label_map.items()}
+        self._used_keys: set[str] = set()
         self._valid = {self.key(name): name for name in self.categories}
         self._given = {*self.known, *self.categories, *map(text_of, self.label_map.values())}
         self._variants: dict[str, list[str]] = defaultdict(list)
@@ -103,17 +86,20 @@ class Spellings:
 
     def mapped(self, text: str) -> Any:
         """What the map makes of a name: "" for no label, or None if it does not have it."""
-        key = self.key(text)
-        return None if key not in self._map else "" if self._map[key] is None else self._map[key]
+        if (key := self.key(text)) not in self._map:
+            return None
+        self._used_keys.add(key)
+        return "" if self._map[key] is None else self._map[key]
 
     def label(self, name: Name) -> Name | NoLabel:
-        if (new := self.mapped(text_of(name))) == "":
-            return NoLabel("a label that the map leaves empty")
-        name = name if new is None else new
+        new = self.mapped(text_of(name))
+        return MAPPED_TO_NOTHING if new == "" else self.spelled(name if new is None else new)
+
+    def spelled(self, name: Name) -> Name | NoLabel:
         key = self.key(text := text_of(name))
         if text in self.known:
             return name
-        if new is None and self._is_placeholder(key):
+        if self._is_placeholder(key):
             return NoLabel(f"{text!r}, which is taken for no label")
         if self._valid and key not in self._valid:
             nearest = get_close_matches(key, self._valid, 1, cutoff=0.3)
@@ -126,7 +112,8 @@ class Spellings:
             return False
         # A dash beside a plus, or beside only one other label, is an answer.
         others = self._variants.keys() - DASHES - PLACEHOLDERS if key in DASHES else ()
-        return key in PLACEHOLDERS or (len(others) > 1 and SIGNS.isdisjoint(others))
+        is_listed = key in PLACEHOLDERS or key.strip("()[]") in PLACEHOLDERS
+        return is_listed or (len(others) > 1 and SIGNS.isdisjoint(others))
 
     @cached_property
     def _given_keys(self) -> set[str]:
@@ -144,7 +131,7 @@ class Spellings:
                 f"Read {'; '.join(merged[:SHOWN])}{'; and more' * bool(merged[SHOWN:])}. "
                 f"To keep such labels apart, give {option('exact_labels')}."
             )
-        if used := [old for old in self.label_map if self.key(old) in self._variants]:
+        if used := [old for old in self.label_map if self.key(old) in self._used_keys]:
             yield f"Replaced {listed(used, SHOWN)}, as the map says."
         elif self.label_map:
             yield f"The map changed nothing: no row has {listed(self.label_map, 3)}."

@@ -1,11 +1,13 @@
 """Keeps a workbook's hidden columns out of a list of its rows, which may go to other people."""
 
+import warnings
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from shiwake._util.files import file_errors
 from shiwake.data.columns import match_fields
 from shiwake.data.dataset import Dataset
+from shiwake.errors import ShiwakeWarning
 from shiwake.writing.table import ResultTable
 from shiwake.writing.workbook.layout import hidden_columns
 from shiwake.writing.workbook.markup import find_all
@@ -34,7 +36,15 @@ def _hidden_in(file: str, sheet: str | None) -> set[int]:
         if package:
             return hidden_columns(package.read(package.sheets.get(sheet, "")))
     is_ods = path.suffix.lower() == ".ods" and path.is_file() and is_zipfile(path)
-    return _hidden_in_ods(path, sheet) if is_ods else set()
+    if is_ods:
+        return _hidden_in_ods(path, sheet)
+    warnings.warn(
+        f"The hidden columns of {file} cannot be told from the others, so the list has only the "
+        "columns that are learned from. To have the others, save it as .xlsx.",
+        ShiwakeWarning,
+        stacklevel=2,
+    )
+    return set(range(1, MOST_COLUMNS + 1))
 
 
 def _hidden_in_ods(path: Path, sheet: str) -> set[int]:
