@@ -75,6 +75,9 @@ def remaining_text(table: ColumnFinder) -> str:
         return usable[0]
     if prose[1:]:
         raise _doubt(table, prose, [])
+    for body in table.among(known.MAIN_BODY):
+        if not prose and table.contents(body).non_text == "ids":  # Such as error codes.
+            return body
     kinds = [(name, table.contents(name).non_text) for name in table.free]
     causes = [f"{name!r} holds {kind}" for name, kind in kinds if kind and not usable]
     problem = "; ".join(["cannot tell which column holds the text", *causes[:5]])

@@ -91,8 +91,12 @@ def test_tune_saves_settings_that_train_the_same_model(run, new, predict):
         ([*TUNE, "--set", "classifier.C=1"], 1, "list of values"),
         ([*TUNE, "--grid", "sample.csv"], 1, "not valid TOML"),
         ([*TUNE, "--grid", "best.toml"], 1, "would overwrite"),
-        ([*TUNE, "-o", "best.toml"], 2, "of its own"),
-        ([*TUNE, "--test", "model.shiwake", "-o", "model.shiwake"], 1, "would overwrite"),
+        (["tune", "sample.csv", "-o", "best.toml"], 2, "of its own"),
+        (
+            ["tune", "sample.csv", "--test", "model.shiwake", "-o", "model.shiwake"],
+            1,
+            "would overwrite",
+        ),
     ],
 )
 def test_mistakes_are_named(run, arguments, status, message):

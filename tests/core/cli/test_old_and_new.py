@@ -122,7 +122,7 @@ def test_a_model_without_fingerprints_says_so(run):
 def test_suggest_never_replaces_a_sheet(run, write_csv):
     inbox = write_csv("inbox.csv", [["text"], ["late"], ["broken"]])
     before = Path(write_csv("sheet.csv", [["text", "label"], ["late", "delivery"]])).read_bytes()
-    assert "exists" in run("suggest", inbox, "-o", "sheet.csv", status=1).stderr
+    assert "--overwrite" in run("suggest", inbox, "-o", "sheet.csv", status=1).stderr
     assert Path("sheet.csv").read_bytes() == before
 
 

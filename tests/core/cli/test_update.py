@@ -198,7 +198,7 @@ def test_a_model_that_is_saved_meanwhile_replaces_the_updated_one(holder):
     [
         ["update", "old.shiwake", "more.csv"],
         ["train", "old.csv", "--preset=incremental", "-o", "old.shiwake"],
-        ["predict", "model.shiwake", "old.csv", "-o", "more.csv"],
+        ["predict", "model.shiwake", "old.csv", "--overwrite", "-o", "more.csv"],
     ],
 )
 def test_a_replaced_file_keeps_its_owner_group_and_mode(run, trained, command):
