@@ -65,7 +65,7 @@ settings_options = combine_options(
     click.option("--classifier", **_COMPONENT, help="What learns the labels."),
     field_option,
     no_text_option,
-    click.option("--language", metavar="CODE", help="Such as en or ja. Found per row if left out."),
+    click.option("--language", metavar="CODE", help="Such as en or pt-BR. By default, per row."),
     click.option("--class-weight", type=click.Choice(["balanced"]), help="Favour rare labels."),
     click.option(
         "--max-size", metavar="SIZE", help="The most that the file may take, such as 2MB."

@@ -1,6 +1,7 @@
 """Constructing components. Every one is made here, whether it was given by name or as an object."""
 
 import copy
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -24,12 +25,17 @@ class ComponentFactory:
     registry: Registry
     random_state: int | None = 0
     n_jobs: int | None = None
+    language: str | None = None
 
     def make(self, kind: str, spec: Spec) -> Component[Any]:
         """A new component. An object that learns is copied, so that the user's stays unfitted."""
         given, options = split_spec(spec)
         if isinstance(given, str):
-            return self.build(self.registry.find(kind, given), options)
+            entry = self.registry.find(kind, given)
+            other_languages = getattr(entry.factory, "other_languages", ())
+            if self.language in other_languages and options.get("language") is None:
+                options["language"] = self.language
+            return self.build(entry, options)
         if given is None and options:
             raise SettingsError(
                 f"No {kind} is named for the option {min(options)!r}. "
@@ -83,10 +89,19 @@ class ComponentFactory:
             Component(entry.kind, entry.name, instance, options, entry.provider, entry.installed)
         )
 
-    def languages(self) -> dict[str, Component[Any]]:
+    def language_entries(self, requested: Collection[str] = ()) -> dict[str, Entry]:
+        """Those marked `on_request` are left out, unless their codes are `requested`."""
+        return {
+            code: entry
+            for code, entry in self.registry.entries("language").items()
+            if code == entry.name
+            and (code in requested or not getattr(entry.factory, "on_request", False))
+        }
+
+    def languages(self, requested: Collection[str] = ()) -> dict[str, Component[Any]]:
         """In the order of asking. Later plugins come first, so that they can refine a built-in."""
         registry, languages = self.registry, {}
-        entries = [each for key, each in registry.entries("language").items() if key == each.name]
+        entries = self.language_entries(requested).values()
         for entry in sorted(entries, key=lambda entry: -entry.priority)[::-1]:
             with registry.isolating(f"language {entry.name!r} of {entry.provider}"):
                 (language := self.build(entry, {})).instance.recognize("text")
@@ -103,11 +118,18 @@ class ComponentFactory:
         return Component(kind, getattr(instance, "__name__", type(instance).__name__), instance)
 
     def has_option(self, kind: str, given: Any, option: str) -> bool:
+        return option in self._parameters(kind, given)
+
+    def options(self, kind: str, given: Any) -> set[str]:
+        """The names of the options that a user would set."""
+        return set(self._parameters(kind, given)).difference(SUPPLIED)
+
+    def _parameters(self, kind: str, given: Any) -> Collection[str]:
         """`given` is a component's name, or the object."""
         factory = self.registry.find(kind, given).factory if isinstance(given, str) else type(given)
         if isinstance(given, str) and parameters_of(factory).takes_any_keyword:
             factory = type(self.make(kind, given).instance)
-        return option in parameters_of(factory).defaults
+        return parameters_of(factory).defaults
 
     def _supplied(self, factory: Any) -> dict[str, Any]:
         names = parameters_of(factory).defaults.keys() & SUPPLIED

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from shiwake.config.factory import ComponentFactory
+from shiwake.config.language_codes import language_of
 from shiwake.config.specs import as_builtin
 from shiwake.contracts.presets import Spec
 from shiwake.data.labels import ClassWeight
@@ -80,7 +81,9 @@ class Settings:
 
     @property
     def factory(self) -> ComponentFactory:
-        return ComponentFactory(self.registry or default_registry(), self.random_state, self.n_jobs)
+        registry = self.registry or default_registry()
+        language = language_of(self.language, registry) if self.language else None
+        return ComponentFactory(registry, self.random_state, self.n_jobs, language)
 
 
 def _checked_shares(name: str, value: Any) -> Any:

@@ -1,11 +1,13 @@
 """Deciding the language of each text."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from shiwake.config.component import Component
-from shiwake.config.tokenizers import UNDETERMINED, TokenizerConfig
+from shiwake.config.component import Component, NormalizerComponent
+from shiwake.config.language_codes import UNDETERMINED
+from shiwake.config.tokenizers import TokenizerConfig
 from shiwake.contracts.protocols import Verdict
 from shiwake.data.inputs import sample
 
@@ -26,11 +28,12 @@ class Router:
     doubted: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_config(cls, config: TokenizerConfig) -> "Router":
-        if code := config.settings.language:
-            config.check_language(code)
+    def from_config(
+        cls, config: TokenizerConfig, normalizers: Sequence[NormalizerComponent] = ()
+    ) -> "Router":
+        if code := config.named_language:
             return cls({}, code)
-        return cls(config.factory.languages())
+        return cls(config.factory.languages(config.codes(normalizers)))
 
     @property
     def codes(self) -> list[str]:
