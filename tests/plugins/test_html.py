@@ -1,4 +1,6 @@
 import html
+import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -6,7 +8,22 @@ from hypothesis import strategies as st
 
 import shiwake
 
-visible = shiwake.Registry().find("normalizer", "html").factory().normalize_text
+HtmlNormalizer = shiwake.Registry().find("normalizer", "html").factory
+visible = HtmlNormalizer().normalize_text
+RELEASED = Path(__file__).parent.parent / "fixtures" / "models" / "porter.shiwake"
+STANDARD = [
+    ("red&nbspwine &copy 2020 &amp co", "red wine © 2020 & co"),
+    ("&#65&#x42 &#150; &#0; &notit; &bogus;", "AB – \ufffd ¬it; &bogus;"),
+    ("<ruby>漢<rt>かん<rb>字<rt>じ</ruby>だ", "漢字だ"),
+    ("<script>a = '<!--'</script>shown<!-- b -->", "shown"),
+    ("<script><!--<script>a</script>b--></script>shown", "shown"),
+    ("<style>/* <!-- */</style>shown<!-- b -->", "shown"),
+    ("a<!-->b<!--c--!>d<!-- <!-- -->e", "abde"),
+    ("<textarea><b>a</b></textarea>", "<b>a</b>"),
+    ("<iframe><p>a</p></iframe><template>b</template><noscript><b>c</b></noscript>", "c"),
+    ("<a b=c<d>link</a>", "link"),
+    ("<p>a</p>b<table><tr><td>c<td>d</table>", "a b c d"),
+]
 
 
 @pytest.mark.parametrize(
@@ -23,7 +40,13 @@ visible = shiwake.Registry().find("normalizer", "html").factory().normalize_text
         ("<a title='a > b' onclick=\"a<b\" href=/x?y=1>link</a>", "link"),
         ("<?xml version='1.0'?><note><![CDATA[text]]></note>", "text"),
         ("caf&eacute; &lt;b&gt; &#x732b;&#29356;", "café <b> 猫犬"),
-        ("<b>天気\ud83d晴れ\0</b>", "天気\ud83d晴れ\0"),
+        ("<b>天気\ud83d晴れ\0</b>", "天気\ud83d晴れ"),
+        ("<p><ruby>漢<rt>かん</p>字", "漢 字"),
+        (
+            "<p>ask <bob@example.com> or <https://a.example></p>",
+            "ask <bob@example.com> or <https://a.example>",
+        ),
+        *STANDARD,
     ],
 )
 def test_visible_text(markup, expected):
@@ -69,3 +92,47 @@ def test_a_model_strips_markup_only_if_asked():
     assert {"y", "z", "bob"} <= set(by_default.analyze(text))
     stripping = shiwake.TextClassifier(normalizers=["html"]).fit(*examples)
     assert stripping.analyze("<li>red</li><li>wine</li>") == ["red", "wine"]
+
+
+@pytest.mark.parametrize("unclosed", ["<div>", "<font>", "<blockquote>", "<table><td>"])
+def test_depth_changes_nothing(unclosed):
+    for markup, expected in STANDARD[3 if unclosed == "<blockquote>" else 0 : 8]:
+        assert visible(unclosed * 600 + markup) == expected
+    assert visible(unclosed * 600 + "<p>a</p>b<noscript><b>c</b></noscript>") == "a b c"
+
+
+@pytest.mark.parametrize("piece", ["<div>a", "<span>a</i>", "<li><ul>", "<script/", "?a", "<a.b"])
+def test_time_is_linear(piece):
+    def seconds(repeats):
+        start = time.process_time()
+        visible(piece * repeats + ">")
+        return time.process_time() - start
+
+    assert seconds(80_000) < 20 * seconds(10_000) + 0.1
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<div>a\nb</div><div><br></div><div>c<br>d</div>", "a b\n\nc\nd"),
+        ("<p>a<p>b<pre>c\nd</pre>", "a\n\nb\n\nc\nd"),
+        ("a<blockquote>b<br>c<blockquote>d</blockquote></blockquote>e", "a\n> b\n> c\n> d\n>\ne"),
+        ("<table><td><blockquote>a<td>b</table>", "> a\n\nb"),
+        ("AT&T\ncalled", "AT&T\ncalled"),
+    ],
+)
+def test_lines_are_kept_and_quotes_marked(markup, expected):
+    assert HtmlNormalizer(lines=True).normalize_text(markup) == expected
+
+
+def test_a_released_model_reads_html_as_it_did_until_it_is_trained_anew(reloaded, english):
+    text, model = "red&nbspwine", shiwake.load(RELEASED)
+    assert model.analyze(text) == reloaded(model).analyze(text) == ["red", "nbspwine"]
+    model.fit(*english)
+    assert model.analyze(text) == reloaded(model).analyze(text) == ["red", "wine"]
+
+
+def test_the_readers_follow_the_standard(tmp_path):
+    (tmp_path / "wine").mkdir()
+    (tmp_path / "wine" / "a.html").write_text("<p>red&nbspwine</p>")
+    assert list(shiwake.read(tmp_path).texts) == ["red wine"]

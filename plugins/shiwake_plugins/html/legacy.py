@@ -1,9 +1,6 @@
-"""The `html` normalizer, which extracts a page's visible text."""
+"""How the models of shiwake 0.1 read HTML. Their answers depend on it, so it must not change."""
 
 import re
-from collections.abc import Callable, Mapping
-
-import shiwake
 
 _BLOCK_NAMES = """
     address article aside blockquote body br button caption center dd details dialog div dl dt
@@ -29,18 +26,12 @@ _MARKUP = re.compile(
 )
 
 
-class HtmlNormalizer:
-    """Keeps the visible text of HTML, without tags, scripts, styles or ruby readings."""
+def legacy_text(markup: str) -> str:
+    from bs4 import BeautifulSoup
 
-    def normalize_text(self, text: str) -> str:
-        if "<" not in text and "&" not in text:
-            return text
-
-        from bs4 import BeautifulSoup
-
-        # The first tag stops BeautifulSoup from warning that the text looks like a URL or like XML.
-        page = BeautifulSoup("<html>" + _MARKUP.sub(_simplify_markup, text), "html.parser")
-        return " ".join(page.get_text().split())
+    # The first tag stops BeautifulSoup from warning that the text looks like a URL or like XML.
+    page = BeautifulSoup("<html>" + _MARKUP.sub(_simplify_markup, markup), "html.parser")
+    return " ".join(page.get_text().split())
 
 
 def _simplify_markup(markup: re.Match[str]) -> str:
@@ -52,8 +43,3 @@ def _simplify_markup(markup: re.Match[str]) -> str:
     if markup["stray"]:
         return f"&#{ord(markup[0])};"
     return markup["entity"] or ""
-
-
-@shiwake.hookimpl
-def shiwake_normalizers() -> Mapping[str, Callable[..., shiwake.Normalizer]]:
-    return {"html": HtmlNormalizer}
