@@ -53,7 +53,7 @@ class PipelineConfig:
         chosen = {name: spec for name, spec in given.items() if spec is not None}
         if split_spec(settings.classifier)[0] is not None:
             classifier = self._make_one("classifier", settings.classifier, None).capabilities
-        survey = Survey(self.texts, self.n_classes, settings.language, chosen, classifier)
+        survey = Survey(self.texts, self.n_classes, self.factory.language, chosen, classifier)
         preset: Preset = self.factory.registry.find("preset", self.preset_name).factory(survey)
         return preset
 

@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from shiwake.config.component import ClassifierComponent, NormalizerComponent, TokenizerComponent
+from shiwake.config.language_codes import UNDETERMINED
 from shiwake.config.pipeline_config import PipelineConfig, unused_error
 from shiwake.config.specs import list_specs, split_spec
-from shiwake.config.tokenizers import UNDETERMINED
 from shiwake.data.batch import Batch
 from shiwake.data.rows import Rows
 from shiwake.data.tokens import Tokens
@@ -72,7 +72,7 @@ class Analyzer:
             if named and by_text != normalizers:
                 raise unused_error("token normalizer", classifier)
             return cls(by_text, {}, Router({}))
-        router = Router.from_config(config.tokenizers)
+        router = Router.from_config(config.tokenizers, normalizers)
         analyzer = cls(normalizers, config.tokenizers.make(router.codes), router)
         return analyzer if settings.language else analyzer.without_unused()
 

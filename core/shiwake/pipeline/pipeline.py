@@ -92,7 +92,7 @@ class Pipeline:
         features = FeatureUnion(learners.vectorizers, learners.selector)
         classifier = ClassifierAdapter(learners.classifier)
         analyzer = Analyzer.from_config(config, learners.classifier)
-        notes = list(config.preset.notes)
+        notes = [*config.preset.notes, *config.tokenizers.notes()]
         return cls(config.preset_name, notes, schema, analyzer, features, classifier)
 
     def with_learners(self, learners: Learners) -> Self:

@@ -179,7 +179,8 @@ class Decoder:
             own_type = f"{type(instance).__module__}.{type(instance).__name__}"
             return replace(component, instance=self._estimator(record["estimator"], own_type))
         if fitted and isinstance(instance, Stateful):
-            instance.set_state(self.decode(record["state"]))
+            # A file has no state if it is from before the component had any.
+            instance.set_state(self.decode(record.get("state", {})))
         elif fitted and hasattr(instance, "fit"):
             vars(instance).update(self.decode(record["attributes"]))
         return component

@@ -9,8 +9,8 @@ from typing import Any
 
 from shiwake.config.component import Component
 from shiwake.config.factory import ComponentFactory
+from shiwake.config.language_codes import UNDETERMINED, language_of
 from shiwake.config.specs import split_spec
-from shiwake.config.tokenizers import UNDETERMINED
 from shiwake.contracts.presets import Preset, Spec, Survey
 from shiwake.contracts.protocols import Verdict
 from shiwake.data.rows import Rows
@@ -173,12 +173,14 @@ class TokenizerSubject(ModelSubject):
 
     def language(self) -> str:
         """One that it serves. Every text is said to be in that, so that all of them reach it."""
+        declared = sorted(self.unfitted.capabilities.languages or ())
         codes = [UNDETERMINED, *self.registry.entries("language")]
+        codes += [code for code in declared if language_of(code, self.registry)]
         served = [code for code in codes if self.unfitted.capabilities.serves(code)]
         require(
             served,
-            f"Its languages are {self.unfitted.capabilities.languages!r}, but only "
-            f"{', '.join(codes)} are installed, so no text would reach it. Correct the codes, or "
+            f"Its languages are {self.unfitted.capabilities.languages!r}, but none is an "
+            "ISO 639 code or installed, so no text would reach it. Correct the codes, or "
             "offer the language from the hook shiwake_languages",
         )
         return served[0]
