@@ -1,6 +1,7 @@
-"""The `words` tokenizer, and the `nfkc` and `lowercase` normalizers."""
+"""The `words` tokenizer, and the `nfkc`, `lowercase` and `fold` normalizers."""
 
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -86,3 +87,41 @@ def test_a_batch_has_the_tokens_of_each_text_and_spells_each_once(tokenizer, tex
 )
 def test_normalizers(name, text, expected):
     assert REGISTRY.find("normalizer", name).factory().normalize_text(text) == expected
+
+
+fold = REGISTRY.find("normalizer", "fold").factory().normalize_text
+
+
+@pytest.mark.parametrize(
+    ("spellings", "folded"),
+    [
+        ("GRÖSSE größe GRÖẞE grö\xadße gro\u200d\u0308sse", "grösse"),
+        ("İSTANBUL İstanbul I\u0307stanbul", "istanbul"),
+        ("ΟΔΟΣ οδος", "οδοσ"),
+        ("\ufeffre\u200bfu\u2060nd\u202c RE\U000e0020FUND", "refund"),
+        ("葛\U000e0100飾 葛\ufe00飾", "葛飾"),
+        ("❤\ufe0f", "❤"),
+        ("كِتَابٌ كتـــاب", "كتاب"),
+        ("שָׁלוֹם", "שלום"),
+    ],
+)
+def test_fold_gives_a_word_one_spelling(spellings, folded):
+    assert set(map(fold, spellings.split())) == {folded}
+
+
+def test_fold_keeps_marks_that_change_the_word():
+    words = "año café việt й ΐ ǰ ılık がぱ น้ำ किताब سأل آب مسؤول"
+    assert fold(words) == words
+
+
+def test_fold_drops_every_ignorable_character():
+    import regex
+
+    ignorable = regex.findall(r"\p{DI}", "".join(map(chr, range(0xF0000))))
+    assert {fold(f"a{each}b") for each in ignorable} == {"ab"}
+
+
+@given(st.text())
+def test_folding_again_changes_nothing(text):
+    once = fold(unicodedata.normalize("NFKC", text))
+    assert fold(once) == once

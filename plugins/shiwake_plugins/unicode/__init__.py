@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import shiwake
-from shiwake_plugins.unicode.normalizers import Lowercase, Nfkc
+from shiwake_plugins.unicode.normalizers import Fold, Lowercase, Nfkc
 from shiwake_plugins.unicode.words import WordTokenizer
 
 
@@ -14,4 +14,4 @@ def shiwake_tokenizers() -> dict[str, Callable[..., shiwake.Tokenizer]]:
 
 @shiwake.hookimpl
 def shiwake_normalizers() -> dict[str, Callable[..., shiwake.Normalizer]]:
-    return {"nfkc": Nfkc, "lowercase": Lowercase}
+    return {"nfkc": Nfkc, "lowercase": Lowercase, "fold": Fold}
