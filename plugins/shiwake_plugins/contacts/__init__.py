@@ -1,11 +1,11 @@
 """Keeps contact details out of models and reports."""
 
 from collections.abc import Callable
-from typing import Any
 
-from shiwake import hookimpl
+import shiwake
+from shiwake_plugins.contacts.mask import Mask
 
 
-@hookimpl
-def shiwake_normalizers() -> dict[str, Callable[..., Any]]:
-    return {}
+@shiwake.hookimpl
+def shiwake_normalizers() -> dict[str, Callable[..., shiwake.Normalizer]]:
+    return {"mask": Mask}
