@@ -5,6 +5,7 @@ from html import escape
 
 from shiwake._util.wording import shortened
 from shiwake.config.factory import ComponentFactory
+from shiwake.pipeline.masking import Masker
 from shiwake.pipeline.routing import Router
 from shiwake.registry import Registry
 from shiwake.writing.values import escape_controls
@@ -55,6 +56,7 @@ class Quoter:
 
     def __init__(self, registry: Registry, texts: list[str]) -> None:
         self.router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE).fitted(texts)
+        self.masker = Masker(registry)
 
     def __call__(self, name: object) -> Html:
         text = shortened(str(name), LONGEST_QUOTE, "…")

@@ -10,6 +10,7 @@ from shiwake._util.wording import shortened
 from shiwake.data.places import origin_of
 from shiwake.explaining import Explanation
 from shiwake.reports.markup import Html, Quoter, concat, section, tag
+from shiwake.reports.masking import mask_explanation
 from shiwake.reports.scored_rows import ScoredRows
 from shiwake.writing.values import as_text
 
@@ -52,7 +53,9 @@ def _card(scored: ScoredRows, row: int, column: int, confidence: float, quote: Q
     given = [tag("b", quote(scored.labels[code])) for code in codes] or [tag("i", "nothing")]
     data = scored.data
     where = f"Row {data.row_numbers[row]:,}" if data else f"Position {row:,}"
-    origin = [tag("span.origin", tag("bdi", origin_of(data, row)))] if data else []
+    origin = (
+        [tag("span.origin", tag("bdi", quote.masker.mask(origin_of(data, row))))] if data else []
+    )
     header = tag(
         "header",
         tag("span.place", where),
@@ -61,7 +64,8 @@ def _card(scored: ScoredRows, row: int, column: int, confidence: float, quote: Q
         tag("span.answer", "the model says ", tag("b", quote(label))),
         tag("span.sure", f"{min(confidence, 0.999):.1%} sure"),
     )
-    explanation, body = model.explain(scored.rows.take([row]), label), []
+    explanation = mask_explanation(model.explain(scored.rows.take([row]), label), quote.masker)
+    body = []
     if text := explanation.text:
         body.append(tag("p", *_excerpt(explanation), lang=quote.language(text), dir="auto"))
     if explanation.fields:
@@ -74,7 +78,7 @@ def _fields(explanation: Explanation, quote: Quoter) -> Iterator[Html]:
     fields = sorted(explanation.fields, key=lambda field: -abs(field.weight))
     strongest = max(abs(weight) for *_, weight in [*fields, *explanation.spans]) or 1
     for name, value, weight in fields[:FIELDS_SHOWN]:
-        shown = quote(shortened(as_text(value), LONGEST_VALUE, "…"))
+        shown = quote(shortened(quote.masker.mask(as_text(value)), LONGEST_VALUE, "…"))
         yield tag("li", tag("span", quote(name), ": "), _highlight(shown, weight / strongest))
     if fields[FIELDS_SHOWN:]:
         yield tag("li", f"and {len(fields) - FIELDS_SHOWN:,} more")

@@ -1,6 +1,6 @@
 """The page, with its headline and tables. The larger sections have modules of their own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -23,6 +23,7 @@ from shiwake.reports.markup import (
     table,
     tag,
 )
+from shiwake.reports.masking import piece_detector
 from shiwake.reports.mistakes import mistakes
 from shiwake.reports.scored_rows import ScoredRows
 
@@ -69,8 +70,8 @@ def _sections(
         yield _class_table(evaluation, quote)
         promise = (tag("p", x, lang=quote.language(x)) for x in _promise_lines(model, scored))
         yield curves.confidence(evaluation, scored, promise)
-    if description and description["strongest"]:
-        yield _word_table(description["strongest"], quote)
+    if model and description and description["strongest"]:
+        yield _word_table(description["strongest"], _word_filter(model, scored, quote), quote)
     if scored:
         yield mistakes(scored, quote)
 
@@ -144,10 +145,23 @@ def _class_table(scores: Evaluation, quote: Quoter) -> Html:
     return section("labels", "Labels", "The weakest come first.", _by_label(headings, rows))
 
 
-def _word_table(entries: Sequence[Mapping[str, Any]], quote: Quoter) -> Html:
-    rows = [
-        (quote(each["label"]), tag("div.words", *map(quote, each["words"]))) for each in entries
-    ]
+def _word_filter(
+    model: TextClassifier, scored: ScoredRows | None, quote: Quoter
+) -> Callable[[str], bool]:
+    """Tells which words may be shown. A model that does not mask has learned pieces of details."""
+    if not quote.masker.unused_by(model.pipeline_.analyzer):
+        return lambda _: True
+    is_piece = piece_detector(scored.rows if scored else [], quote.masker)
+    return lambda word: not is_piece(word)
+
+
+def _word_table(
+    entries: Sequence[Mapping[str, Any]], may_show: Callable[[str], bool], quote: Quoter
+) -> Html:
+    def words(entry: Mapping[str, Any]) -> Iterator[Html]:
+        return map(quote, filter(may_show, map(quote.masker.mask, entry["words"])))
+
+    rows = [(quote(each["label"]), tag("div.words", *words(each))) for each in entries]
     lead = "What speaks most for each label, as the model knows it."
     return section("words", "Strongest words", lead, _by_label(["Label", "Words"], rows, "prose"))
 

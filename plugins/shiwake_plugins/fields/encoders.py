@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shiwake.plugin import Array, checked_array, offsets_of
+from shiwake.plugin import Array, Masker, checked_array, offsets_of
 from shiwake_plugins.fields.field import Field
+from shiwake_plugins.fields.pseudonyms import Pseudonyms
 from shiwake_plugins.fields.scaling import QuantileScaler
 
 FieldValues = Mapping[str, list[Any]]
@@ -168,13 +169,16 @@ class CategoricalEncoder:
             {name: column for column, name in enumerate(each, start)}
             for each, start in zip(names, starts, strict=False)
         ]
+        self._pseudonyms = Pseudonyms(chain.from_iterable(names))
 
     @classmethod
     def fit_transform(
-        cls, fields: Sequence[Field], table: FieldValues, rows: int
+        cls, fields: Sequence[Field], table: FieldValues, rows: int, masker: Masker
     ) -> tuple["CategoricalEncoder", CooEntries]:
         """In the result, a name is known only if another row has it too, as for a new row."""
         parsed = [_parse_categorical(field, table) for field in fields]
+        pseudonyms = Pseudonyms.fit(chain.from_iterable(names for _, names in parsed), masker)
+        parsed = [(row_indices, pseudonyms.apply(names)) for row_indices, names in parsed]
         counts = [Counter(names) for _, names in parsed]
         encoder = cls(fields, [sorted(each) for each in counts])
         shared = [name != "" and each[name] > 1 for each in counts for name in sorted(each)]
@@ -192,7 +196,8 @@ class CategoricalEncoder:
         return np.repeat(np.arange(len(self.fields)), np.fromiter(map(len, self.names), np.int64))
 
     def transform(self, table: FieldValues, rows: int) -> CooEntries:
-        return self._encode([_parse_categorical(field, table) for field in self.fields], rows)
+        parsed = (_parse_categorical(field, table) for field in self.fields)
+        return self._encode([(at, self._pseudonyms.apply(names)) for at, names in parsed], rows)
 
     def _encode(
         self, parsed: list[tuple[Array, list[str]]], rows: int, is_known: Array | None = None

@@ -12,6 +12,8 @@ QUANTILES = np.array([0, 0.023, 0.067, 0.159, 0.309, 0.5, 0.691, 0.841, 0.933, 0
 """Half a standard deviation apart, so that normally distributed data is scaled almost linearly."""
 CLIP_LIMIT = 1e150
 VALUES_PER_SLICE = 30_000
+LONG_NUMBER = 1e6
+"""A whole number from here up may be someone's phone or account number."""
 
 
 @dataclass
@@ -33,7 +35,10 @@ class QuantileScaler:
         ordered = np.sort(numbers.T.clip(-CLIP_LIMIT, CLIP_LIMIT))
         [medians] = _quantiles(ordered, np.array([0.5]))
         ordered[:, 1:][ordered[:, 1:] == ordered[:, :-1]] = np.nan
-        return cls(_quantiles(np.sort(ordered), QUANTILES), medians)
+        kept = np.vstack([_quantiles(np.sort(ordered), QUANTILES), medians])
+        for column in np.flatnonzero(_is_long(kept).any(axis=0)).tolist():
+            kept[:, column] = _round_long_numbers(kept[:, column])
+        return cls(kept[:-1], kept[-1])
 
     @classmethod
     def from_state(cls, state: dict[str, Any], columns: int) -> "QuantileScaler":
@@ -69,6 +74,24 @@ class QuantileScaler:
         least, exact, most = np.interp(scaled + np.array([-1e-6, 0, 1e-6]), levels, knots)
         roundings = (float(f"{exact:.{digits}e}") for digits in range(17))
         return next(rounded for rounded in roundings if least <= rounded <= most)
+
+
+def _is_long(values: Array) -> Array:
+    return np.asarray((np.abs(values) >= LONG_NUMBER) & (values % 1 == 0))
+
+
+def _round_long_numbers(values: Array) -> Array:
+    """Quantiles are values of real rows, so long ones lose the digits that scaling does not need.
+
+    Each moves by at most a hundredth of the way to its nearest neighbour, and the ends outwards.
+    """
+    distinct, positions = np.unique(values, return_inverse=True)
+    gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
+    room = np.minimum(np.minimum(gaps[:-1], gaps[1:]), np.abs(distinct) / 10)
+    steps = 10 ** np.floor(np.log10(np.maximum(room / 100, 1)))
+    rounded = np.floor(distinct / steps) * steps
+    rounded[-1] = np.ceil(distinct[-1] / steps[-1]) * steps[-1]
+    return np.where(_is_long(distinct), rounded.clip(-CLIP_LIMIT, CLIP_LIMIT), distinct)[positions]
 
 
 def _quantiles(ordered: Array, levels: Array) -> Array:

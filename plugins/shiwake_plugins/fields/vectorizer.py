@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shiwake import Batch, Block
-from shiwake.plugin import Array, checked_array, counted, listed, offsets_of
+from shiwake import Batch, Block, Registry
+from shiwake.plugin import Array, Masker, checked_array, counted, listed, offsets_of
 from shiwake_plugins.fields.encoders import (
     CategoricalEncoder,
     ColumnDescription,
@@ -35,12 +35,17 @@ class FieldVectorizer:
     uses_labels = False
     serves_fields = True
 
-    def __init__(self, columns: Sequence[str] | Mapping[str, Any], weight: float = 1.0) -> None:
+    def __init__(
+        self,
+        columns: Sequence[str] | Mapping[str, Any],
+        weight: float = 1.0,
+        registry: Registry | None = None,
+    ) -> None:
         if not (isinstance(columns, list | tuple | Mapping) and columns):
             raise ValueError(f"columns must name at least one field in a list, not {columns!r}.")
         if not (isinstance(weight, int | float) and 1e-6 <= weight <= 1e6):
             raise ValueError(f"weight must be a number from 1e-6 to 1e6, not {weight!r}.")
-        self.columns, self.weight = columns, weight
+        self.columns, self.weight, self.registry = columns, weight, registry
         if isinstance(columns, Mapping):
             self._requested = [Field.of(name, spec) for name, spec in columns.items()]
         else:
@@ -57,7 +62,7 @@ class FieldVectorizer:
         )
         self._numeric, numeric = NumericEncoder.fit_transform(numeric_fields, table, rows)
         self._categorical, categorical = CategoricalEncoder.fit_transform(
-            categorical_fields, table, rows
+            categorical_fields, table, rows, Masker(self.registry)
         )
         entries = self._hstack(numeric, categorical)
         field_indices = np.append(
