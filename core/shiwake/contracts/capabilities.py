@@ -3,7 +3,7 @@
 A component declares one by having an attribute of the same name.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
@@ -16,6 +16,9 @@ from shiwake.data.tokens import Tokens
 
 DescribeThreshold = Callable[[int, float], tuple[str, str]]
 """From a feature's index and a value, to "at most" and "above" that value in words."""
+
+ContactDetail = tuple[int, int, str]
+"""The start and the end of an address or the like in a text, and the token for its kind."""
 
 _ABSENT = object()
 
@@ -52,6 +55,7 @@ class TokenizerCapabilities(_PerLanguage):
 class NormalizerCapabilities(_PerLanguage):
     normalize_text: Callable[[str], str] | None = None
     normalize_token: Callable[[str], str | None] | None = None
+    find_contact_details: Callable[[str], Iterable[ContactDetail]] | None = None
 
 
 @dataclass(frozen=True)

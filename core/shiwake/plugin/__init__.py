@@ -23,6 +23,7 @@ from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow, TrialClassifier
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.source import NotTextError
+from shiwake.pipeline.masking import Masker
 from shiwake.plugin.morphology.tokenizer import IpadicTokenizer
 from shiwake.plugin.morphology.words import Morpheme, UserWord
 
@@ -39,6 +40,7 @@ __all__ = [
     "Int32s",
     "Int64s",
     "IpadicTokenizer",
+    "Masker",
     "Morpheme",
     "NotTextError",
     "NumberedRow",

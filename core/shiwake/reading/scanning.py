@@ -287,7 +287,7 @@ def with_columns_chosen(
                 raise
             problems[each] = error
         else:
-            if each.source.sheet and each.source.columns.labelled and not each.extractor.kept:
+            if each.source.sheet and each.extractor.left_out and not each.extractor.kept:
                 problems[each] = each.no_rows_error()
     kept = [each for each in inputs if each not in problems]
     files = {each.source.name for each in kept}

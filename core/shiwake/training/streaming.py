@@ -15,6 +15,7 @@ from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError, SettingsError
 from shiwake.evaluation.holdout import Holdout
 from shiwake.pipeline.classifier import as_columns
+from shiwake.pipeline.masking import warn_of_details
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import score_every_row, score_validation, with_absent_classes
@@ -58,7 +59,7 @@ def stream_for_update(pipeline: Pipeline, spool: Spool, settings: Settings) -> S
 def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: Holdout) -> None:
     check_incremental(settings, pipeline, allow_precision=True)
     learned, none = pipeline.rows, np.empty(0, np.int64)
-    _partial_fit_all(pipeline, stream.chunks, stream.n_chunks, settings.n_jobs)
+    _partial_fit_all(pipeline, stream.chunks, stream.n_chunks, settings)
     targets = Targets(pipeline.classes, none, "single")
     held_out = HeldOutScores(np.empty((0, len(pipeline.classes))), targets, None, none)
     if stream.held_out:
@@ -69,8 +70,8 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
             held_out = score_every_row(pipeline, stream.held_out)
     for part in stream.in_turn:
         record_scores(pipeline, _score_unseen(pipeline, part, None), learned)
-        _partial_fit_all(pipeline, [part], 1, settings.n_jobs)
-    _partial_fit_all(pipeline, stream.last_chunks, 1, settings.n_jobs)
+        _partial_fit_all(pipeline, [part], 1, settings)
+    _partial_fit_all(pipeline, stream.last_chunks, 1, settings)
     if holdout.validation:
         validation = TrainingSet.of(pipeline.schema, *holdout.validation)
         held_out = score_validation(pipeline, validation, settings.n_jobs)
@@ -82,14 +83,14 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
 
 
 def _partial_fit_all(
-    pipeline: Pipeline, chunks: Iterable[TrainingSet], n_chunks: int, n_jobs: int | None
+    pipeline: Pipeline, chunks: Iterable[TrainingSet], n_chunks: int, settings: Settings
 ) -> None:
     for chunk in track(chunks, "Training", n_chunks):
         with watch_progress(None):
-            _partial_fit(pipeline, chunk, n_jobs)
+            _partial_fit(pipeline, chunk, settings)
 
 
-def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, n_jobs: int | None) -> None:
+def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, settings: Settings) -> None:
     targets, old_classes = chunk.targets, pipeline.classes
     if targets.multilabel or pipeline.form != "single":
         raise DataError(
@@ -98,7 +99,8 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, n_jobs: int | None) -> 
         )
     check_compatible(pipeline, weighted=chunk.weights is not None)
     classes = sorted_classes([*old_classes.tolist(), *targets.classes.tolist()])
-    batch = pipeline.analyzer.analyze(chunk.rows, n_jobs)
+    batch = pipeline.analyzer.analyze(chunk.rows, settings.n_jobs)
+    warn_of_details(pipeline.analyzer, batch.texts, settings.factory.registry)
     partial_fit_learners(pipeline, batch, targets.labels, chunk.weights)
     pipeline.remember(batch)
     counts = np.zeros(len(classes), np.int64)

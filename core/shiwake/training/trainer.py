@@ -14,6 +14,7 @@ from shiwake.data.training_set import TrainingSet
 from shiwake.errors import SettingsError
 from shiwake.evaluation.holdout import Holdout
 from shiwake.explaining.feature_names import name_features
+from shiwake.pipeline.masking import warn_of_details
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.training.cache import StageCache
 from shiwake.training.calibrating import calibrate
@@ -75,6 +76,7 @@ def _fit_supervised(
     limit = None if settings.max_size is None else parse_size(settings.max_size)
     validation = holdout.validation and TrainingSet.of(pipeline.schema, *holdout.validation)
     batch = cache.analyze(pipeline, config, data.rows)
+    warn_of_details(pipeline.analyzer, batch.texts, settings.factory.registry)
     pipeline.form, pipeline.classes = targets.form, targets.classes
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
     pipeline.remember(batch)

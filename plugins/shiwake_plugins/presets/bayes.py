@@ -9,7 +9,7 @@ def classic(survey: shiwake.Survey) -> shiwake.Preset:
     """NLTK or Janome, stop words, stems or base forms, TF-IDF and multinomial naive Bayes."""
     return shiwake.Preset(
         tokenizer={"en": "nltk", "ja": "janome", "und": "words"},
-        normalizers=["nfkc", "lowercase", "stopwords", "snowball"],
+        normalizers=["nfkc", "fold", "mask", "stopwords", "snowball"],
         vectorizer=("tfidf", {"sublinear_tf": True}),
         classifier="multinomial-nb",
     )

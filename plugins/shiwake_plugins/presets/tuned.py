@@ -99,12 +99,12 @@ def streaming(survey: shiwake.Survey) -> shiwake.Preset:
         blocks = [{"ngram_range": (1, 3), "edges": True}]
     options = {"sublinear_tf": True, "n_features": 2**22, "track_scripts": True}
     hashed = [("hashing", block | options) for block in blocks]
-    return shiwake.Preset({"und": _WORDS}, ["nfkc", "lowercase"], hashed, "arow")
+    return shiwake.Preset({"und": _WORDS}, ["nfkc", "fold", "mask"], hashed, "arow")
 
 
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
     cased = survey.classifier_capabilities and survey.classifier_capabilities.cased
-    normalizers = ["nfkc"] if cased else ["nfkc", "lowercase"]
+    normalizers = ["nfkc", "mask"] if cased else ["nfkc", "fold", "mask"]
     if not _takes_wide_features(survey):
         # Wide features would slow other classifiers down, and suit few of them.
         return shiwake.Preset({"und": "words"}, normalizers, "tfidf", "nbsvm")
