@@ -26,6 +26,7 @@ from shiwake.data.spool import Spool
 from shiwake.data.stream import Stream
 from shiwake.data.training_set import Batches, TrainingSet, read_labelled
 from shiwake.errors import NotFittedError, SettingsError
+from shiwake.evaluation.groups import ReaderGroups
 from shiwake.evaluation.holdout import Holdout, is_splitter
 from shiwake.evaluation.metrics import Evaluation, is_right
 from shiwake.evaluation.promise_text import OutOfReachWarning, format_out_of_reach
@@ -110,12 +111,14 @@ class TextClassifier:
         Args:
             labels: A table with a column of names for each level gives labels in levels.
             groups: A value for each row, such as its customer. A group is held out as a whole.
+                By default, those that `read` found, such as the threads of mail.
             times: A date for each row. The latest fifth of the rows is held out.
             validation: `(texts, labels)` to measure the model on, or a scikit-learn splitter.
         """
         schema = self._config.schema()
         data = TrainingSet.of(schema, texts, labels, sample_weight)
-        holdout = Holdout.of(data.targets.truth, groups, times, validation)
+        implied = ReaderGroups.of(texts if self.validate else None)
+        holdout = Holdout.of(data.targets.truth, groups, times, validation, implied)
         return self._train(schema, data, holdout=holdout)
 
     def fit_batches(
@@ -127,6 +130,11 @@ class TextClassifier:
         and `times` are for all the rows, and are not read until after the last batch.
         """
         schema, stuck = self._config.schema(), self._config.learners().obstacle_to_partial_fit
+        implied = ReaderGroups()
+        holdout_for = partial(
+            Holdout.of, groups=groups, times=times, validation=validation, implied=implied
+        )
+        batches = implied.watch(batches) if self.validate else batches
         if not self.streams and (stuck or self.class_weight or self.max_size):
             data = TrainingSet.concatenate(read_labelled(batches, schema))
         else:
@@ -137,13 +145,11 @@ class TextClassifier:
                 and (self.streams or not spool.multilabel)
                 and not is_splitter(validation)
             ):
-                holdout = Holdout.of(np.zeros(spool.rows, bool), groups, times, validation)
+                holdout = holdout_for(np.zeros(spool.rows, bool))
                 stream = holdout.stream(spool, self.random_state, hold_out=bool(self.validate))
                 return self._train(schema, stream, holdout=holdout)
             data = spool.take(np.arange(spool.rows))
-        return self._train(
-            schema, data, holdout=Holdout.of(data.targets.truth, groups, times, validation)
-        )
+        return self._train(schema, data, holdout=holdout_for(data.targets.truth))
 
     def partial_fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
         """Learn from more rows, with new words and labels. It leaves the model uncalibrated."""

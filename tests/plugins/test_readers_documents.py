@@ -1,13 +1,20 @@
-"""Folders of documents, and web pages."""
+"""Folders of documents, web pages, Word documents and PDF."""
 
 import gzip
+import io
+import sys
 
+import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 import shiwake
 
 PLAIN = "if a<b and c>d, write to <bob@example.com> at AT&T"
 JAPANESE = "②の荷物がまだ届きません。髙橋まで連絡してください。"
+PICTURE = b"\x89PNG\r\n\x1a\n" + bytes(100)
+OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 
 
 @pytest.fixture
@@ -35,13 +42,13 @@ def test_clutter_is_neither_a_class_nor_a_document(folder):
 
 
 def test_files_that_are_left_out_are_named(folder):
-    files = {"README": "about", "a/1.txt": "one", "a/2.txt": "", "a/3.pdf": b"%PDF-1.4\n%\xe2\xe3"}
+    files = {"README": "about", "a/1.txt": "one", "a/2.txt": "", "a/3.png": PICTURE}
     data = shiwake.read(folder(files))
     assert data.texts == ["one"]
     assert data.notes[1:] == [
         "Left out 1 file in no class's folder ('README').",
         "Left out 1 file with an empty text ('a/2.txt').",
-        "Left out 1 file of another kind than text ('a/3.pdf').",
+        "Left out 1 file of another kind than text ('a/3.png').",
     ]
 
 
@@ -105,3 +112,104 @@ def test_only_html_files_are_parsed_as_html(folder):
 def test_a_page_that_claims_shift_jis_keeps_windows_characters(folder):
     page = f'<meta charset="Shift_JIS"><p>{JAPANESE}</p>'.encode("cp932")
     assert shiwake.read(folder({"a/1.htm": page})).texts[0].strip() == JAPANESE
+
+
+def word_document():
+    document, file = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph(JAPANESE)
+    changes = (
+        "<w:ins {0}><w:r><w:t>new</w:t></w:r></w:ins>",
+        "<w:del {0}><w:r><w:tab/></w:r></w:del>",
+    )
+    paragraph._p.extend(parse_xml(each.format(nsdecls("w"))) for each in changes)
+    document.add_table(1, 1).cell(0, 0).text = "in a table"
+    document.save(file)
+    return file.getvalue()
+
+
+def pdf(content=b"BT /F 12 Tf 20 99 Td (Charged twice) Tj ET", font=None, trailer=b""):
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents 4 0 R"
+        b"/Resources<</Font<</F 5 0 R>>>>>>",
+        b"<</Length %d>>\nstream\n%b\nendstream" % (len(content), content),
+        font or b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
+    body = b"".join(b"%d 0 obj\n%b\nendobj\n" % each for each in enumerate(objects, 1))
+    return b"%%PDF-1.4\n%btrailer\n<</Root 1 0 R%b>>\n%%%%EOF" % (body, trailer)
+
+
+def test_word_documents_and_pdf_alone_or_in_a_folder(folder):
+    font = (
+        b"<</Type/Font/Subtype/Type0/Encoding/90ms-RKSJ-H/DescendantFonts[<</Type/Font"
+        b"/Subtype/CIDFontType0/CIDSystemInfo<</Registry(Adobe)/Ordering(Japan1)>>>>]>>"
+    )
+    japanese = pdf(
+        b"BT /F 12 Tf 20 99 Td <%b> Tj ET" % "請求書".encode("cp932").hex().encode(), font
+    )
+    files = {"a/1.docx": word_document(), "b/2.PDF": pdf(), "b/3.pdf": japanese}
+    path, texts = folder(files), [f"{JAPANESE}new\nin a table", "Charged twice", "請求書"]
+    assert shiwake.read(path).texts == texts
+    assert shiwake.read(*(path / name for name in files), labelled=False).texts == texts
+    folder({"word": files["a/1.docx"], "pdf": pdf()})
+    assert shiwake.read(path / "word", path / "pdf", labelled=False).texts == texts[:2]
+
+
+LOCK = b"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O(%b)/U(%b)>>" % (b"o" * 32, b"u" * 32)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("scan.pdf", pdf(b"0 0 9 9 re f"), "scan"),
+        ("locked.pdf", pdf(trailer=LOCK), "password"),
+        ("cut.pdf", pdf()[:40], "damaged"),
+        ("locked.docx", OFFICE, "password"),
+        ("cut.docx", b"PK\3\4", "damaged"),
+        ("mail.msg", OFFICE, "Outlook"),
+        ("photo.png", PICTURE, "text"),
+        ("long.txt", b"word " * 2_000_001, "10,000,000 characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_gets_a_row_in_prediction_only(folder, name, content, reason):
+    path = folder({"a/1.txt": "one", f"a/{name}": content})
+    data = shiwake.read(path, labelled=False)
+    assert data.texts == ["one", ""]
+    assert reason in data.rows[1]["unreadable"]
+    data = shiwake.read(path)
+    assert data.texts == ["one"]
+    assert reason in data.notes[1]
+    assert name in data.notes[1]
+
+
+def test_a_damaged_text_does_not_stop_prediction(folder):
+    path = folder({"1.txt": JAPANESE.encode()[:-1], "2.txt": "fine"})
+    assert "not valid utf-8" in shiwake.read(path, labelled=False).rows[0]["unreadable"]
+
+
+def test_without_the_extra_the_way_to_get_it_is_given(folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pdfminer.high_level", None)
+    path = folder({"a/1.txt": "one", "a/2.pdf": pdf()})
+    assert "shiwake[documents]" in shiwake.read(path).notes[1]
+    with pytest.raises(shiwake.MissingDependencyError, match=r"shiwake\[documents\]"):
+        shiwake.read(path / "a/2.pdf", labelled=False)
+
+
+def test_a_plugins_reader_works_in_a_folder(folder):
+    class ReversedReader:
+        suffixes = (".msg",)
+
+        def read(self, source):
+            yield 1, {"text": source.text()[::-1]}
+
+    class Plugin:
+        @shiwake.hookimpl
+        def shiwake_readers(self):
+            return {"reversed": ReversedReader}
+
+    registry = shiwake.Registry()
+    registry.register(Plugin())
+    path = folder({"a/1.msg": "eno", "b/2.csv": "text\ntwo"})
+    assert shiwake.read(path, registry=registry).texts == ["one", "text\ntwo"]

@@ -29,6 +29,7 @@ class Dataset:
         label_columns: Those that the labels came from.
         text_was_named: Whether the caller chose the text columns.
         total: The number of rows that were read: of all the batches, if this is one.
+        group_columns: Those by which the readers ask for rows to be held out together.
     """
 
     texts: list[str] = field(default_factory=list)
@@ -45,9 +46,16 @@ class Dataset:
     total: int = 0
     sheets: list[str | None] = field(default_factory=list)
     text_choices: list[tuple[str, ...]] = field(default_factory=list)
+    group_columns: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @property
+    def groups(self) -> list[Any]:
+        """Each row's group, such as a message's thread, or None if it has none."""
+        values = ((row.get(name) for name in self.group_columns) for row in self.rows)
+        return [next((each for each in its if each not in (None, "")), None) for its in values]
 
     def column(self, name: str) -> list[Any]:
         """Each row's value in the column of that name, in any case or width."""

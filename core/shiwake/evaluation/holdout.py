@@ -7,16 +7,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake._util.wording import counted
+from shiwake._util.wording import counted, listed
 from shiwake.data.copies.links import Copies
 from shiwake.data.dates import parse_times
-from shiwake.data.fingerprints import canonical_text
-from shiwake.data.inputs import as_list, is_missing
+from shiwake.data.inputs import as_list
 from shiwake.data.labels import Targets, check_enough
 from shiwake.data.spool import Spool
 from shiwake.data.stream import HELD_OUT_SHARE, Stream
 from shiwake.errors import DataError, SettingsError
 from shiwake.evaluation.folds import FOLDS, NEVER, assign_folds, keeping_every_class, split_by_fold
+from shiwake.evaluation.groups import ReaderGroups, group_numbers
 
 LARGEST_FOLD = 10_000
 MOST_LEAKING = 0.25
@@ -62,6 +62,7 @@ class Holdout:
         given: What a scikit-learn splitter gave.
         validation: `(texts, labels)` of other rows.
         cutoff: The earliest of the times that are held out, as it was written.
+        implied_by: The columns that gave the groups, if the caller did not ask for them.
     """
 
     groups: Array | None = None
@@ -69,12 +70,21 @@ class Holdout:
     given: list[TrainTest] | None = None
     validation: tuple[Any, Any] | None = None
     cutoff: str | None = None
+    implied_by: list[str] | None = None
 
     @classmethod
     def of(
-        cls, truth: Array, groups: Any = None, times: Any = None, validation: Any = None
+        cls,
+        truth: Array,
+        groups: Any = None,
+        times: Any = None,
+        validation: Any = None,
+        implied: ReaderGroups | None = None,
     ) -> Self:
-        """From the arguments of `fit`. `truth` is that of `Targets`."""
+        """From the arguments of `fit`. `truth` is that of `Targets`.
+
+        The `implied` groups are used if nothing else was asked for.
+        """
         if isinstance(validation, cls):
             return validation
         n_rows, splits = len(truth), is_splitter(validation)
@@ -83,8 +93,10 @@ class Holdout:
             raise SettingsError(
                 "Groups, times and validation rows are different ways to hold rows out. Give one."
             )
+        if implied and not any(asked) and (numbers := implied.numbers(truth)) is not None:
+            return cls(numbers, implied_by=implied.columns)
         if groups is not None:
-            groups = _group_numbers(_one_for_each_row(groups, n_rows, "groups"))
+            groups = group_numbers(_one_for_each_row(groups, n_rows, "groups"))
             if not groups.any():
                 raise DataError("Every row is in the same group, so none can be held out.")
         if times is not None:
@@ -112,12 +124,12 @@ class Holdout:
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
         times = times if times is not None and _latest(times).any() else None
         if nested:
-            return Holdout(groups, times)
+            return Holdout(groups, times, implied_by=self.implied_by)
         given = self.given and [
             (np.flatnonzero(np.isin(rows, kept)), np.flatnonzero(np.isin(rows, held_out)))
             for kept, held_out in self.given
         ]
-        return Holdout(groups, times, given, self.validation)
+        return Holdout(groups, times, given, self.validation, implied_by=self.implied_by)
 
     def split(
         self,
@@ -153,7 +165,7 @@ class Holdout:
         def folds_of(groups: Array) -> Array:
             folds = assign_folds(groups.tolist(), targets, seed, n_folds)
             # A label that only one customer has is a fair test: the next may bring a new one.
-            if self.groups is None:
+            if self.groups is None or self.implied_by:
                 folds = keeping_every_class(folds, targets, groups)
             if enough:
                 folds[folds * min(n_rows, 2 * distinct) >= enough * n_folds] = NEVER
@@ -195,7 +207,9 @@ class Holdout:
                 "near copy. Copies are held out together, and count once."
             )
         if self.groups is not None:
-            yield f"The rows are in {len(np.unique(self.groups)):,} groups, each held out whole."
+            count = len(np.unique(self.groups))
+            by = f" by {listed(self.implied_by)}" if self.implied_by else ""
+            yield f"The rows are in {count:,} groups{by}, each held out whole."
             if (share := np.bincount(self.groups).max() / len(self.groups)) > 0.5:
                 yield (
                     f"One group has {share:.0%} of the rows. It is scored by a model of the few "
@@ -218,17 +232,6 @@ def _one_for_each_row(values: Any, n_rows: int, name: str) -> list[Any]:
     if len(items := as_list(values, name)) != n_rows:
         raise DataError(f"There are {counted(n_rows, 'text')} but {len(items):,} {name}.")
     return items
-
-
-def _group_numbers(values: list[Any]) -> Array:
-    """The first row of each row's group. A row with no value is a group by itself."""
-    firsts: dict[str, int] = {}
-    names = (
-        "" if is_missing(each) else canonical_text(str(each)).removesuffix(".0") for each in values
-    )
-    return np.array(
-        [firsts.setdefault(name, row) if name else row for row, name in enumerate(names)]
-    )
 
 
 def _latest(times: Array) -> Array:

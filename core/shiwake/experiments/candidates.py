@@ -12,6 +12,7 @@ from shiwake.data.labels import Targets, check_enough
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError, PluginError, SettingsError
+from shiwake.evaluation.groups import ReaderGroups
 from shiwake.evaluation.holdout import Holdout, checked_pair
 from shiwake.model import TextClassifier
 
@@ -81,7 +82,7 @@ class CandidateData:
             schemas[name] = taken[asked][0]
         data = cls._labelled(schemas, dict(taken.values()), labels)
         check_enough(data.targets.classes, multilabel=data.targets.multilabel)
-        return data
+        return replace(data, holdout=Holdout.of(data.targets.truth, implied=ReaderGroups.of(texts)))
 
     @classmethod
     def for_testing(cls, schemas: dict[str, InputSchema], test: Any) -> "CandidateData":
@@ -126,6 +127,8 @@ class CandidateData:
         return Copies.union([Copies.of_rows(rows, n_jobs) for rows in views])
 
     def holding_out(self, **arguments: Any) -> "CandidateData":
+        if all(value is None for value in arguments.values()):
+            return self
         return replace(self, holdout=Holdout.of(self.targets.truth, **arguments))
 
     def _plainest_views(self) -> list[Rows]:

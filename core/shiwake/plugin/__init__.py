@@ -15,6 +15,7 @@ from shiwake._util.arrays import (
     offsets_of,
     select_runs,
 )
+from shiwake._util.decoding import detect_encoding
 from shiwake._util.files import file_errors
 from shiwake._util.kernels import kernel
 from shiwake._util.parallel import count_workers, in_threads, split_runs
@@ -22,11 +23,14 @@ from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow, TrialClassifier
 from shiwake.data.columns import ColumnRequest
+from shiwake.data.inputs import TEXT_LIMIT
 from shiwake.data.source import NotTextError
 from shiwake.plugin.morphology.tokenizer import IpadicTokenizer
 from shiwake.plugin.morphology.words import Morpheme, UserWord
+from shiwake.reading.formats import readers_of
 
 __all__ = [
+    "TEXT_LIMIT",
     "Array",
     "Bytes",
     "ColumnRequest",
@@ -48,12 +52,14 @@ __all__ = [
     "code_points",
     "count_workers",
     "counted",
+    "detect_encoding",
     "file_errors",
     "in_threads",
     "kernel",
     "listed",
     "offsets_of",
     "option",
+    "readers_of",
     "select_runs",
     "split_runs",
     "track",

@@ -6,11 +6,13 @@ from shiwake._util.wording import listed, option
 from shiwake.config.component import Component
 from shiwake.config.factory import ComponentFactory
 from shiwake.contracts.capabilities import ReaderCapabilities
+from shiwake.contracts.protocols import Reader
 from shiwake.data.source import FOLDER, Source
 from shiwake.errors import DataError, PluginError, ShiwakeError
 from shiwake.registry import Entry, Registry
 
 ReaderComponent = Component[ReaderCapabilities]
+Failures = list[tuple[ReaderCapabilities, ShiwakeError]]
 
 _FROM_YAML = (
     "YAML is not read. Convert it to JSON with an object for each row, as `yq -o json` can."
@@ -30,23 +32,40 @@ def choose_reader(source: Source, name: str | None, registry: Registry) -> Reade
     """
     if name is not None:
         return _make_reader(registry.find("reader", name), registry)
-    readers, failures, suffix = [], [], source.suffix
-    for entry in registry.entries("reader").values():
-        try:
-            readers.append(_make_reader(entry, registry))
-        except ShiwakeError as error:
-            failures.append((ReaderCapabilities.of(entry.factory), error))
-    claimants = [reader for reader in readers if suffix in reader.capabilities.suffixes]
+    (readers, failures), suffix = _make_readers(registry), source.suffix
+    claimants = _claimants(suffix, readers, failures)
     if len(claimants) == 1:
         return claimants[0]
-    for declared, failure in [] if claimants else failures:
-        if isinstance(declared.suffixes, Collection) and suffix in declared.suffixes:
-            raise failure
     if not claimants and suffix in CONVERSIONS:
         raise source.error(CONVERSIONS[suffix])
     advice = f"name its format with {option('reader')}: {listed(registry.entries('reader'))}."
     unrecognized = source.error(" ".join([advice, *(str(error) for _, error in failures)]))
     return _detect_format(source, claimants, readers, unrecognized, registry)
+
+
+def readers_of(suffix: str, registry: Registry) -> dict[str, Reader]:
+    """The readers that claim a suffix, by name and in order of priority."""
+    return {each.name: each.instance for each in _claimants(suffix, *_make_readers(registry))}
+
+
+def _make_readers(registry: Registry) -> tuple[list[ReaderComponent], Failures]:
+    readers, failures = [], []
+    for entry in registry.entries("reader").values():
+        try:
+            readers.append(_make_reader(entry, registry))
+        except ShiwakeError as error:
+            failures.append((ReaderCapabilities.of(entry.factory), error))
+    return readers, failures
+
+
+def _claimants(
+    suffix: str, readers: list[ReaderComponent], failures: Failures
+) -> list[ReaderComponent]:
+    claimants = [reader for reader in readers if suffix in reader.capabilities.suffixes]
+    for declared, failure in [] if claimants else failures:
+        if isinstance(declared.suffixes, Collection) and suffix in declared.suffixes:
+            raise failure
+    return claimants
 
 
 def _detect_format(

@@ -176,6 +176,8 @@ def _harmonized_batches(
     columns = list(dict.fromkeys(chain.from_iterable(each.columns for each in inputs)))
     text_columns = {column for extractor in extractors for column in extractor.text_columns}
     label_columns = {column for each in extractors for column in each.labels.columns}
+    declared = ((each.reader.capabilities.group_column, each.columns) for each in inputs)
+    group_columns = {name for name, its in declared if name and name in its} - label_columns
     total = sum(each.total for each in inputs)
     batches: Iterable[Dataset] = filter(len, chain.from_iterable(map(ScannedInput.batches, inputs)))
     for batch in batches if total else [Dataset(fields={name: [] for name in request.fields})]:
@@ -186,6 +188,7 @@ def _harmonized_batches(
             text_columns=text_columns,
             text_choices=list(dict.fromkeys(tuple(x.text_columns) for x in extractors if x.kept)),
             label_columns=label_columns,
+            group_columns=sorted(group_columns),
             text_was_named=bool(request.text),
             total=total,
         )

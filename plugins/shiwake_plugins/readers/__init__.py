@@ -1,12 +1,14 @@
-"""Readers for CSV, workbooks, JSON, Parquet, plain text, HTML and folders."""
+"""Readers for CSV, workbooks, JSON, Parquet, plain text, mail, documents and folders."""
 
 from collections.abc import Callable
 
 from shiwake import Reader, hookimpl
 from shiwake_plugins.readers.delimited import CsvReader, TsvReader
-from shiwake_plugins.readers.documents import FolderReader, HtmlReader
+from shiwake_plugins.readers.documents import DocxReader, HtmlReader, PdfReader
+from shiwake_plugins.readers.folder import FolderReader
 from shiwake_plugins.readers.json_files import JsonLinesReader, JsonReader
 from shiwake_plugins.readers.lines import FastTextReader, LabelLinesReader, LinesReader
+from shiwake_plugins.readers.mail.files import EmlReader, MboxReader
 from shiwake_plugins.readers.parquet import ParquetReader
 from shiwake_plugins.readers.workbook import OdsReader, XlsbReader, XlsReader, XlsxReader
 
@@ -27,5 +29,9 @@ def shiwake_readers() -> dict[str, Callable[..., Reader]]:
         "label-lines": LabelLinesReader,
         "lines": LinesReader,
         "html": HtmlReader,
+        "eml": EmlReader,
+        "mbox": MboxReader,
+        "docx": DocxReader,
+        "pdf": PdfReader,
         "folder": FolderReader,
     }

@@ -1,30 +1,31 @@
-"""Files that are each one document, alone or in a folder for each class."""
+"""Files that are each one document: web pages, Word documents and PDF."""
 
-import os
+import logging
 import re
-from collections import Counter, defaultdict
+import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
-from shiwake import Registry, Source, TextNormalizer
-from shiwake.plugin import FirstFew, NotTextError, NumberedRow, counted, file_errors, listed, track
-
-IGNORED_NAMES = {
-    "thumbs.db",
-    "ehthumbs.db",
-    "desktop.ini",
-    "__macosx",
-    "__pycache__",
-    "icon\r",
-    "@eadir",
-}
-SPLIT_NAMES = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
-ABOUT_THE_CORPUS = re.compile(
-    r"(?i:readme|licen[cs]e|copying)([-_][A-Z]{2,6})?([._][a-z]{2})?(?i:\.(txt|md|rst|html?))?"
+from shiwake import (
+    DataError,
+    MissingDependencyError,
+    Registry,
+    ShiwakeError,
+    Source,
+    TextNormalizer,
 )
-"""Such as LICENSE-MIT and README.ja.md, but not license-renewal.txt."""
-OUTSIDE_CLASS_FOLDERS = "in no class's folder"
+from shiwake.plugin import NumberedRow
+from shiwake_plugins.readers.unreadable import OFFICE_SIGNATURE, unreadable, within_limit
+
+WORD_BREAKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
+WORD_UNSEEN = {"pPr", "del", "moveFrom", "rt", "Fallback"}
+"""Formatting, tracked deletions, ruby readings, and a text box's copy for older programs."""
+UNMAPPED_GLYPH = re.compile(r"\(cid:\d+\)")
+
+# Without a handler, pdfminer's remarks on harmless faults go to standard error.
+logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
 class HtmlReader:
@@ -36,12 +37,11 @@ class HtmlReader:
         self._registry = registry
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
-        if source.columns.labelled:
-            raise source.error("a page has no label. Put pages in a folder for each class.")
-        yield 1, {"file": source.name, "text": self.text(source)}
+        _refuse_training(source, "page")
+        yield 1, {"file": source.name, "text": self.visible_text(source.text())}
 
-    def text(self, source: Source) -> str:
-        return self._normalizer.normalize_text(source.text())
+    def visible_text(self, page: str) -> str:
+        return self._normalizer.normalize_text(page)
 
     @cached_property
     def _normalizer(self) -> TextNormalizer:
@@ -49,86 +49,103 @@ class HtmlReader:
         return normalizer
 
 
-class FolderReader:
-    """A folder of text or HTML files, labelled by the subfolders that they are in."""
+class DocumentReader:
+    """One row, which has the `text` of a file or the reason that it has none."""
 
-    suffixes = ("/",)
-
-    def __init__(self, registry: Registry) -> None:
-        self._html = HtmlReader(registry)
+    def text(self, source: Source) -> str:
+        raise NotImplementedError
 
     def read(self, source: Source) -> Iterator[NumberedRow]:
-        if source.path is None:
-            raise source.error("it is not a folder.")
+        _refuse_training(source, "document")
         source.unit = "file"
-        # Going through the folder twice costs less than holding the name of every file.
-        shapes = Counter(
-            (parts[0] if parts[1:] else "", len(parts)) for parts in _walk(source.path, (), ())
-        )
-        classes = {top for top, _ in shapes if top}
-        if source.columns.labelled:
-            _check_classes(classes, max((depth for _, depth in shapes), default=0), source)
-        skipped: dict[str, FirstFew] = defaultdict(FirstFew, {OUTSIDE_CLASS_FOLDERS: FirstFew()})
-        number = 0
-        for parts in track(_walk(source.path, (), ()), "Reading files", shapes.total()):
-            name = "/".join(parts)
-            if source.columns.labelled and not parts[1:]:
-                skipped[OUTSIDE_CLASS_FOLDERS].append(name)
-                continue
-            if classes and ABOUT_THE_CORPUS.fullmatch(parts[-1]):
-                skipped["named as a licence or a README"].append(name)
-                continue
-            number += 1
+        try:
+            values = within_limit({"text": self.text(source)})
+        except DataError as error:
+            values = unreadable(error, source)
+        yield 1, {"file": source.name, **values}
+
+
+class DocxReader(DocumentReader):
+    """One Word document, with its tables and text boxes, as one text."""
+
+    suffixes = (".docx",)
+
+    def recognize(self, source: Source) -> float:
+        with source.open() as file:
+            if not (source.startswith(b"PK") and zipfile.is_zipfile(file)):
+                return 0
+            with _library_errors(source, "a zip file"), zipfile.ZipFile(file) as package:
+                return float("word/document.xml" in package.namelist())
+
+    def text(self, source: Source) -> str:
+        if source.startswith(OFFICE_SIGNATURE):
+            raise source.error("it has a password, or is in Word's old format.")
+        with source.open() as file, _library_errors(source, "a Word document"):
+            import docx
+
+            with zipfile.ZipFile(file) as package:
+                members = package.infolist()
+            packed = sum(member.compress_size for member in members)
+            source.limit_unpacking(packed, sum(member.file_size for member in members))
+            text = "".join(_word_pieces(docx.Document(file).element.body)).strip()
+        if not text:
+            raise source.error("it has no text.")
+        return text
+
+
+class PdfReader(DocumentReader):
+    """One PDF file, as one text."""
+
+    suffixes = (".pdf",)
+
+    def recognize(self, source: Source) -> float:
+        return float(source.startswith(b"%PDF-"))
+
+    def text(self, source: Source) -> str:
+        with source.open() as file, _library_errors(source, "a PDF file"):
+            from pdfminer.high_level import extract_text
+            from pdfminer.layout import LAParams
+            from pdfminer.pdfdocument import PDFEncryptionError
+
+            # Working out the reading order of boxes takes quadratic time.
+            layout = LAParams(boxes_flow=None, detect_vertical=True, all_texts=True)
             try:
-                text = self._text(source.part(source.path / name))
-            except NotTextError:
-                skipped["of another kind than text"].append(name)
-                continue
-            if source.columns.labelled and not text.strip():
-                skipped["with an empty text"].append(name)
-                continue
-            label = {"label": parts[0] if parts[1:] else ""} if classes else {}
-            yield number, {"file": name, **label, "text": text}
-        source.notes.extend(
-            f"Left out {counted(len(names), 'file')} {reason} ({names})."
-            for reason, names in skipped.items()
-            if names
-        )
-
-    def _text(self, file: Source) -> str:
-        return self._html.text(file) if file.suffix in self._html.suffixes else file.text()
+                text = extract_text(file, laparams=layout)  # type: ignore[arg-type]
+            except PDFEncryptionError:
+                raise source.error("it has a password.") from None
+        text, unmapped = UNMAPPED_GLYPH.subn("", text.replace("\f", "\n"))
+        if unmapped > len("".join(text.split())):
+            raise source.error("its fonts do not say which letters they show, so it needs OCR.")
+        if not text.strip():
+            raise source.error("it has no text; a scan needs OCR first.")
+        return text.strip()
 
 
-def _walk(
-    folder: Path, parts: tuple[str, ...], ancestors: tuple[Path, ...]
-) -> Iterator[tuple[str, ...]]:
-    """The path of each document from the top folder, in the same order on every system."""
-    with file_errors("read", folder):
-        real = folder.resolve()
-        if real in ancestors:  # A link back up would never end.
-            return
-        with os.scandir(folder) as found:
-            entries = sorted(
-                (entry.name, entry.is_dir())
-                for entry in found
-                if not (entry.name.startswith((".", "~$")) or entry.name.lower() in IGNORED_NAMES)
-                and (entry.is_dir() or entry.is_file() or entry.is_symlink())
-            )
-        for name, is_folder in entries:
-            if is_folder:
-                yield from _walk(folder / name, (*parts, name), (*ancestors, real))
-            else:
-                yield (*parts, name)
+def _word_pieces(element: Any) -> Iterator[str]:
+    """python-docx's own `text` misses tracked insertions, form fields and text boxes."""
+    name = str(element.tag).rpartition("}")[2]
+    if name == "t":
+        yield element.text or ""
+    elif name not in WORD_UNSEEN:
+        for child in element:
+            yield from _word_pieces(child)
+        yield WORD_BREAKS.get(name, "")
 
 
-def _check_classes(classes: set[str], depth: int, source: Source) -> None:
-    if not classes:
-        raise source.error(
-            "it has no subfolder with files, so there are no labels. Put the documents in a folder "
-            "for each class or, if its files are tables, name those files."
-        )
-    if {name.lower() for name in classes} <= SPLIT_NAMES and depth > 2:
-        raise source.error(
-            f"its folders, {listed(sorted(classes))}, look like parts of a corpus and not classes. "
-            f"Name one of them, such as {Path(source.name, max(classes))}."
-        )
+def _refuse_training(source: Source, noun: str) -> None:
+    if source.columns.labelled:
+        raise source.error(f"a {noun} has no label. Put {noun}s in a folder for each class.")
+
+
+@contextmanager
+def _library_errors(source: Source, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except ShiwakeError:
+        raise
+    except ImportError as error:
+        raise MissingDependencyError(
+            f"{source.name}: reading {kind} needs pip install 'shiwake[documents]'"
+        ) from error
+    except Exception as error:  # The libraries raise errors of every type on damaged files.
+        raise source.error(f"it is damaged, or is not {kind}.") from error

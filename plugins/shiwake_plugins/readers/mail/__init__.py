@@ -1,0 +1,1 @@
+"""Mail: the text of one message, threads, and the files that hold messages."""
