@@ -44,7 +44,7 @@ class ReaderGroups:
         """Pass on the batches, which are datasets or pairs of texts and labels."""
         start = 0
         for batch in batches:
-            texts = batch[0] if isinstance(batch, tuple | list) and batch else batch
+            texts = batch[0] if isinstance(batch, tuple) and batch else batch
             self._add(texts, start)
             start += len(texts) if isinstance(texts, Sized) else 0
             yield batch

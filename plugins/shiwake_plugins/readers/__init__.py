@@ -18,6 +18,11 @@ def shiwake_readers() -> dict[str, Callable[..., Reader]]:
     return {
         "csv": CsvReader,
         "tsv": TsvReader,
+        # These come before the workbooks, which recognize every file in Office's containers.
+        "eml": EmlReader,
+        "mbox": MboxReader,
+        "docx": DocxReader,
+        "pdf": PdfReader,
         "xlsx": XlsxReader,
         "xls": XlsReader,
         "xlsb": XlsbReader,
@@ -29,9 +34,5 @@ def shiwake_readers() -> dict[str, Callable[..., Reader]]:
         "label-lines": LabelLinesReader,
         "lines": LinesReader,
         "html": HtmlReader,
-        "eml": EmlReader,
-        "mbox": MboxReader,
-        "docx": DocxReader,
-        "pdf": PdfReader,
         "folder": FolderReader,
     }

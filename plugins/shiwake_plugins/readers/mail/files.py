@@ -73,8 +73,9 @@ class EmlReader(MailReader):
 
     def recognize(self, source: Source) -> float:
         # Outlook's files only get a reason, so their suffix is left for a plugin to claim.
-        is_outlook = source.suffix == ".msg" and source.startswith(OFFICE_SIGNATURE)
-        return 0.95 if is_outlook or is_message(start_of(source)) else 0
+        if source.suffix == ".msg" and source.startswith(OFFICE_SIGNATURE):
+            return 1
+        return 0.95 if is_message(start_of(source)) else 0
 
     def messages(self, source: Source) -> Iterator[bytes]:
         with source.open() as file:
