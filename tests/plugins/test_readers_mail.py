@@ -91,6 +91,11 @@ def test_a_wrong_or_missing_charset(parse, declared, text, codec):
     assert (row["subject"], row["body"]) == (text, text)
 
 
+def test_untidy_and_endless_content_headers(parse):
+    headers = b'Content-Transfer-Encoding: Base64 \nContent-Type: text/plain; a="' + b";" * 10**6
+    assert parse(headers + b"\n\nTGF0ZQ==")["body"] == "Late"
+
+
 def test_what_windows_adds_to_japanese_charsets(parse):
     subject = b"=?ISO-2022-JP?B?%b?=" % base64.b64encode(WINDOWS_JIS)
     row = parse(b"Subject: %b\n\n%b \x0e\x32\x0f" % (subject, WINDOWS_JIS))
@@ -165,7 +170,7 @@ def test_any_damage_leaves_a_row_that_can_be_written(parse, start, length, noise
 
 
 @pytest.mark.parametrize("name", ["in.mbox", "Inbox", "in.txt", "in.mbox.gz", "-"])
-@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
 def test_an_mbox_under_any_name(tmp_path, monkeypatch, name, ending):
     bodies = ["one\n\nFrom here on\nNote: two", JAPANESE]
     box = mailbox.mbox(tmp_path / "made")

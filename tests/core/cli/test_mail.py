@@ -62,7 +62,7 @@ def test_a_table_eml_files_and_mbox_files_give_the_same_predictions(
         ["train", "--preset", "fast", "-o", "new.shiwake"],
         ["train", "--preset", "streaming", "-o", "new.shiwake"],
         ["compare", "--preset", "fast"],
-        ["tune", "--preset", "naive-bayes", "--set", "classifier.alpha=[0.1, 1]", "-o", "new.shiwake"],
+        ["tune", "--preset", "fast", "--set", "random_state=[0, 1]", "-o", "new.shiwake"],
     ],
 )
 def test_threads_are_groups_unless_another_way_is_chosen(run, write_mail, command):

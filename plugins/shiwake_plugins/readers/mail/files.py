@@ -1,5 +1,6 @@
 """Readers for a file of one message, and for an mbox."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import closing
@@ -104,10 +105,12 @@ def _split_mbox(source: Source) -> Iterator[bytes]:
     start = start_of(source)
     if start and not (start.startswith(b"From ") or is_message(start)):
         raise source.error("it is not an mbox file, which starts with a line such as 'From ...'.")
-    with source.open() as file:
-        first = file.readline().removeprefix(BYTE_ORDER_MARK)
+    # Latin-1 keeps every byte, and the wrapper knows all three kinds of line ending.
+    with source.open() as file, io.TextIOWrapper(file, "latin-1") as text:
+        lines = (line.encode("latin-1") for line in text)
+        first = next(lines, b"").removeprefix(BYTE_ORDER_MARK)
         message = bytearray()
-        for line, following in pairwise(chain([first], file, [b""])):
+        for line, following in pairwise(chain([first], lines, [b""])):
             if line.startswith(b"From ") and (not message or _starts_message(line, following)):
                 if message:
                     yield bytes(message)
@@ -127,7 +130,8 @@ def _starts_message(line: bytes, following: bytes) -> bool:
 
 def start_of(source: Source) -> bytes:
     with source.open() as file:
-        return file.read(HEADER_BYTES).removeprefix(BYTE_ORDER_MARK).lstrip()
+        start = file.read(HEADER_BYTES).removeprefix(BYTE_ORDER_MARK).lstrip()
+    return b"\n".join(start.splitlines())
 
 
 def is_message(start: bytes) -> bool:

@@ -1,12 +1,13 @@
 """The subject, body, sender and date of one message."""
 
 import binascii
-import email
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC
 from email.message import Message
+from email.parser import BytesParser
+from email.policy import Compat32
 from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 from typing import cast
 
@@ -18,8 +19,23 @@ EMPTY_MESSAGE = {"subject": "", "body": "", "sender": "", "date": ""}
 FORWARD_LINE = "---------- Forwarded message ----------"
 FORWARD_HEADERS = ("From", "Date", "Subject", "To")
 ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
+LONGEST_CONTENT_HEADER = 2_000
 
 _META_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset=[\"']?([\w-]++)", re.IGNORECASE)
+
+
+class _Policy(Compat32):
+    """Compat32 is much quicker than the newer policies, and more lenient."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        if name.lower().startswith("content-"):
+            # The parser takes quadratic time over parameters, and minds a space after "base64".
+            value = value[:LONGEST_CONTENT_HEADER].strip(" \t\r\n;")
+        return name, value
+
+
+_PARSER = BytesParser(policy=_Policy())
 
 
 @dataclass(frozen=True)
@@ -33,8 +49,7 @@ class MessageParser:
         """A message that cannot be read has the reason among its values."""
         values = dict(EMPTY_MESSAGE)
         try:
-            # The default policy is several times quicker than the newer ones, and more lenient.
-            message = email.message_from_bytes(data)
+            message = _PARSER.parsebytes(data)
             if not message.keys() and b"\0" in data:
                 return values | {UNREADABLE: "it is not a mail message"}
             values["subject"] = self._header(message, "Subject")
@@ -73,13 +88,11 @@ class MessageParser:
     def _forwarded(self, part: Message, message: Message) -> str:
         """As mail programs write a forward inline."""
         if not message.keys() and str(part["Content-Transfer-Encoding"]).lower() == "base64":
-            message = email.message_from_bytes(binascii.a2b_base64(f"{message.get_payload()}=="))
+            message = _PARSER.parsebytes(binascii.a2b_base64(f"{message.get_payload()}=="))
         headers = [f"{x}: {value}" for x in FORWARD_HEADERS if (value := self._header(message, x))]
         return "\n".join([FORWARD_LINE, *headers, "", self._text(message)]).rstrip()
 
     def _leaf_text(self, part: Message) -> str:
-        if method := part["Content-Transfer-Encoding"]:  # The parser minds a trailing space.
-            part.replace_header("Content-Transfer-Encoding", str(method).strip(' \t\r\n;"'))
         data = cast(bytes, part.get_payload(decode=True))
         charset, is_html = part.get_content_charset(), part.get_content_subtype() == "html"
         if is_html and not charset and (meta := _META_CHARSET.search(data)):
