@@ -10,6 +10,7 @@ from shiwake.data.column_names import normalize_name
 from shiwake.errors import DataError
 
 MUCH_LONGER = 1.5
+MAIL_COLUMNS = {"file", "number", "subject", "body", "sender", "date", "thread"}
 
 
 def trained_texts(table: ColumnFinder, trained: Sequence[str]) -> list[str]:
@@ -30,8 +31,9 @@ def trained_texts(table: ColumnFinder, trained: Sequence[str]) -> list[str]:
 
 
 def is_plain_text(columns: Collection[str]) -> bool:
-    """Whether they are those that lines of text, or the files of a folder, are read into."""
-    return set(columns) in ({"text"}, {"file", "text"}, {"file", "label", "text"})
+    """Whether they are those that lines of text, the files of a folder, or mail are read into."""
+    own = set(columns) - {"label", "unreadable"}
+    return set(columns) == {"text"} or own in ({"file", "text"}, MAIL_COLUMNS)
 
 
 def refuse_lone_subject(table: ColumnFinder, texts: Sequence[str], trained: Sequence[str]) -> None:
@@ -52,6 +54,8 @@ def format_stand_in(texts: Sequence[str], trained: Sequence[str]) -> str | None:
 
 def usual_texts(table: ColumnFinder) -> list[str]:
     """A column called "text" is used alone, and a body is joined to its subject."""
+    if MAIL_COLUMNS.issubset(table.names):  # Even if the bodies are short or the subjects numbers.
+        return table.among({"subject", "body"})
     if text := table.only(table.among(known.NAMED_TEXT), "text"):
         return [text]
     headings = _holding_text(table, known.HEADING)

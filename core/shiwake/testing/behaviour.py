@@ -56,7 +56,7 @@ def spelling(subject: Subject) -> None:
         value = getattr(component.capabilities, each.name)
         is_flag = isinstance(each.default, bool)
         if (is_flag and value not in (True, False, None)) or (
-            isinstance(value, str) and value not in get_args(each.type)
+            isinstance(value, str) and not {value, str} & set(get_args(each.type))
         ):
             faults.append(f"Its {each.name} cannot be {value!r}.")
     require(not faults, " ".join(faults))
