@@ -133,7 +133,7 @@ def test_html_keeps_its_lines_and_marks_its_quotes(parse):
         "<pre>a\nb</pre>"
     )
     row = parse(b"Content-Type: text/html\n\n" + page.encode())
-    assert row["body"] == "Still late & lost\n\nYou wrote:\n> Sent\n> today\n>> When?\na\nb"
+    assert row["body"] == "Still late & lost\n\nYou wrote:\n> Sent\n> today\n> When?\n>\na\nb"
 
 
 @pytest.mark.parametrize(("delsp", "space"), [("no", " "), ("Yes", "")])

@@ -5,7 +5,12 @@ from importlib.resources import files
 from typing import Any
 
 from shiwake._util.wording import counted
-from shiwake.evaluation.metrics import Evaluation, format_probability_metrics, weakest_first
+from shiwake.evaluation.metrics import (
+    Evaluation,
+    format_levels,
+    format_probability_metrics,
+    weakest_first,
+)
 from shiwake.evaluation.promise_text import format_promise
 from shiwake.experiments import Comparison
 from shiwake.experiments.evaluating import format_overlap, format_trial
@@ -127,7 +132,8 @@ def _headline(scores: Evaluation, source: str, *, multilabel: bool) -> Html:
         tag("div", tag("dt", name), tag("dd.big", value), tag("dd", remark))
         for name, value, remark in cards
     )
-    more = tag("p", " ".join(f"{x}: {value}." for x, value in format_probability_metrics(scores)))
+    others = [*format_levels(scores), *format_probability_metrics(scores)]
+    more = tag("p", " ".join(f"{name}: {value}." for name, value in others))
     return tag("section", tag("p.lead", source), tag("dl.cards", *drawn), more, id="headline")
 
 

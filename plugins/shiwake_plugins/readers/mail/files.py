@@ -9,7 +9,6 @@ from pathlib import Path
 
 from shiwake import Registry, Source
 from shiwake.plugin import NumberedRow
-from shiwake_plugins.readers.documents import HtmlReader
 from shiwake_plugins.readers.mail.message import EMPTY_MESSAGE, MessageParser
 from shiwake_plugins.readers.mail.threads import HEADER_BYTES, Threads, headers_of
 from shiwake_plugins.readers.unreadable import (
@@ -38,7 +37,7 @@ class MailReader:
     labels_as_text = True
 
     def __init__(self, registry: Registry) -> None:
-        self._html = HtmlReader(registry)
+        self._registry = registry
 
     def messages(self, source: Source) -> Iterator[bytes]:
         raise NotImplementedError
@@ -58,7 +57,8 @@ class MailReader:
         source.notes.extend(omissions.notes())
 
     def rows(self, source: Source, threads: Threads) -> Iterator[dict[str, object]]:
-        parser = MessageParser(self._html.visible_text, source.encoding)
+        html = self._registry.find("normalizer", "html").factory(lines=True)
+        parser = MessageParser(html.normalize_text, source.encoding)
         for number, message in enumerate(self.messages(source), 1):
             if message.startswith(OFFICE_SIGNATURE):
                 values = EMPTY_MESSAGE | {UNREADABLE: OUTLOOK}

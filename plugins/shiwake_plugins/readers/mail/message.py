@@ -12,7 +12,7 @@ from email.utils import collapse_rfc2231_value, parsedate_to_datetime
 from typing import cast
 
 from shiwake_plugins.readers.mail.charsets import decode_header, decode_text
-from shiwake_plugins.readers.mail.layout import html_lines, unwrap_flowed
+from shiwake_plugins.readers.mail.flowed import unwrap_flowed
 from shiwake_plugins.readers.unreadable import UNREADABLE
 
 EMPTY_MESSAGE = {"subject": "", "body": "", "sender": "", "date": ""}
@@ -21,6 +21,7 @@ FORWARD_HEADERS = ("From", "Date", "Subject", "To")
 ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"}
 LONGEST_CONTENT_HEADER = 2_000
 
+_TITLE = re.compile(r"<title>[^<]*+</title>", re.IGNORECASE)
 _META_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset=[\"']?([\w-]++)", re.IGNORECASE)
 
 
@@ -99,7 +100,7 @@ class MessageParser:
             charset = meta[1].decode()
         text = decode_text(data, charset or self.encoding).replace("\r\n", "\n")
         if is_html:
-            text = html_lines(text, self.visible_text)
+            text = self.visible_text(_TITLE.sub("", text))
         elif _parameter(part, "format") == "flowed":
             text = unwrap_flowed(text, delete_space=_parameter(part, "delsp") == "yes")
         return text.rstrip().lstrip("\n")
