@@ -2,7 +2,7 @@
 
 from shiwake._util.cluster import on_cluster
 from shiwake.contracts.hookspecs import hookimpl
-from shiwake.contracts.presets import Preset, Survey
+from shiwake.contracts.presets import OptionalNormalizer, Preset, Survey
 from shiwake.contracts.protocols import (
     Classifier,
     Language,
@@ -84,6 +84,7 @@ __all__ = [
     "Morpheme",
     "Normalizer",
     "NotFittedError",
+    "OptionalNormalizer",
     "PluginError",
     "Preset",
     "Reader",

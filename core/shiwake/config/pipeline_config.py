@@ -14,10 +14,10 @@ from shiwake.config.component import (
 )
 from shiwake.config.factory import ComponentFactory, one_spec
 from shiwake.config.settings import STAGES, Settings
-from shiwake.config.specs import overlay, split_spec
+from shiwake.config.specs import list_specs, overlay, split_spec
 from shiwake.config.tokenizers import TokenizerConfig
 from shiwake.contracts.capabilities import VectorizerCapabilities
-from shiwake.contracts.presets import Preset, Spec, Survey
+from shiwake.contracts.presets import OptionalNormalizer, Preset, Spec, Survey
 from shiwake.data.schema import InputSchema
 from shiwake.errors import SettingsError
 
@@ -64,7 +64,8 @@ class PipelineConfig:
         if self.classifier().capabilities.takes != "rows":
             tokenizers = self.tokenizers.specs(self.tokenizers.codes())
         specs = map(split_spec, [*self.normalizer_specs(), *tokenizers.values()])
-        return key_of([*specs, *tokenizers, settings.random_state, settings.registry])
+        optional = [vars(each) for each in self.optional_normalizers]
+        return key_of([*specs, optional, *tokenizers, settings.random_state, settings.registry])
 
     @cached_property
     def vectorizers_key(self) -> Hashable:
@@ -114,6 +115,13 @@ class PipelineConfig:
 
     def normalizer_specs(self) -> list[Spec]:
         return self._overlay("normalizer", self.settings.normalizers, self.preset.normalizers)
+
+    @property
+    def optional_normalizers(self) -> Sequence[OptionalNormalizer]:
+        """There are none if the user named the normalizers."""
+        specs = list_specs(self.settings.normalizers)
+        left_to_preset = len(specs) == 1 and split_spec(specs[0])[0] is None
+        return self.preset.optional_normalizers if left_to_preset else ()
 
     def normalizers(self) -> list[NormalizerComponent]:
         return [self.factory.make("normalizer", spec) for spec in self.normalizer_specs()]

@@ -3,7 +3,7 @@
 A component declares one by having an attribute of the same name.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, Self
 
@@ -52,6 +52,9 @@ class TokenizerCapabilities(_PerLanguage):
 class NormalizerCapabilities(_PerLanguage):
     normalize_text: Callable[[str], str] | None = None
     normalize_token: Callable[[str], str | None] | None = None
+    fit_texts: Callable[[list[str]], object] | None = None
+    find_edits: Callable[[str], Iterable[tuple[int, int, str]]] | None = None
+    normalize_for_copies: Callable[[str], str] | None = None
 
 
 @dataclass(frozen=True)

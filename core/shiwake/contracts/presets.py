@@ -36,6 +36,20 @@ class Survey:
 
 
 @dataclass(frozen=True)
+class OptionalNormalizer:
+    """A text normalizer that goes before a preset's others, if held-out rows show that it helps.
+
+    Attributes:
+        purpose: A sentence on why it was proposed, which starts the note on what became of it.
+        trial_preset: The name of a quick preset, which is fitted with it and without it.
+    """
+
+    normalizer: Spec
+    purpose: str
+    trial_preset: str
+
+
+@dataclass(frozen=True)
 class Preset:
     """A whole pipeline, in the terms of `TextClassifier`'s parameters.
 
@@ -52,3 +66,4 @@ class Preset:
     notes: Sequence[str] = ()
     selector: Spec = None
     on_request: bool = False
+    optional_normalizers: Sequence[OptionalNormalizer] = ()

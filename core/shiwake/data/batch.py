@@ -1,12 +1,14 @@
 """What a vectorizer is given."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.copies.links import Copies
+from shiwake.data.copies.similarity import SURE
 from shiwake.data.fingerprints import fingerprints_of
 from shiwake.data.rows import Fields, take_fields
 from shiwake.data.tokens import Tokens
@@ -21,12 +23,16 @@ class Batch:
         texts: The texts after the text normalizers.
         raw_texts: The texts as given. Whatever a normalizer redacts is still in these.
         fields: For each field that a component names, its value in every row; None if missing.
+        normalize_for_copies: From the raw texts to those that show copies, if `texts` may not.
     """
 
     tokens: Tokens
     texts: list[str]
     raw_texts: list[str]
     fields: Fields = field(default_factory=dict)
+    normalize_for_copies: Callable[[list[str]], list[str]] | None = field(
+        default=None, repr=False, compare=False
+    )
     _fingerprints: Array | None = field(default=None, init=False, repr=False, compare=False)
     _copies: Copies | None = field(default=None, init=False, repr=False, compare=False)
 
@@ -49,10 +55,20 @@ class Batch:
 
     def copies(self, n_jobs: int | None) -> Copies:
         if self._copies is None:
-            self._copies = Copies.find(
-                self.texts, self.fingerprints, n_jobs, has_fields=bool(self.fields)
-            )
+            self._copies = self._find_copies(n_jobs)
         return self._copies
+
+    def _find_copies(self, n_jobs: int | None) -> Copies:
+        find = partial(Copies.find, n_jobs=n_jobs, has_fields=bool(self.fields))
+        copies = find(self.texts, self.fingerprints)
+        if not self.normalize_for_copies:
+            return copies
+        fuller = self.normalize_for_copies(self.raw_texts)
+        if fuller == self.texts:
+            return copies
+        # These links come second and are weaker, or one stock reply would join all its threads.
+        weaker = replace(copies, similarity=np.minimum(copies.similarity, SURE))
+        return Copies.union([find(fuller, fingerprints_of(fuller, self.fields)), weaker])
 
     def not_blank(self) -> Array:
         """1 for each row that has text or fields, and 0 for the others."""
@@ -65,4 +81,5 @@ class Batch:
             [self.texts[row] for row in positions],
             [self.raw_texts[row] for row in positions],
             take_fields(self.fields, positions),
+            self.normalize_for_copies,
         )

@@ -9,6 +9,7 @@ from shiwake.experiments.trials import Split, Trial
 from shiwake.model import TextClassifier
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache
+from shiwake.training.normalizers import fit_normalizers
 from shiwake.training.supervised import check_compatible
 
 
@@ -30,17 +31,18 @@ def plan(
         schema, rows = data.schemas[name], data.rows(name)
         for split in splits:
             training, test = views[schema, split]
+            holdout = data.holdout.take(split.train, nested=True)
             with naming_candidate(name):
                 # Presets adapt to the training rows, so each split may resolve differently.
                 config = PipelineConfig(model.settings, training.rows, training.n_classes)
                 pipeline = Pipeline.unfitted(config, schema)
                 check_compatible(pipeline, weighted=model.class_weight is not None)
                 cache = caches.setdefault((config.analyzer_key, tuple(rows)), StageCache(rows))
+                fit_normalizers(pipeline, config, cache, training, holdout)
                 cache.tokenize(pipeline, config, training.rows)
             # With no features to share, a candidate may as well have a worker to itself.
             features = config.vectorizers_key if pipeline.features.vectorizers else name
             key = split, schema, config.analyzer_key, features
-            holdout = data.holdout.take(split.train, nested=True)
             trial = trials.setdefault(key, Trial(split, schema, training, test, cache, holdout))
             trial.models[name] = model
             trial.costly |= pipeline.learners.costly

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from functools import cache
 from itertools import pairwise
 
@@ -12,11 +11,14 @@ import numpy as np
 from shiwake._util.arrays import Array, offsets_of
 from shiwake.config.component import NormalizerComponent
 from shiwake.data.tokens import Token
+from shiwake.errors import PluginError
+from shiwake.explaining.matching import matching_blocks
 from shiwake.pipeline.analysis import Analyzer
 
 LONGEST_CHARACTER_DIFF = 2_000
 # Markup is one piece, so that a word is not mistaken for the same word inside a tag.
 _PIECE = re.compile(r"(?is)<(?:script|style)\b[^<]*<[^<>]*>|<[^<>]*>|\w+|\s+|.")
+_TAG = re.compile(r"<[^<>@]*>")
 _HALF_WIDTH_VOICING = "ﾞﾟ"
 
 Origins = list[tuple[int, int]]
@@ -53,10 +55,27 @@ def trace(text: str, normalizers: Sequence[NormalizerComponent]) -> Array:
         if not (before and text):
             origins = np.zeros((len(text), 2), np.int64)
         elif text != before:
-            step = _by_character(before, text, normalize) or _by_diff(before, text)
+            if normalizer.capabilities.find_edits:
+                step = _by_edits(before, text, normalizer)
+            else:
+                step = _by_character(before, text, normalize) or _by_diff(before, text)
             starts, ends = np.array(step).T
             last = len(before) - 1
             origins = np.c_[origins[starts.clip(0, last), 0], origins[(ends - 1).clip(0, last), 1]]
+    return origins
+
+
+def _by_edits(before: str, after: str, normalizer: NormalizerComponent) -> Origins:
+    """Exact origins, from the spans that the normalizer says it replaced."""
+    origins: Origins = []
+    pieces, done, end_of_text = [], 0, (len(before), len(before), "")
+    for start, end, new in [*normalizer.instance.find_edits(before), end_of_text]:
+        origins += pairwise(range(done, start + 1))
+        origins += [(start, end)] * len(new)
+        pieces += before[done:start], new
+        done = end
+    if "".join(pieces) != after or len(origins) != len(after):
+        raise PluginError(f"The edits of the {normalizer} do not give its normalized text.")
     return origins
 
 
@@ -82,7 +101,9 @@ def _by_diff(before: str, after: str) -> Origins:
     for same, start, end, new in _diff(_PIECE.findall(before), _PIECE.findall(after), 1):
         parts = [(same, 0, end - start, new)]
         if not same and end - start + len(new) < LONGEST_CHARACTER_DIFF:
-            parts = list(_diff(before[start:end], new, 2))
+            by_character = list(_diff(before[start:end], new, 2))
+            if not _is_placeholder(before[start:end], new, by_character):
+                parts = by_character
         for same, first, last, characters in parts:
             if same:
                 origins += pairwise(range(start + first, start + last + 1))
@@ -91,13 +112,19 @@ def _by_diff(before: str, after: str) -> Origins:
     return origins
 
 
+def _is_placeholder(old: str, new: str, parts: list[tuple[bool, int, int, str]]) -> bool:
+    """Whether one word stands for a whole span, and shares letters with it only by chance."""
+    has_own_letters = any(characters.strip() for same, *_, characters in parts if not same)
+    return has_own_letters and len(new.split()) == 1 and not _TAG.search(old)
+
+
 def _diff(
     old: Sequence[str], new: Sequence[str], shortest: int
 ) -> Iterator[tuple[bool, int, int, str]]:
     """Segments of `old`: whether it is unchanged, its start and end, and what it became."""
     offsets = offsets_of(list(map(len, old))).tolist()
     old_done = new_done = 0
-    for old_start, new_start, size in SequenceMatcher(None, old, new).get_matching_blocks():
+    for old_start, new_start, size in matching_blocks(old, new):
         if 0 < size < shortest:  # A lone shared letter is chance.
             continue
         yield False, offsets[old_done], offsets[old_start], "".join(new[new_done:new_start])

@@ -1,9 +1,10 @@
 """From texts to a batch of normalized tokens."""
 
+import copy
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -56,12 +57,14 @@ class Analyzer:
 
     Attributes:
         unused: The languages that no training text was in, and that a model file leaves out.
+        adapted: The normalizers that were chosen for the training rows, or learned from them.
     """
 
     normalizers: list[NormalizerComponent]
     tokenizers: dict[str, TokenizerComponent]
     router: Router
     unused: Set[str] = frozenset()
+    adapted: tuple[NormalizerComponent, ...] = ()
 
     @classmethod
     def from_config(cls, config: PipelineConfig, classifier: ClassifierComponent) -> Self:
@@ -87,6 +90,21 @@ class Analyzer:
             code: Route(tokenizer, tuple(n for n in by_token if n.capabilities.serves(code)))
             for code, tokenizer in self.tokenizers.items()
         }
+
+    def with_fitted_normalizers(
+        self, texts: list[str], first: Sequence[NormalizerComponent] = ()
+    ) -> Self:
+        """With more normalizers `first`. Each learns from the texts as it will be given them."""
+        normalizers, adapted, applied = [*first, *self.normalizers], [*first], 0
+        for index, normalizer in enumerate(normalizers):
+            if normalizer.capabilities.fit_texts:
+                texts, applied = _normalize(normalizers[applied:index], texts), index
+                # The user's own object stays unfitted.
+                fitted = replace(normalizer, instance=copy.deepcopy(normalizer.instance))
+                fitted.learn("fit_texts", list(texts))
+                normalizers[index] = fitted
+                adapted.append(fitted)
+        return replace(self, normalizers=normalizers, adapted=tuple(adapted))
 
     def fitted(self, texts: list[str], providers: Set[str | None], *, incremental: bool) -> Self:
         """Adapt the routing to normalized training texts.
@@ -127,14 +145,15 @@ class Analyzer:
 
     def analyze(self, rows: Rows, n_jobs: int | None = 1, memo: Memo | None = None) -> Batch:
         texts = self.normalize(rows)
-        return Batch(self.tokenize(texts, n_jobs, memo), texts, rows, rows.fields)
+        return self.batch(self.tokenize(texts, n_jobs, memo), texts, rows)
+
+    def batch(self, tokens: Tokens, texts: list[str], rows: Rows) -> Batch:
+        differ = any(each.capabilities.normalize_for_copies for each in self.text_normalizers)
+        for_copies = partial(_normalize, self.normalizers, for_copies=True) if differ else None
+        return Batch(tokens, texts, rows, rows.fields, for_copies)
 
     def normalize(self, texts: list[str]) -> list[str]:
-        for normalizer in self.text_normalizers:
-            texts = list(map(normalizer.instance.normalize_text, texts))
-            if not all(isinstance(text, str) for text in texts):
-                raise PluginError(f"The {normalizer} gave something other than a string.")
-        return texts
+        return _normalize(self.text_normalizers, texts)
 
     def tokenize(self, texts: list[str], n_jobs: int | None, memo: Memo | None = None) -> Tokens:
         if not self.tokenizers:
@@ -151,3 +170,15 @@ class Analyzer:
             for code, its_rows in rows.items()
         ]
         return Tokens.concatenate(parts).take(np.argsort(np.concatenate(list(rows.values()))))
+
+
+def _normalize(
+    normalizers: Sequence[NormalizerComponent], texts: list[str], *, for_copies: bool = False
+) -> list[str]:
+    for normalizer in normalizers:
+        can = normalizer.capabilities
+        if normalize := (can.normalize_for_copies if for_copies else None) or can.normalize_text:
+            texts = list(map(normalize, texts))
+            if not all(isinstance(text, str) for text in texts):
+                raise PluginError(f"The {normalizer} gave something other than a string.")
+    return texts

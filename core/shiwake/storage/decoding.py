@@ -30,7 +30,7 @@ from shiwake.pipeline.pipeline import Pipeline
 from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.routing import Router
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
-from shiwake.storage.encoding import DEFAULTS, goes_through_skops
+from shiwake.storage.encoding import DEFAULTS, goes_through_skops, learns
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
@@ -176,7 +176,7 @@ class Decoder:
             return replace(component, instance=self._estimator(record["estimator"], own_type))
         if fitted and isinstance(instance, Stateful):
             instance.set_state(self.decode(record["state"]))
-        elif fitted and hasattr(instance, "fit"):
+        elif fitted and learns(instance):
             vars(instance).update(self.decode(record["attributes"]))
         return component
 

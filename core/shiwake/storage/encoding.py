@@ -145,7 +145,7 @@ class Encoder:
             return record
         if isinstance(instance, Stateful):
             return record | {"state": self.encode(instance.get_state())}
-        if hasattr(instance, "fit"):
+        if learns(instance):
             return record | {"attributes": self._attributes(component)}
         return record
 
@@ -183,6 +183,10 @@ class Encoder:
         from shiwake.storage.foreign import dump_estimator
 
         return {"$": "estimator", "file": self._add_member(dump_estimator(estimator), "skops")}
+
+
+def learns(instance: Any) -> bool:
+    return hasattr(instance, "fit") or hasattr(instance, "fit_texts")
 
 
 def goes_through_skops(instance: Any) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shiwake.testing import behaviour, learners, readers, tokenizers
+from shiwake.testing import behaviour, learners, normalizers, readers, tokenizers
 from shiwake.testing.outcomes import Check, Outcome
 from shiwake.testing.subjects import (
     ModelSubject,
@@ -42,6 +42,12 @@ _COMMON = [
 _SAVED = [*_COMMON, behaviour.save_and_load]
 _LEARNING = [*_SAVED, behaviour.odd_training_text]
 
+_NORMALIZER = [
+    *_SAVED,
+    normalizers.odd_training_text,
+    normalizers.fit_texts,
+    normalizers.find_edits,
+]
 _VECTORIZER = [
     *_LEARNING,
     learners.multilabel,
@@ -66,7 +72,7 @@ _READER = [behaviour.spelling, readers.odd_files, readers.recognize, readers.rea
 
 SUITES = {
     "tokenizer": Suite(TokenizerSubject, [*_SAVED, tokenizers.spans, tokenizers.tokenize_batch]),
-    "normalizer": Suite(NormalizerSubject, _SAVED),
+    "normalizer": Suite(NormalizerSubject, _NORMALIZER),
     "vectorizer": Suite(VectorizerSubject, _VECTORIZER),
     "selector": Suite(ModelSubject, [*_LEARNING, learners.multilabel, learners.dense_features]),
     "classifier": Suite(ModelSubject, _CLASSIFIER),

@@ -38,6 +38,9 @@ class StageCache:
     def copy(self) -> "StageCache":
         return StageCache(self.corpus, dict(self.results))
 
+    def fit_normalizers(self, config: PipelineConfig, rows: Rows, fit: Callable[[], T]) -> T:
+        return self._get(("normalizers", config.analyzer_key, Identity(rows)), fit)
+
     def tokenize(
         self, pipeline: Pipeline, config: PipelineConfig, rows: Rows
     ) -> tuple[list[str], Tokens]:
@@ -45,7 +48,8 @@ class StageCache:
 
         A pipeline that has learned nothing yet first adapts its routing to the rows.
         """
-        key, analyzer = config.analyzer_key, pipeline.analyzer
+        analyzer = pipeline.analyzer
+        key = config.analyzer_key, analyzer.adapted
         texts = self._get(("texts", key), partial(analyzer.normalize, self.corpus or rows))
         if not pipeline.rows:
             learners = pipeline.learners
@@ -63,11 +67,11 @@ class StageCache:
     def analyze(self, pipeline: Pipeline, config: PipelineConfig, rows: Rows) -> Batch:
         texts, tokens = self.tokenize(pipeline, config, rows)
         if self.corpus is None:
-            return Batch(tokens, texts, rows, rows.fields)
+            return pipeline.analyzer.batch(tokens, texts, rows)
         return self._get(
             ("batch", Identity(tokens), Identity(rows)),
-            lambda: Batch(
-                tokens.take(self._positions(rows)), self._take(texts, rows), rows, rows.fields
+            lambda: pipeline.analyzer.batch(
+                tokens.take(self._positions(rows)), self._take(texts, rows), rows
             ),
         )
 

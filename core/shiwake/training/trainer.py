@@ -1,6 +1,7 @@
 """The one function that trains."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from shiwake.training.cross_validation import (
     CrossValidation,
     score_validation,
 )
+from shiwake.training.normalizers import fit_normalizers
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.streaming import fit_stream
 from shiwake.training.supervised import check_compatible
@@ -54,8 +56,13 @@ def train(
     config = PipelineConfig(settings, rows, n_classes)
     pipeline = resume or Pipeline.unfitted(config, schema.fitted(rows))
     if isinstance(data, Rows):
+        fit_normalizers(pipeline, config, cache, data, holdout)
         return _fit_unsupervised(pipeline, config, cache, data)
     if isinstance(data, Stream):
+        if not resume:  # Later chunks must be normalized as the first was, so it alone decides.
+            first = next(chunks := iter(data.chunks))
+            fit_normalizers(pipeline, config, cache, first, Holdout())
+            data = replace(data, chunks=chain([first], chunks))
         fit_stream(pipeline, data, settings, holdout)
         return pipeline
     return _fit_supervised(pipeline, config, cache, data, holdout)
@@ -74,6 +81,7 @@ def _fit_supervised(
     check_compatible(pipeline, weighted=weights is not None)
     limit = None if settings.max_size is None else parse_size(settings.max_size)
     validation = holdout.validation and TrainingSet.of(pipeline.schema, *holdout.validation)
+    fit_normalizers(pipeline, config, cache, data, holdout)
     batch = cache.analyze(pipeline, config, data.rows)
     pipeline.form, pipeline.classes = targets.form, targets.classes
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import shiwake
+from shiwake_plugins.presets.mail import optional_clean_up
 
 JANOME_LIMIT = 500_000
 """Past this many characters of Japanese, Janome takes long and adds nothing to characters."""
@@ -99,7 +100,8 @@ def streaming(survey: shiwake.Survey) -> shiwake.Preset:
         blocks = [{"ngram_range": (1, 3), "edges": True}]
     options = {"sublinear_tf": True, "n_features": 2**22, "track_scripts": True}
     hashed = [("hashing", block | options) for block in blocks]
-    return shiwake.Preset({"und": _WORDS}, ["nfkc", "lowercase"], hashed, "arow")
+    preset = shiwake.Preset({"und": _WORDS}, ["nfkc", "lowercase"], hashed, "arow")
+    return replace(preset, optional_normalizers=optional_clean_up(survey))
 
 
 def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Preset:
@@ -107,10 +109,12 @@ def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Prese
     normalizers = ["nfkc"] if cased else ["nfkc", "lowercase"]
     if not _takes_wide_features(survey):
         # Wide features would slow other classifiers down, and suit few of them.
-        return shiwake.Preset({"und": "words"}, normalizers, "tfidf", "nbsvm")
-    blocks, note = _features(corpus, survey.classes)
-    notes = [] if "vectorizer" in survey.chosen else [note]
-    return shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
+        preset = shiwake.Preset({"und": "words"}, normalizers, "tfidf", "nbsvm")
+    else:
+        blocks, note = _features(corpus, survey.classes)
+        notes = [] if "vectorizer" in survey.chosen else [note]
+        preset = shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
+    return replace(preset, optional_normalizers=optional_clean_up(survey))
 
 
 def _takes_wide_features(survey: shiwake.Survey) -> bool:
