@@ -1,5 +1,6 @@
 """The checks of the optional methods of text normalizers."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 from shiwake.explaining.alignment import trace
@@ -19,7 +20,7 @@ odd_training_text = replace(
 )
 def fit_texts(subject: ModelSubject) -> None:
     rows, questions = subject.examples.rows, subject.examples.questions
-    once, twice = subject.make().instance, subject.make().instance
+    once, twice = (deepcopy(subject.make().instance) for _ in range(2))
     for text in questions:  # `analyze` does this on a model that is not fitted.
         require(isinstance(once.normalize_text(text), str), "Before it learns, it gives no text")
     twice.fit_texts([f"{text}\n{each}" for text in questions for each in questions])

@@ -12,6 +12,9 @@ from shiwake_plugins.mail.history import Span
 
 WORD = 3
 """The size of a word. In a script without spaces, that of a character is 1."""
+LONGEST_BOILERPLATE = 400
+EDGE = 10_000
+"""A very long text is split only so far from each end, since boilerplate is not in its middle."""
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff々〇ぁ-ヺー㐀-鿿ｦ-ﾟ"
 _STOPS, _WIDE_STOPS = ".!?,;:|،؟।", "。、！？，；：｜"
@@ -19,13 +22,18 @@ _STOPS, _WIDE_STOPS = ".!?,;:|،؟।", "。、！？，；：｜"
 # none between its words.
 _CLAUSE = re.compile(
     rf"(?=[^\s>＞])(?:[^\s{_STOPS}{_WIDE_STOPS}]++|[{_STOPS}]++(?=[^\s{_UNSPACED}])"
-    rf"|(?<![{_UNSPACED}]) (?=[^\s{_UNSPACED}])| (?=[a-z])|(?<=[a-z]) (?=\S)"
+    rf"|: (?=\d)|：(?=\d)|(?<![{_UNSPACED}]) (?=[^\s{_UNSPACED}])| (?=[a-z])|(?<=[a-z]) (?=\S)"
     rf"|(?<=[^\n]{{50}})\r?\n(?=[a-z]))*+[{_STOPS}{_WIDE_STOPS}]*+"
 )
 _TERM = re.compile(rf"([{_UNSPACED}]++)|(\w[^\s{_UNSPACED}]*+)")
 _CONTACT = re.compile(r"[\d@＠]|[.．]\w")
 _KANJI_NUMBER = re.compile("[〇零一二三四五六七八九]{2,}")
-_CODE = re.compile(r"\b[A-Z]{1,4}-?\d{2,6}\b(?!-\d)", re.ASCII)
+_CODE = re.compile(
+    r"(?a)(?:\b[A-Za-z]{1,4}-?|(?i:error|code|status|エラー|コード)[ :：]{1,2})"
+    r"\d{2,6}\b(?![-@.]\w)"
+    r"|\b0x[\dA-Fa-f]{2}"
+)
+_DIGIT = re.compile(r"\d")
 _DASHES = "--", "—"
 _HIRAGANA = re.compile("[ぁ-ん]")
 _PUNCTUATION = _STOPS + _WIDE_STOPS + "\"'()<>[]*¡¿-–—＞ "
@@ -37,17 +45,19 @@ class Clause(NamedTuple):
     Attributes:
         pattern: A hash of its words, with a placeholder for each name, number and address.
         terms: The size of each word or pair of characters, by its hash. That of a name is 0.
+        is_formula: Whether it is a greeting or a closing.
+        must_stay: Whether it has an error or product code, or is too long to be boilerplate.
     """
 
     pattern: int
     terms: dict[int, int]
     size: int
     hiragana: int
-    is_greeting: bool
+    is_formula: bool
     is_closing: bool
     is_sentence: bool
     is_label: bool
-    has_code: bool
+    must_stay: bool
 
     @classmethod
     def of(cls, text: str) -> "Clause":
@@ -66,16 +76,17 @@ class Clause(NamedTuple):
             if [form] != words[-1:]:
                 words.append(form)
         bare, size = text.strip(_PUNCTUATION), sum(terms.values())
+        closes = bool(formulas.CLOSING.fullmatch(bare)) or (text.startswith(_DASHES) and not size)
         return cls(
             _hash(" ".join(words)),
             terms,
             size,
             len(_HIRAGANA.findall(text)),
-            bool(formulas.GREETING.fullmatch(bare)),
-            bool(formulas.CLOSING.fullmatch(bare)) or (text.startswith(_DASHES) and not size),
+            closes or bool(formulas.GREETING.fullmatch(bare)),
+            closes,
             text[-1] in ".!?。！？",
             text[-1] in ":：",
-            bool(_CODE.search(text)),
+            len(text) >= LONGEST_BOILERPLATE or bool(_DIGIT.search(text) and _CODE.search(text)),
         )
 
 
@@ -92,6 +103,10 @@ def split_clauses(text: str, spans: list[Span]) -> Iterator[Span]:
 
 
 def _split(text: str, start: int, end: int) -> Iterator[Span]:
+    if end - start > 3 * EDGE:
+        yield from _split(text, start, start + EDGE)
+        yield start + EDGE, end - EDGE
+        start = end - EDGE
     for cut in [*(x.start() for x in formulas.RUN_ON_CLOSING.finditer(text, start, end)), end]:
         yield from map(re.Match.span, _CLAUSE.finditer(text, start, cut))
         start = cut

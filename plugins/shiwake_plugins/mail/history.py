@@ -31,7 +31,7 @@ _INLINE_QUOTE = re.compile(r"[:：.!?。？！][ \u3000]{1,4}+[>＞]|[:：。][>
 _INLINE_OPENING = re.compile(r"(?:(?=.{0,100}?\d)(?:(?!  )[^.!?。]){1,100}?[:：] ?)?[>＞](?!From )")
 _LOST_BLANK_LINE = re.compile(r"[^>＞\s] {2,}+(?=[^>＞])")
 _FORWARD = re.compile(r"(?i)forward|weitergeleitet|transféré|reenviado|転送|转发|전달")
-_FORWARD_SUBJECT = re.compile(r"(?i)\s{0,9}(?:fwd?|転送) ?[:：]")
+_FORWARD_SUBJECT = re.compile(r"(?i)\s{0,9}(?:fwd?|wg|tr|rv|enc|転送|转发) ?[:：]")
 _FIELD = re.compile(rf"(?:{_OTHER}|{_SUBJECT}){_COLON}")
 _TITLES = (
     "original message|forwarded message|forwarded by [^\n-]{1,80}|reply message|元のメッセージ|"
@@ -44,8 +44,8 @@ _HEADER = re.compile(
       (?P<title>--(?<!---)-{{0,40}}+[ ]?(?i-x:{_TITLES})[ ]?-{{2,40}}+
         | Begin[ ]forwarded[ ]message: | 転送されたメッセージ[:：])
     | (?P<fields>(?-x:{_FROM}){_COLON}
-        (?s:.{{1,500}}?(?:{_SUBJECT}){_COLON}
-          | .{{1,200}}?(?-x:{_OTHER}){_COLON}{_LAST_FIELDS}))
+        (?s:(?:(?!From:).){{1,500}}?(?:{_SUBJECT}){_COLON}
+          | (?:(?!From:).){{1,200}}?(?-x:{_OTHER}){_COLON}{_LAST_FIELDS}))
     | (?P<attribution>
         On[ ](?:\d|Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)
           (?:(?![.!?][ ]On[ ])[^\n]|\n(?!\n)){{1,160}}?\swrote:
@@ -100,8 +100,6 @@ def _add_unquoted(
     text: str, start: int, end: int, messages: list[list[Span]], *, forwarding: bool
 ) -> None:
     """Add this span to the last message, or to a new one after each header of a reply."""
-    if end < len(text):
-        end = _before_attribution(text, start, end)
     for header in _headers(text, start, end):
         if header.start() < start:
             continue
@@ -112,6 +110,8 @@ def _add_unquoted(
         if not forwarding and messages[-1] and _VISIBLE.search(text, header.end(), end):
             messages.append([])
         start = header.end()
+    if end < len(text):
+        end = _before_attribution(text, start, end)
     if start < end:
         messages[-1].append((start, end))
 

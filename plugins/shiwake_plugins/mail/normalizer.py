@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from shiwake.plugin import checked_array
-from shiwake_plugins.mail.clauses import WORD, Clause, split_clauses
+from shiwake_plugins.mail.clauses import LONGEST_BOILERPLATE, WORD, Clause, split_clauses
 from shiwake_plugins.mail.history import Span, split_messages
 from shiwake_plugins.mail.learning import Boilerplate
 
@@ -17,7 +17,7 @@ MOST_TEXTS, MOST_CLAUSES = 5_000, 100_000
 """It learns from a sample of this size."""
 LONGEST_NAME, LONGEST_TITLE = WORD, 3 * WORD
 LONGEST_JAPANESE_TITLE, MOST_HIRAGANA = 24, 2
-LONGEST_BOILERPLATE, LONGEST_RUN_ON = 400, 60
+LONGEST_RUN_ON = 60
 
 _CAPITALIZED = re.compile(r" (?=[A-ZÀ-ÞΑ-ΩА-Я][^\W\d])")
 # Most clauses of most mail have been seen before.
@@ -33,7 +33,7 @@ class MailNormalizer:
         for text in Random(0).sample(distinct, min(len(distinct), MOST_TEXTS)):
             own = next(filter(None, split_messages(text)), [])
             clauses = [clause for _, clause in _read_clauses(text, own)]
-            messages.append([x for x in clauses if not (x.is_greeting or x.is_closing)])
+            messages.append([x for x in clauses if not x.is_formula])
             if (room := room - len(clauses)) < 0:
                 break
         self._boilerplate = Boilerplate.learn(messages)
@@ -65,17 +65,18 @@ class MailNormalizer:
     def _kept(self, text: str) -> list[Span]:
         """The own words of the first message that has any, or else the whole text."""
         for message in split_messages(text):
-            if spans := self._own_words(text, message):
+            spans = self._own_words(text, message)
+            if any(text[start:end].strip() for start, end in spans):
                 return spans
         return [(0, len(text))]
 
     def _own_words(self, text: str, message: list[Span]) -> list[Span]:
         learned, clauses = self._boilerplate, _read_clauses(text, message)
         sizes = {
-            index: (clause.has_code or not learned.marks(clause), learned.own_size(clause))
+            index: (clause.must_stay or not learned.marks(clause), learned.own_size(clause))
             for index, (_, clause) in enumerate(clauses)
-            if not (clause.is_greeting or clause.is_closing)
-            and (clause.has_code or (clause.terms and clause.pattern not in learned.patterns))
+            if clause.must_stay
+            or (clause.terms and not (clause.is_formula or clause.pattern in learned.patterns))
         }
         if not sizes:
             return []
@@ -124,12 +125,12 @@ def _read_clauses(text: str, message: list[Span]) -> list[tuple[Span, Clause]]:
 def _is_name(clause: Clause) -> bool:
     """Capitalized words, or a few characters."""
     few_characters = clause.size <= LONGEST_NAME and WORD not in clause.terms.values()
-    return few_characters and not (clause.hiragana or clause.has_code)
+    return few_characters and not (clause.hiragana or clause.must_stay)
 
 
 def _is_title(clause: Clause) -> bool:
     """Whether it could be a line of a signature."""
-    if clause.has_code or (clause.is_sentence and clause.size):
+    if clause.must_stay or (clause.is_sentence and clause.size):
         return False
     if WORD in clause.terms.values():
         return clause.size <= LONGEST_TITLE
