@@ -68,7 +68,8 @@ def trace(text: str, normalizers: Sequence[NormalizerComponent]) -> Array:
 def _by_edits(before: str, after: str, normalizer: NormalizerComponent) -> Origins:
     """Exact origins, from the spans that the normalizer says it replaced."""
     origins: Origins = []
-    pieces, done, end_of_text = [], 0, (len(before), len(before), "")
+    pieces: list[str] = []
+    done, end_of_text = 0, (len(before), len(before), "")
     for start, end, new in [*normalizer.instance.find_edits(before), end_of_text]:
         origins += pairwise(range(done, start + 1))
         origins += [(start, end)] * len(new)

@@ -142,7 +142,8 @@ def _separator(gap: str) -> str:
 
 
 def _joined(text: str, spans: list[Span]) -> str:
-    pieces, done = [], spans[0][0] if spans else 0
+    pieces: list[str] = []
+    done = spans[0][0] if spans else 0
     for start, end in spans:
         pieces += _separator(text[done:start]), text[start:end]
         done = end
