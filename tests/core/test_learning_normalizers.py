@@ -26,17 +26,6 @@ class CommonestWord:
         return " ".join(word for word in text.split() if word != self.word)
 
 
-class Faulty(CommonestWord):
-    def fit_texts(self, texts):
-        self.word += str(len(texts))
-
-    def normalize_text(self, text):
-        return text + self.word
-
-    def find_edits(self, text):
-        return []
-
-
 def request(label, random):
     words = [f"{label}{random.choice('abcdef')}"]
     words += ["".join(random.choices("bdfgklmnprst", k=5)) for _ in range(4)]
@@ -68,11 +57,6 @@ def test_it_learns_from_what_earlier_normalizers_give_and_the_users_object_does_
 def test_it_is_checked_and_saved():
     outcomes = {each.check: each.status for each in run_checks(CommonestWord(), kind="normalizer")}
     assert {outcomes[x] for x in ("fit_texts", "odd training text", "save and load")} == {"passed"}
-
-
-def test_the_checks_find_what_is_left_from_an_earlier_fit_and_wrong_edits():
-    outcomes = run_checks(Faulty(), kind="normalizer")
-    assert {x.check for x in outcomes if x.status == "failed"} == {"fit_texts", "find_edits"}
 
 
 def test_each_fold_of_a_comparison_learns_from_its_own_training_rows():

@@ -32,6 +32,8 @@ BROKEN = [
     ("Backwards", "spans", "is not in .*shiwake.Token"),
     ("ByteSpans", "spans", "not within .*count characters"),
     ("Hasty", "tokenize_batch", "the very tokens that tokenize does"),
+    ("Accumulating", "fit_texts", "learned from other texts before"),
+    ("NoEdits", "find_edits", "do not give its normalized text"),
     ("Negative", "signed", "Declare signed = True"),
     ("Peeking", "uses_labels", "Remove uses_labels = False"),
     ("Restarting", "incremental", "must equal one fit"),
