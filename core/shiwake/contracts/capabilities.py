@@ -56,6 +56,9 @@ class NormalizerCapabilities(_PerLanguage):
     normalize_text: Callable[[str], str] | None = None
     normalize_token: Callable[[str], str | None] | None = None
     find_contact_details: Callable[[str], Iterable[ContactDetail]] | None = None
+    fit_texts: Callable[[list[str]], object] | None = None
+    find_edits: Callable[[str], Iterable[tuple[int, int, str]]] | None = None
+    normalize_for_copies: Callable[[str], str] | None = None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,9 @@ class Mask:
             return text
         return _replace(text, _spaced(text, _find_details(text, candidates)))
 
+    def find_edits(self, text: str) -> Iterator[Span]:
+        return _spaced(text, self.find_contact_details(text))
+
     def find_contact_details(self, text: str) -> list[Span]:
         return list(_find_details(text, find_candidates(text)))
 
