@@ -31,6 +31,9 @@ MAILS = [
     f"{REQUEST}\n\nFeladó: k@a.example\nKüldve: 10:02\nCímzett: Al\nTárgy: Csomag\n\n{OLD}",
     f"{REQUEST}\n-- \nAl Bor, who sells the best socks in town.",
     f"{REQUEST}\n\nSent from my phone\n\n{DISCLAIMER}",
+    f"{REQUEST}\n\nAm 3.03.26 um 10:12 schrieb k@a.example:\n{OLD}",
+    f"{REQUEST}\n\n---- On Tue, 3 Mar 2026 10:12:00 Kim <k@a.example> wrote ----\n{OLD}",
+    f"{REQUEST}\n\nKim/Corp@Notes wrote on 03/21/2026 09:12:01 AM:\n\n{OLD}",
     f"{REQUEST}\r\n\r\n{OUTLOOK}{OLD}".replace("\n", "\r\n"),
 ]
 JAPANESE_MAILS = [
@@ -193,3 +196,37 @@ def test_time_grows_with_the_length(piece):
         return time.process_time() - start
 
     assert seconds(60_000) < 30 * seconds(6_000) + 0.05
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        f"Question\n{OUTLOOK}",
+        f"RE: Question\nFYI\n\n-----Original Message-----\n{OUTLOOK}",
+        f"[EXT] RE: FW: Question\nCan you take this?\n\n{OUTLOOK}",
+        "Question\nBegin forwarded message:\n\n> ",
+    ],
+)
+def test_what_is_forwarded_under_a_subject_stays(start):
+    assert MailNormalizer().normalize_text(start + REQUEST).endswith(REQUEST)
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "From: savings\nTo: current\nDate: 4 May\n",
+        "On Monday your agent wrote:\n",
+        "--\n",
+        "Thanks. It was the blue one\n",
+    ],
+)
+def test_a_request_goes_on_past_what_only_looks_like_its_end(middle):
+    last = "and I paid twice" if "Thanks" in middle else "Please reverse it and refund the fee."
+    assert MailNormalizer().normalize_text(f"My transfer failed.\n{middle}{last}").endswith(last)
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000", "  ", "\n"])
+def test_no_piece_of_a_number_gets_past_the_mask(space):
+    model = shiwake.TextClassifier("fast", normalizers=["mail", "nfkc", "mask"])
+    tokens = model.analyze(f"電話は020 7946{space}0958です。返金してください。")
+    assert not any(map(str.isdigit, "".join(tokens)))

@@ -68,7 +68,8 @@ def audit(
     added["row"] = list(listing.row_numbers)
     several, for_review = len(set(data.files)) > 1, writer.path or writer.format_name == "csv"
     if several or for_review:
-        added["file"] = list(listing.files)
+        # Mail and folders have a column of that name.
+        added["source_file" if "file" in data.columns else "file"] = list(listing.files)
     if any(data.sheets):
         added["sheet"] = list(listing.sheets)
     if for_review:

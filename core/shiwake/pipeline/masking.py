@@ -43,7 +43,8 @@ class Masker:
 
     def unused_by(self, analyzer: Analyzer) -> list[NormalizerComponent]:
         """Those of its normalizers whose details may be in the analyzer's texts."""
-        used = {type(each.instance) for each in analyzer.normalizers}
+        # A later normalizer may bring a detail to light, as one that decodes HTML does.
+        used = {type(each.instance) for each in analyzer.text_normalizers[-1:]}
         return [each for each in self.normalizers if type(each.instance) not in used]
 
 
@@ -54,7 +55,7 @@ def warn_of_details(analyzer: Analyzer, texts: list[str], registry: Registry) ->
             warnings.warn(
                 "The training texts hold contact details, such as mail addresses or phone numbers, "
                 "and this model's normalizers leave them in, so a saved model can give them away. "
-                f"To keep them out, train anew with {normalizer.name!r} among the normalizers.",
+                f"To keep them out, train anew with {normalizer.name!r} as the last normalizer.",
                 ShiwakeWarning,
                 stacklevel=2,
             )

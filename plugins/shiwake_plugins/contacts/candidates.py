@@ -14,7 +14,7 @@ _KANJI_DIGITS = "〇一二三四五六七八九"
 _HYPHEN_LOOKALIKES = "ー−─━"
 _DOT_LOOKALIKES = "・·"
 # Python takes these for letters: long vowel marks, and the Hangul fillers, which are invisible.
-_GAP = r"[\Wーｰ\u115f\u1160\u3164\uffa0]*+"
+_GAP = r"[\W_ーｰ\u115f\u1160\u3164\uffa0]*+"
 # Two patterns, since `re` is fastest where a pattern starts with a fixed character.
 _SPELLED_AT = re.compile(r"\([aA][tT]\)"), re.compile(r"\[[aA][tT]]")
 _SIGN_BYTES = b"@%(["

@@ -12,7 +12,9 @@ _FLAGS = re.VERBOSE | re.ASCII
 _YEAR, _MONTH, _DAY = r"(?:1[5-9]|20)\d\d", r"(?:1[0-2]|0?[1-9])", r"(?:3[01]|[12]\d|0?[1-9])"
 _DATE = rf"""(?: {_YEAR}[-./]{_MONTH}[-./]{_DAY} | {_DAY}[-./]{_DAY}[-./]{_YEAR}
     | {_DAY}/{_DAY}/\d\d )"""
-_CONTACT_LABEL = r"(?:tel|fax|ph|phone|mob|mobile|cell|call|acct|account|card|iban|id|no|nr)"
+_CONTACT_LABEL = (
+    r"(?:tel|fax|ph|phone|mob|mobile|cell|call|acct|account|card|iban|id|no|nr|ssn|contact)"
+)
 _CURRENCY_SIGN = r"[$¢£¥₠-⃀]"
 _CURRENCY_CODE = r"(?:usd|eur|gbp|jpy|cny|krw|inr|chf|cad|aud)"
 
@@ -23,7 +25,9 @@ _CERTAIN = re.compile(
       | (?<!\d-) \d\d?:[0-5]\d (?::\d\d(?:\.\d{{1,9}})?)? (?:-\d\d?:\d\d|[ ]?[-+]\d\d:?[03]0)?
         (?!\d|-\d{{3}})
       | 0x[\da-f]{{1,16}}+ (?!\d)
-      | (?!{_CONTACT_LABEL}\d) (?:[a-z]++\d{{1,{MAX_CODE_DIGITS}}}+){{1,16}}+ (?![-.(]?\d)
+      | (?!{_CONTACT_LABEL}\d)
+        (?:(?:[a-z]{{1,3}}+\d{{1,{MAX_CODE_DIGITS}}}+|[a-z]++\d{{1,6}}+)(?!\d)){{1,16}}+
+        (?![-.(]?\d)
     )""",
     _FLAGS,
 )
@@ -52,15 +56,18 @@ _CURRENCY_AFTER = re.compile(
 )
 # "ー" has become a hyphen.
 _CODE_LABEL = re.compile(
-    r"""(?: \b(?:err|error|errno|hresult|sku|isbn|ean|jan|upc|model|part|p/n|version|ver|v|build)
-        (?:[ ](?:code|number|no))? | \b(?:product|item)[ ]code
+    r"""(?: \b(?:err|error|errno|hresult|sku|isbn|ean|upc|model|part|p/n|version|ver|build)
+        (?:[ ](?:code|number|no))? | \b(?:product|item|jan)[ ]code | janコ-ド
       | エラ-(?:コ-ド|番号)? | [商製]品(?:コ-ド|番号) | [型品]番 | バ-ジョン
     ) [-_ :#.=は]{,3}\Z""",
     _FLAGS,
 )
 _LETTERS_BEFORE = re.compile(rf"(?<![a-z])(?!{_CONTACT_LABEL}[-_]?\Z)[a-z]+[-_]?\Z", _FLAGS)
 _SHORT_GROUPS = re.compile(r"\d{1,6}(?:[-.]\d{1,6})+", _FLAGS)
-_DIALLED = re.compile(r"[+(] | 0\d{1,4}[-. ]\d+[-. ] | \d{3}[-. ]\d{3}[-. ]\d{4}$", _FLAGS)
+_DIALLED = re.compile(
+    r"[+(] | 0\d{1,4}[-. ]\d+[-. ] | 0\d{9,10}$ | \d{3}[-. ]\d{2,3}[-. ]\d{4}$", _FLAGS
+)
+_EXTENSION = re.compile(r"(?:x|ext\.?)[ ]?\d", _FLAGS)
 
 
 def blank_harmless(text: str) -> str:
@@ -100,5 +107,5 @@ def _is_code(number: str, digits: int, before: str, after: str) -> bool:
     if digits > MAX_CODE_DIGITS:
         return False
     if number.isdigit():
-        return "a" <= after[:1] <= "z"
+        return "a" <= after[:1] <= "z" and not _EXTENSION.match(after)
     return bool(_SHORT_GROUPS.fullmatch(number) and _LETTERS_BEFORE.search(before))

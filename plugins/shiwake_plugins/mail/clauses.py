@@ -23,6 +23,7 @@ _STOPS, _WIDE_STOPS = ".!?,;:|،؟।", "。、！？，；：｜"
 _CLAUSE = re.compile(
     rf"(?=[^\s>＞])(?:[^\s{_STOPS}{_WIDE_STOPS}]++|[{_STOPS}]++(?=[^\s{_UNSPACED}])"
     rf"|: (?=\d)|：(?=\d)|(?<![{_UNSPACED}]) (?=[^\s{_UNSPACED}])| (?=[a-z])|(?<=[a-z]) (?=\S)"
+    r"|(?<=\d)\s{1,2}+(?=\d)"  # A number stays whole, for a later normalizer to mask.
     rf"|(?<=[^\n]{{50}})\r?\n(?=[a-z]))*+[{_STOPS}{_WIDE_STOPS}]*+"
 )
 _TERM = re.compile(rf"([{_UNSPACED}]++)|(\w[^\s{_UNSPACED}]*+)")

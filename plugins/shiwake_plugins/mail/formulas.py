@@ -52,4 +52,7 @@ DISCLAIMER = re.compile(
     rf"{_REST}{{0,300}}+[.。]?"
 )
 DISCLAIMER_HINT = re.compile("This |The |If you|Any |Please con|メール|心当たり|誤って")
-SIGNATURE = re.compile(r"\n-- ?\r?\n(?:[^\n]{0,100}+\n){0,9}+[^\n]{0,100}+\s{0,9}+\Z")
+SIGNATURE = re.compile(
+    r"\n--(?: \r?\n|\r?\n(?![^\n]{20,200}[.!?。！？]\s*+(?:\n|\Z)))"
+    r"(?:[^\n]{0,100}+\n){0,9}+[^\n]{0,100}+\s{0,9}+\Z"
+)

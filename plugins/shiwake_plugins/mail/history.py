@@ -31,8 +31,17 @@ _INLINE_QUOTE = re.compile(r"[:：.!?。？！][ \u3000]{1,4}+[>＞]|[:：。][>
 _INLINE_OPENING = re.compile(r"(?:(?=.{0,100}?\d)(?:(?!  )[^.!?。]){1,100}?[:：] ?)?[>＞](?!From )")
 _LOST_BLANK_LINE = re.compile(r"[^>＞\s] {2,}+(?=[^>＞])")
 _FORWARD = re.compile(r"(?i)forward|weitergeleitet|transféré|reenviado|転送|转发|전달")
-_FORWARD_SUBJECT = re.compile(r"(?i)\s{0,9}(?:fwd?|wg|tr|rv|enc|転送|转发) ?[:：]")
+_FORWARD_SUBJECT = re.compile(
+    r"(?i)(?:\s{0,9}+(?:[\[【][^\]】\n]{0,40}+[\]】]|(?:re|aw) ?[:：])){0,5}+"
+    r"\s{0,9}+(?:fwd?|wg|tr|rv|enc|転送|转发) ?[:：]"
+)
+# A subject is joined to its body by one line break, and is seldom a sentence.
+_ONLY_A_SUBJECT = re.compile(
+    r"[^\n]{1,100}+(?<![.!?。！？,、])\n(?:(?i:fyi|(?:please )?see below|転送)[^\n]{0,12}+\s++)?"
+    r"(?:_{9,80}+\s++)?"
+)
 _FIELD = re.compile(rf"(?:{_OTHER}|{_SUBJECT}){_COLON}")
+_MAIL_FIELD = re.compile(rf"(?:{_SUBJECT}|Sent){_COLON}|{_TIME}")
 _TITLES = (
     "original message|forwarded message|forwarded by [^\n-]{1,80}|reply message|元のメッセージ|"
     "オリジナル ?メッセージ|転送(?:された)?メッセージ|転送メール|ursprüngliche nachricht|"
@@ -60,9 +69,15 @@ _FOREIGN_FIELDS = re.compile(
     rf"(?m)^{_LABEL}[^\n@]{{0,100}}+@[^\n]{{1,100}}+\n{_LABEL}[^\n]{{0,80}}?{_TIME}[^\n]{{0,40}}+\n"
     rf"{_LABEL}[^\n]{{0,300}}+\n{_LABEL}(?=[^\n]{{0,300}}+\n\s{{0,9}}\S)"
 )
+_WROTE = "wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|писал|写道|작성"
+_WROTE_HINT = re.compile(_WROTE)
+_ATTRIBUTION_LINE = re.compile(
+    rf"(?m)^(?=[^\n]{{0,200}}?{_TIME})(?=[^\n]{{0,200}}?(?:{_WROTE}))"
+    rf"[^\n]{{1,200}}(?:[:：]|--)[ \r]*+$"
+)
 _ATTRIBUTION = re.compile(r"\d|@|wrote|writes|書きました|引用|より|さん|様")
 _VISIBLE = re.compile(r"\S")
-LONGEST_ATTRIBUTION = 200
+LONGEST_ATTRIBUTION, MOST_HEADERS = 200, 100
 
 
 def split_messages(text: str) -> list[list[Span]]:
@@ -72,15 +87,23 @@ def split_messages(text: str) -> list[list[Span]]:
     """
     messages: list[list[Span]] = [[]]
     quotations: list[Span] = []
-    done, forwarding = 0, bool(_FORWARD_SUBJECT.match(text))
+    done, forwarding = 0, _is_a_forward(text)
     for start, end in _quotations(text):
-        _add_unquoted(text, done, start, messages, forwarding=forwarding)
+        forwarding = _add_unquoted(text, done, start, messages, forwarding=forwarding)
         quotations.append((start, end))
         done = end
     _add_unquoted(text, done, len(text), messages, forwarding=forwarding)
     if quotations and forwarding:
         return [sorted([*messages[0], *quotations]), *messages[1:]]
     return [*messages, quotations] if quotations else messages
+
+
+def _is_a_forward(text: str) -> bool:
+    """Whether its subject says so, or it has nothing but a subject before another's headers."""
+    subject = _ONLY_A_SUBJECT.match(text)
+    header = subject and _HEADER.match(text, subject.end())
+    has_no_body = header and header.lastgroup != "attribution" and _is_header(header)
+    return bool(has_no_body or _FORWARD_SUBJECT.match(text))
 
 
 def _quotations(text: str) -> Iterator[Span]:
@@ -98,8 +121,11 @@ def _quotations(text: str) -> Iterator[Span]:
 
 def _add_unquoted(
     text: str, start: int, end: int, messages: list[list[Span]], *, forwarding: bool
-) -> None:
-    """Add this span to the last message, or to a new one after each header of a reply."""
+) -> bool:
+    """Add this span to the last message, or to a new one after each header of a reply.
+
+    Returns whether what follows is being forwarded.
+    """
     for header in _headers(text, start, end):
         if header.start() < start:
             continue
@@ -114,6 +140,7 @@ def _add_unquoted(
         end = _before_attribution(text, start, end)
     if start < end:
         messages[-1].append((start, end))
+    return forwarding
 
 
 def _headers(text: str, start: int, end: int) -> list[re.Match[str]]:
@@ -122,12 +149,20 @@ def _headers(text: str, start: int, end: int) -> list[re.Match[str]]:
     found = [each for each in _HEADER.finditer(text, start, end) if _is_header(each)]
     if text.find("@", start, end) >= 0:
         found += _FOREIGN_FIELDS.finditer(text, start, end)
+    if _WROTE_HINT.search(text, start, end):
+        # Where a narrower pattern knows the line, the sender's own words may share it.
+        known = {text.rfind("\n", 0, each.end()) + 1 for each in found[:MOST_HEADERS]}
+        lines = _ATTRIBUTION_LINE.finditer(text, start, end)
+        found += (line for line in lines if line.start() not in known or line[0].endswith("--"))
     return sorted(found, key=re.Match.start)
 
 
 def _is_header(match: re.Match[str]) -> bool:
-    """A header has an address or three fields, which "From: Tokyo To: Osaka" has not."""
-    return match.lastgroup != "fields" or "@" in match[0] or len(_FIELD.findall(match[0])) > 1
+    """Whether it is no prose, as "On Monday you wrote:" and "From: Tokyo To: Osaka" are."""
+    if match.lastgroup == "attribution":
+        return any(map(str.isdigit, match[0])) or "@" in match[0]
+    is_mail = len(_FIELD.findall(match[0])) > 1 and _MAIL_FIELD.search(match[0])
+    return bool(match.lastgroup == "title" or "@" in match[0] or is_mail)
 
 
 def _before_attribution(text: str, start: int, end: int) -> int:

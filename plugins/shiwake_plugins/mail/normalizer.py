@@ -98,7 +98,7 @@ class MailNormalizer:
 def _drop_names(text: str, clauses: list[tuple[Span, Clause]], own: set[int], main: int) -> None:
     """Remove from `own` the names and titles that go with a greeting or a signature."""
     signing = False
-    for index, (_, clause) in enumerate(clauses):
+    for index, ((start, _), clause) in enumerate(clauses):
         if index <= main:
             # With nothing else, a name under a closing is still no message.
             if signing and not clause.size:
@@ -107,7 +107,8 @@ def _drop_names(text: str, clauses: list[tuple[Span, Clause]], own: set[int], ma
             continue
         signing = signing or clause.is_closing
         after_boilerplate = index - 1 not in own and not clauses[index - 1][1].is_label
-        if (signing and _is_title(clause)) or (after_boilerplate and _is_name(clause)):
+        is_title = _is_title(clause) and not (text[start].islower() and clause.size > WORD)
+        if (signing and is_title) or (after_boilerplate and _is_name(clause)):
             own.discard(index)
     for index in reversed(range(main)):
         ((_, end), clause), ((start, _), _) = clauses[index : index + 2]

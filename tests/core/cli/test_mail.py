@@ -1,5 +1,7 @@
 """Mail from the shell and from Python: the same predictions in each form, and threads as groups."""
 
+import csv
+import io
 import mailbox
 from email.message import EmailMessage
 from pathlib import Path
@@ -122,3 +124,14 @@ def test_a_file_that_cannot_be_read_gets_no_label_and_a_reason(predict, folder):
     assert (read["predicted"], unread["predicted"]) == ("billing", None)
     assert "Outlook" in unread["unreadable"]
     assert predict("in/2.msg")[0]["unreadable"] == unread["unreadable"]
+
+
+def test_a_reviewed_audit_corrects_mail(run, write_mail, write_csv):
+    write_mail()
+    moved = min(Path("eml/billing").iterdir())
+    moved.rename(Path("eml/faults", moved.name))
+    listing = run("audit", "eml", "--preset", "fast", "--format", "csv").stdout
+    [row] = (x for x in csv.DictReader(io.StringIO(listing)) if x["file"].endswith(moved.name))
+    write_csv("reviewed.csv", [list(row), (row | {"correction": "billing"}).values()])
+    result = run("train", "eml", "reviewed.csv", "--preset", "fast", "-o", "new.shiwake")
+    assert "Applied 1 correction" in result.stderr

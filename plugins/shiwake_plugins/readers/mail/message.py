@@ -58,7 +58,9 @@ class MessageParser:
             values["date"] = _iso_date(self._header(message, "Date"))
             if message.get_content_type() in ENCRYPTED:
                 return values | {UNREADABLE: "it is encrypted"}
-            values["body"] = self._text(message)
+            if (body := self._text(message)).startswith("-----BEGIN PGP MESSAGE"):
+                return values | {UNREADABLE: "it is encrypted"}
+            values["body"] = body
         except Exception:  # The parser fails in many ways, such as on parts nested too deeply.
             values[UNREADABLE] = "it is damaged"
         return values
