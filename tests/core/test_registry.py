@@ -192,7 +192,7 @@ def test_workers_use_the_plugins_of_the_moment(english):
         return comparison.results["classic"].mean["accuracy"]
 
     usual = accuracy(1)
-    shiwake.register(offering_normalizer("lowercase", lambda _: "parcel", tryfirst=True), "blind")
+    shiwake.register(offering_normalizer("fold", lambda _: "parcel", tryfirst=True), "blind")
     try:
         assert accuracy(2) == accuracy(1) < usual
     finally:

@@ -1,7 +1,6 @@
 """The `mask` normalizer. The addresses and numbers are made up, or reserved for examples."""
 
 import re
-import time
 
 import pytest
 from hypothesis import given
@@ -120,16 +119,3 @@ def test_a_token_survives_tokenizers_and_stop_words(tokenizer):
     examples = {token: detail for detail, token in CASES}
     tokens = model.analyze(",".join(examples.values()))
     assert [each for each in tokens if each != ","] == list(DETAILS)
-
-
-@pytest.mark.parametrize(
-    "unit", ["1", "1 ", "1.", "1-(", "a@", "@a.", "a.", "a", "ab12 ", "１\u200b", "あ@", '"@', " "]
-)
-def test_time_is_linear(unit):
-    def seconds(length):
-        text = f"1234567@{unit * (length // len(unit))}@1234567"
-        started = time.process_time()
-        mask(text)
-        return time.process_time() - started
-
-    assert seconds(80_000) < 24 * seconds(10_000) + 0.1

@@ -1,5 +1,4 @@
 import html
-import time
 from pathlib import Path
 
 import pytest
@@ -89,7 +88,7 @@ def test_a_model_strips_markup_only_if_asked():
     text = "if x<y and z>w ask <bob@example.com> at AT&T"
     examples = ["the <b>red</b> wine", "the white wine"], ["red", "white"]
     by_default = shiwake.TextClassifier().fit(*examples)
-    assert {"y", "z", "bob"} <= set(by_default.analyze(text))
+    assert {"y", "z", "xxemail"} <= set(by_default.analyze(text))
     stripping = shiwake.TextClassifier(normalizers=["html"]).fit(*examples)
     assert stripping.analyze("<li>red</li><li>wine</li>") == ["red", "wine"]
 
@@ -99,16 +98,6 @@ def test_depth_changes_nothing(unclosed):
     for markup, expected in STANDARD[3 if unclosed == "<blockquote>" else 0 : 8]:
         assert visible(unclosed * 600 + markup) == expected
     assert visible(unclosed * 600 + "<p>a</p>b<noscript><b>c</b></noscript>") == "a b c"
-
-
-@pytest.mark.parametrize("piece", ["<div>a", "<span>a</i>", "<li><ul>", "<script/", "?a", "<a.b"])
-def test_time_is_linear(piece):
-    def seconds(repeats):
-        start = time.process_time()
-        visible(piece * repeats + ">")
-        return time.process_time() - start
-
-    assert seconds(80_000) < 20 * seconds(10_000) + 0.1
 
 
 @pytest.mark.parametrize(

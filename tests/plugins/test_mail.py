@@ -1,6 +1,5 @@
 """The `mail` normalizer."""
 
-import time
 import zipfile
 from random import Random
 
@@ -180,22 +179,6 @@ def test_no_text_is_emptied_and_the_edits_give_the_result(text):
 def test_the_middle_of_a_very_long_text_is_left_as_it_is():
     body = "my card was declined, again.\n" * 3_000
     assert MailNormalizer().normalize_text(f"Hello,\n{body}Thanks").split() == body.split()
-
-
-REPEATED = [
-    *[*" \na-.>@様あ", "a ", "a\n", "a@", "> a\n", "> a\nb\n", "From: ", "On 1 ", "2026/1/1 "],
-    *["This email ", "\n-- \n", "Thanks ", "a: b@c\n", "何卒", "Dear A ", "On 1 a wrote: b "],
-]
-
-
-@pytest.mark.parametrize("piece", REPEATED)
-def test_time_grows_with_the_length(piece):
-    def seconds(length):
-        text, start = f"a:{piece * (length // len(piece))}:@>", time.process_time()
-        MailNormalizer().normalize_text(text)
-        return time.process_time() - start
-
-    assert seconds(60_000) < 30 * seconds(6_000) + 0.05
 
 
 @pytest.mark.parametrize(

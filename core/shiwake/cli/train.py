@@ -36,9 +36,9 @@ def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **op
     \b
         --classifier 'svm(C=2, kernel="linear")'
     """
-    check_model_output(output)
     holdout = HoldoutRequest.pop(options)
     check_destination(output, [*sources, *corrections, options["config"], holdout.source])
+    check_model_output(output)
     model = pop_model(options)
     if model.streams:
         batches = read_corrected_batches(sources, corrections, [model], **options)

@@ -10,6 +10,7 @@ from shiwake._util.signatures import parameters_of
 from shiwake.config import scikit_learn
 from shiwake.config.component import FUNCTION_ADAPTERS, Component
 from shiwake.config.specs import as_builtin, overlay, split_spec
+from shiwake.contracts.capabilities import NormalizerCapabilities
 from shiwake.contracts.presets import Spec
 from shiwake.contracts.protocols import PROTOCOLS
 from shiwake.errors import MissingDependencyError, PluginError, SettingsError, ShiwakeError
@@ -32,7 +33,7 @@ class ComponentFactory:
         given, options = split_spec(spec)
         if isinstance(given, str):
             entry = self.registry.find(kind, given)
-            other_languages = getattr(entry.factory, "other_languages", ())
+            other_languages = NormalizerCapabilities.of(entry.factory).other_languages
             if self.language in other_languages and options.get("language") is None:
                 options["language"] = self.language
             return self.build(entry, options)

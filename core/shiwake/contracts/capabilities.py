@@ -55,6 +55,7 @@ class TokenizerCapabilities(_PerLanguage):
 class NormalizerCapabilities(_PerLanguage):
     normalize_text: Callable[[str], str] | None = None
     normalize_token: Callable[[str], str | None] | None = None
+    other_languages: Collection[str] = ()
     find_contact_details: Callable[[str], Iterable[ContactDetail]] | None = None
     fit_texts: Callable[[list[str]], object] | None = None
     find_edits: Callable[[str], Iterable[tuple[int, int, str]]] | None = None
