@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, Literal, Self
 
@@ -11,6 +11,7 @@ import numpy as np
 from shiwake import storage
 from shiwake._util.arrays import Array
 from shiwake._util.files import StrPath, atomic_write, read_toml
+from shiwake._util.kernels import compile_at_first_call
 from shiwake._util.signatures import parameters_of
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.scikit_learn import params_of, text_classifier_tags
@@ -36,6 +37,14 @@ from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.registry import Entry, Registry, default_registry, did_you_mean
 from shiwake.training.streaming import check_incremental, stream_for_update
 from shiwake.training.trainer import train
+
+# Each language loads its own tools when it is first met, as does each normalizer that has work.
+WARM_UP_TEXTS = (
+    "The parcel was late.",
+    "荷物が届きませんでした。",
+    "Посылка опоздала.",
+    "<p>Größe &amp; ０３-１２３４-５６７８, a@example.com</p>\n> quoted",
+)
 
 
 # Inheriting from scikit-learn's BaseEstimator would add a second to every start.
@@ -229,6 +238,17 @@ class TextClassifier:
         """The whole resolved pipeline and each label's strongest `words`, as plain data."""
         return describe(self.pipeline_, words)
 
+    def warm_up(self) -> Self:
+        """Load and compile now what `classify` and `explain` would otherwise stop for later."""
+        compile_at_first_call()
+        fields = {name: [None] * len(WARM_UP_TEXTS) for name in self.schema.field_names}
+        rows = Rows.of(WARM_UP_TEXTS, fields)
+        self.classify_many(rows)
+        for position in range(len(rows)):
+            self.classify(row := rows.take([position]))
+            self.explain(row, self.classes_[0])
+        return self
+
     def save(self, path: StrPath) -> None:
         """Write the model to one file, which replaces any old one only when it is whole."""
         with atomic_write(path) as file:
@@ -364,13 +384,18 @@ _DEFAULTS = parameters_of(TextClassifier).defaults
 
 
 def load(
-    path: StrPath, *, trusted: Iterable[str] = (), registry: Registry | None = None
+    path: StrPath,
+    *,
+    trusted: Iterable[str] = (),
+    registry: Registry | None = None,
+    n_jobs: int | None = None,
 ) -> TextClassifier:
     """Read a saved model. No code that the file brings is run.
 
     Args:
         trusted: The full names of types that a foreign scikit-learn estimator may consist of.
         registry: Where the model's components are looked up.
+        n_jobs: The most cores that it is to use. A file does not keep this.
     """
     with storage.reporting_damage(path):
         model = storage.read_model(path, TextClassifier.from_parts, trusted, registry)
@@ -379,4 +404,5 @@ def load(
         # Using it shows whether its parts fit together.
         model.assess(model.schema.probe())
         model.describe(words=0)
+    model.n_jobs = replace(model.settings, n_jobs=n_jobs).n_jobs
     return model

@@ -1,5 +1,6 @@
 """The default classifier, and its solver against liblinear."""
 
+import numba
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,6 +10,7 @@ from sklearn.svm import LinearSVC
 
 import shiwake
 from shiwake import Block, TextClassifier
+from shiwake_plugins.nbsvm import simd
 from shiwake_plugins.nbsvm.classifier import Nbsvm
 from shiwake_plugins.nbsvm.solver import BIAS_VARIANCE
 
@@ -131,3 +133,18 @@ def test_a_bad_option_is_named(options):
     [option] = options
     with pytest.raises(shiwake.SettingsError, match=f"'nbsvm'.*{option}"):
         TextClassifier(classifier=("nbsvm", options)).fit(["wine", "tea"], [0, 1])
+
+
+def test_the_simd_lanes_work_on_this_numba():
+    """They are built on Numba's internals. If this fails after an upgrade, mend nbsvm/simd.py."""
+
+    @numba.njit
+    def compute(values, results):
+        one, other = simd.load_vector(values, 0), simd.load_vector(values, 1)
+        simd.store_vector(results, 1, max(one * other, one - other) / simd.broadcast(2) + one)
+        return simd.sum_lanes(other)
+
+    values = np.random.default_rng(0).integers(-9, 9, (2, simd.LANES)).astype(np.float32)
+    results, (one, other) = np.zeros_like(values), values
+    assert compute(values.ravel(), results.ravel()) == other.sum()
+    assert results.tolist() == [[0] * 8, (np.maximum(one * other, one - other) / 2 + one).tolist()]

@@ -1,10 +1,11 @@
 """Hot loops, written once in Python and compiled by Numba when that pays."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec, TypeVar, get_args, get_type_hints
+from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -15,7 +16,13 @@ SMALL_INPUT = 4_000
 PATIENCE_SECONDS = 0.03
 
 _compiling = threading.Lock()
-_known_helpers: set[Callable[..., Any]] = set()
+
+if hasattr(os, "register_at_fork"):  # Or a child could wait for a thread that it does not have.
+    os.register_at_fork(
+        before=_compiling.acquire,
+        after_in_parent=_compiling.release,
+        after_in_child=_compiling.release,
+    )
 
 
 @dataclass(eq=False)
@@ -49,36 +56,14 @@ class Kernel(Generic[P, R]):
         return result
 
     def _compile(self) -> Callable[P, R]:
-        import numba
-        from numba.extending import register_jitable
+        from shiwake._util.compiling import compile_function
 
         with _compiling:
             if self.compiled is None:
-                for helper in set(self.helpers) - _known_helpers:
-                    _known_helpers.add(register_jitable(helper))
-                options = {"nogil": True, "fastmath": not self.exact, "error_model": "numpy"}
-                try:
-                    dispatcher = numba.njit(cache=True, **options)(self.function)
-                except RuntimeError:  # There is nowhere to write a cache.
-                    dispatcher = numba.njit(**options)(self.function)
-                dispatcher.compile(self._signature())
-                dispatcher.disable_compile()
-                self.compiled = dispatcher
+                self.compiled = compile_function(
+                    self.function, self.writes, self.helpers, exact=self.exact
+                )
         return self.compiled
-
-    def _signature(self) -> tuple[Any, ...]:
-        import numba
-
-        def numba_type(name: str, hint: Any) -> Any:
-            if hint in (int, float, bool):
-                return numba.from_dtype(np.dtype(hint))
-            shape, dtype = get_args(hint)
-            element = numba.from_dtype(np.dtype(get_args(dtype)[0]))
-            readonly = name not in self.writes
-            return numba.types.Array(element, len(get_args(shape)), "C", readonly=readonly)
-
-        hints = get_type_hints(self.function)
-        return tuple(numba_type(name, hint) for name, hint in hints.items() if name != "return")
 
 
 def compile_at_first_call() -> None:

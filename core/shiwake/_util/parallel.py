@@ -1,7 +1,9 @@
 """Spreading work over threads and processes. No result depends on how it was spread."""
 
+import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -103,16 +105,41 @@ def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | N
     if cluster := current_cluster():
         return _map_on_cluster(cluster, function, items)
     workers = min(len(items), count_workers(n_jobs))
-    if workers < 2:
+    # A forked child inherits joblib's record of its parent's workers, and would wait for them.
+    if workers < 2 or _pool_owner() != os.getpid():
         return map(function, items)
     import joblib
 
-    run = joblib.Parallel(workers, return_as="generator", batch_size=1)
+    run = joblib.Parallel(
+        workers,
+        backend="loky",
+        return_as="generator",
+        batch_size=1,
+        initializer=_exit_with_parent,
+        initargs=(os.getpid(),),
+    )
     # Workers inherit this, and leave it to this process to stop them. Otherwise each answers Ctrl-C
     # with a traceback. The price is that a press while they are being launched is missed.
     with signal_handler(signal.SIGINT, signal.SIG_IGN):
         results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
     return results
+
+
+@cache
+def _pool_owner() -> int:
+    return os.getpid()
+
+
+def _exit_with_parent(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, which would idle for minutes."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -148,6 +148,4 @@ def rows_of_texts(texts: Sequence[str], model: shiwake.TextClassifier) -> shiwak
 def load_model(
     model_file: Path, trust: Sequence[str], n_jobs: int | None = None
 ) -> shiwake.TextClassifier:
-    model = shiwake.load(model_file, trusted=list(trust))
-    model.n_jobs = n_jobs
-    return model
+    return shiwake.load(model_file, trusted=list(trust), n_jobs=n_jobs)

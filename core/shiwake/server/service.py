@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from shiwake._util import kernels
 from shiwake._util.wording import listed
 from shiwake.data.cells import join_texts
 from shiwake.errors import DataError
@@ -20,9 +19,6 @@ from shiwake.server.bodies import (
 )
 from shiwake.server.limits import MOST_EXPLAINED_TEXTS, MOST_SCORES, NONLINEAR_EXPLAIN_COST, Limits
 
-# Each language loads its own tools when it is first met.
-WARM_UP_TEXTS = ("The parcel was late.", "荷物が届きませんでした。", "Посылка опоздала.")
-
 
 class Service:
     def __init__(self, model: TextClassifier, min_confidence: float | None, limits: Limits) -> None:
@@ -38,19 +34,9 @@ class Service:
         self.predict_body = RequestBody("Predict", row, most, min_confidence=MinConfidence)
         most = min(most, MOST_EXPLAINED_TEXTS)
         self.explain_body = RequestBody("Explain", row, most, label=ExplainedLabel)
-        cost = 1 if self._warm_up() else NONLINEAR_EXPLAIN_COST
+        is_linear = model.warm_up().explain(model.schema.probe(), self.labels[0]).exact
+        cost = 1 if is_linear else NONLINEAR_EXPLAIN_COST
         self.most_explained = limits.max_explained // cost
-
-    def _warm_up(self) -> bool:
-        """Load and compile what the first requests would wait for. True if the model is linear."""
-        kernels.compile_at_first_call()
-        rows: list[Any] = [
-            dict.fromkeys(self.text_keys, text) if self.field_names else text
-            for text in WARM_UP_TEXTS
-        ]
-        self.model.classify_many(rows, self.min_confidence)
-        explanations = [self.model.explain(row, self.labels[0]) for row in rows]
-        return explanations[0].exact
 
     def info(self) -> Info:
         return {
