@@ -20,7 +20,7 @@ from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache
 from shiwake.training.cross_validation import CrossValidation
 
-SAMPLE_ROWS, SAMPLE_CHARACTERS, FEWEST_SAMPLED = 2_000, 600_000, 200
+SAMPLE_ROWS, SAMPLE_CHARACTERS, FEWEST_SAMPLED = 2_000, 300_000, 200
 STANDARD_ERRORS = 1.5
 """A gain must be so clear. Picking the luckier of two equals would flatter the accuracy."""
 

@@ -56,7 +56,8 @@ class Boilerplate:
         return own <= min(4 * WORD, WORD + clause.size - own)
 
     def own_size(self, clause: Clause) -> int:
-        return clause.size - sum(map(clause.terms.__getitem__, clause.terms.keys() & self.markers))
+        marked = self.markers.intersection(clause.terms)
+        return clause.size - sum(map(clause.terms.__getitem__, marked))
 
 
 class _Bodies:

@@ -25,7 +25,8 @@ def optional_clean_up(survey: shiwake.Survey) -> list[shiwake.OptionalNormalizer
     """The marks of mail are English or Japanese, but repeated openings and endings are in any."""
     texts = survey.sample(SAMPLE_TEXTS)
     marked = sum(bool(_MARK.search(_ends(text))) for text in texts)
-    edges = list(map(_edge_clauses, texts))
+    # Beside a long text, a stock opening or ending does no harm.
+    edges = [_edge_clauses(text) for text in texts if len(text) <= 2 * EDGE_CHARACTERS]
     counts = Counter(clause for its_edges in edges for clause in its_edges)
     repeating = sum(any(counts[each] >= FEWEST_REPEATS for each in its) for its in edges)
     is_mail = marked > LEAST_MARKED * len(texts) or repeating > LEAST_REPEATING * len(texts)
