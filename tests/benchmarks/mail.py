@@ -1,21 +1,17 @@
 """Measure the clean-up of mail, and write its tables in docs/benchmarks.md."""
 
-from functools import partial
 from random import Random
 from unittest.mock import patch
 
 import report
-from cells import percent, points, table, timing, verdict
+from cells import percent, points, table, verdict
 from corpora import Rows
 from mail_templates import DEVELOPMENT, UNSEEN, as_mail
-from meter import measure
 from report import progress
 
 import shiwake
-from shiwake_plugins.mail.normalizer import MailNormalizer
 
 TRAINING, TEST = 3_000, 2_000
-REPEATED = "a\n", "> a\nb\n", "From: ", "On 1 "
 FORMS = {"kept": str, "lost": lambda text: " ".join(text.split("\n"))}
 
 
@@ -72,24 +68,9 @@ def newsgroups(corpora):
     yield table(["Never cleaned", "Default", "It chose `mail`", "Goal"], [[*cells, goal]])
 
 
-def long_texts(corpora):
-    [corpus] = corpora
-    train = wrapped(*drawn(corpus, "train", TRAINING), DEVELOPMENT, str, corpus.language)
-    (normalizer := MailNormalizer()).fit_texts(train.texts)
-    pieces = {"Mails, end to end": "\n".join(train.texts[:100])}
-    pieces |= {f"`{piece!r}`": piece for piece in REPEATED}
-    rows = []
-    for name, piece in pieces.items():
-        texts = (f"a: {piece * (size // len(piece))}:@>" for size in (10**6, 10**7))
-        costs = [measure(partial(normalizer.normalize_text, text))[0] for text in texts]
-        rows.append([name, *map(timing, costs)])
-    yield table(["Repeated text", "1 million characters, s (CPU s)", "10 million"], rows)
-
-
 SECTIONS = {
     "templates": (templates, ["banking77", "massive-ja"]),
     "newsgroups": (newsgroups, ["20newsgroups"]),
-    "long": (long_texts, ["banking77"]),
 }
 
 if __name__ == "__main__":
