@@ -17,7 +17,7 @@ TROUBLE = f"""
 import pathlib, time, shiwake
 
 def trouble(method):
-    def troubled(model, texts, option):
+    def troubled(model, texts, option=None):
         if texts == [{SECRET!r}]:
             raise KeyError(texts)
         if "slow" in texts:
