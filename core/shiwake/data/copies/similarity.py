@@ -28,7 +28,7 @@ TELLING_WEIGHT = 3.0
 TELLING_PHRASES, PHRASE_FACTOR = 1.5, 2.5
 """Whole phrases are seldom shared by chance, so less of them will do, and they count for more."""
 MOST_EDITED_WORDS, MOST_TYPOS = 3, 8
-QUOTE_WEIGHT, QUOTE_SHARE = 8.0, 0.1
+QUOTE_WEIGHT, QUOTE_SHARE = 8.0, 0.07
 LONG_TEMPLATE = 0.95
 IDENTICAL = 2.0
 
