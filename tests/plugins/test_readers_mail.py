@@ -270,3 +270,11 @@ def test_threads_are_found_in_any_order(tmp_path_factory, order, in_one_file):
     )
     threads = {row["subject"]: row["thread"] for row in data.rows}
     assert threads == dict.fromkeys("0123", "a@x") | {"4": "f@x"}
+
+
+def test_a_part_that_a_broken_boundary_left_encoded_is_not_taken_for_text(parse):
+    row = parse(
+        b"Content-Type: multipart/mixed; boundary=one\n\n--other\n"
+        b"Content-Transfer-Encoding: base64\n\nTXkgY2FyZCB3YXMgc3RvbGVu\n--other--\n"
+    )
+    assert (row["body"], row["unreadable"]) == ("", "it is damaged")

@@ -22,6 +22,8 @@ ENCRYPTED = {"multipart/encrypted", "application/pkcs7-mime", "application/x-pkc
 LONGEST_CONTENT_HEADER = 2_000
 
 _TITLE = re.compile(r"<title>[^<]*+</title>", re.IGNORECASE)
+_ENCODED_PART = re.compile(r"(?im)^Content-Transfer-Encoding: ?base64")
+"""In a body, the sign of a part that a broken header or boundary left undecoded."""
 _META_CHARSET = re.compile(rb"<meta[^<>]{0,200}?charset=[\"']?([\w-]++)", re.IGNORECASE)
 
 
@@ -60,6 +62,8 @@ class MessageParser:
                 return values | {UNREADABLE: "it is encrypted"}
             if (body := self._text(message)).startswith("-----BEGIN PGP MESSAGE"):
                 return values | {UNREADABLE: "it is encrypted"}
+            if message.defects and _ENCODED_PART.search(body):
+                return values | {UNREADABLE: "it is damaged"}
             values["body"] = body
         except Exception:  # The parser fails in many ways, such as on parts nested too deeply.
             values[UNREADABLE] = "it is damaged"
