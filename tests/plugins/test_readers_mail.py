@@ -278,3 +278,10 @@ def test_a_part_that_a_broken_boundary_left_encoded_is_not_taken_for_text(parse)
         b"Content-Transfer-Encoding: base64\n\nTXkgY2FyZCB3YXMgc3RvbGVu\n--other--\n"
     )
     assert (row["body"], row["unreadable"]) == ("", "it is damaged")
+
+
+def test_apple_mails_files_are_messages_alone_and_in_a_folder(tmp_path):
+    mail = b"From: a@example.com\nSubject: Help\n\nMy card was stolen\n"
+    (tmp_path / "1.emlx").write_bytes(b"%-10d\n%s<plist><dict/></plist>" % (len(mail), mail))
+    for path in (tmp_path / "1.emlx", tmp_path):
+        assert shiwake.read(path, labelled=False).texts == ["Help\nMy card was stolen"]

@@ -70,7 +70,7 @@ class MailReader:
 class EmlReader(MailReader):
     """One mail message."""
 
-    suffixes = (".eml",)
+    suffixes = (".eml", ".emlx")
 
     def recognize(self, source: Source) -> float:
         # Outlook's files only get a reason, so their suffix is left for a plugin to claim.
@@ -80,7 +80,10 @@ class EmlReader(MailReader):
 
     def messages(self, source: Source) -> Iterator[bytes]:
         with source.open() as file:
-            yield file.read().removeprefix(BYTE_ORDER_MARK).lstrip()
+            data = file.read().removeprefix(BYTE_ORDER_MARK).lstrip()
+        # Apple Mail writes the message's length before it, and a list of flags after it.
+        length, _, rest = data.partition(b"\n")
+        yield rest[: int(length)] if len(length) < 20 and length.strip().isdigit() else data
 
 
 class MboxReader(MailReader):
