@@ -71,7 +71,7 @@ class Registry:
         if discover:
             self._discover()
 
-    def __deepcopy__(self, memo: object) -> "Registry":
+    def __deepcopy__(self, memo: object) -> Registry:
         # scikit-learn's clone copies parameters, but a registry is something to share.
         return self
 
@@ -130,7 +130,7 @@ class Registry:
             return local  # A preset can name any component.
         return [e for e in local if e.name in names or e.kind == "language" or e.priority < 0]
 
-    def with_local_entries(self, entries: list[Entry]) -> "Registry":
+    def with_local_entries(self, entries: list[Entry]) -> Registry:
         """A copy that has these in place of what was registered here at run time."""
         copy = Registry(discover=False)
         copy.add(*(entry for _, entry in self._offers if entry.installed), *entries)

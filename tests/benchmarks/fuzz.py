@@ -110,7 +110,7 @@ class Worker:
             if self.connection.poll(SECONDS):
                 return self.connection.recv()
             outcome = "hang"
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             outcome = "crash"
         self.stop()
         self.start()

@@ -40,7 +40,9 @@ def one_vs_rest_f1(corpus, peer, fresh):
         model = make_pipeline(*peer.features(peer.blocks), OneVsRestClassifier(LinearSVC()))
         model.fit(train.texts, flags.transform(train.labels))
         columns = flags.transform(dev.labels).T, model.decision_function(dev.texts).T
-        chosen = model.decision_function(test.texts) >= list(map(_best_threshold, *columns))
+        chosen = model.decision_function(test.texts) >= list(
+            map(_best_threshold, *columns, strict=True)
+        )
         return micro_and_macro_f1(test.labels, flags.inverse_transform(chosen))
 
     return _remembered(corpus, peer, compute, fresh)

@@ -41,7 +41,7 @@ def test_its_explanations_add_up(tickets):
 
 
 def test_a_run_of_one_label_does_not_crowd_out_the_other(corpus):
-    texts, labels = map(np.array, corpus("imdb", rows=12_000), [object] * 2)
+    texts, labels = map(np.array, corpus("imdb", rows=12_000), [object] * 2, strict=True)
     old, test, later = (np.arange(12_000) % 3 == part for part in range(3))
     model = TextClassifier("streaming", validate=False).fit(texts[old], labels[old])
     before = model.score(texts[test], labels[test])

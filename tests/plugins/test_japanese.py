@@ -117,7 +117,9 @@ def test_threads_get_the_same_tokens_each_with_its_own_dictionary(corpus, dictio
     tokenizers = [janome(), janome(user_dictionary=dictionary(SIMPLE))] * 40
     texts = [text + SENTENCE for text in corpus("sib200-ja", rows=80)[0]]
     with ThreadPoolExecutor(8) as pool:
-        assert list(pool.map(tokens, texts, tokenizers)) == list(map(tokens, texts, tokenizers))
+        assert list(pool.map(tokens, texts, tokenizers)) == list(
+            map(tokens, texts, tokenizers, strict=True)
+        )
 
 
 @pytest.mark.parametrize("encoding", ["cp932", "euc-jp"])

@@ -16,12 +16,12 @@ from shiwake.errors import ClusterError, MissingDependencyError
 WAIT_SECONDS = 10
 POLL_SECONDS = 1
 
-_current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+_current: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 _one_task_at_a_time = threading.Lock()
 """Fitting is reproducible across processes, but not across a worker's threads."""
 
 
-def current_cluster() -> "Cluster | None":
+def current_cluster() -> Cluster | None:
     return _current.get()
 
 

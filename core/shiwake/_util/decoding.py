@@ -27,7 +27,7 @@ ERROR_MARK = "\udfff"
 """A lone surrogate, which no decoded file holds."""
 
 
-def blocks(file: IO[AnyStr]) -> Iterator[AnyStr]:
+def blocks[AnyStr: (bytes, str)](file: IO[AnyStr]) -> Iterator[AnyStr]:
     return iter(partial(file.read, BLOCK), file.read(0))
 
 
@@ -103,7 +103,7 @@ def named_encoding(name: str) -> str:
     """Python's name for an encoding that a user gave."""
     try:
         b" ".decode(name, "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise SettingsError(
             f"There is no encoding called {name!r}. Common ones are utf-8, utf-16, cp932, euc-jp "
             "and cp1252."

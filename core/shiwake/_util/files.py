@@ -20,7 +20,7 @@ def file_errors(action: str, path: StrPath) -> Iterator[None]:
     """Turn an OSError into a FileError: "Cannot read notes.csv: Permission denied"."""
     try:
         yield
-    except (ShiwakeError, BrokenPipeError):
+    except ShiwakeError, BrokenPipeError:
         raise
     except OSError as error:
         is_invalid_write = action == "write" and error.errno == errno.EINVAL and not error.filename

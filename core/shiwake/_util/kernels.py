@@ -5,12 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 SMALL_INPUT = 4_000
 PATIENCE_SECONDS = 0.03
@@ -26,7 +23,7 @@ if hasattr(os, "register_at_fork"):  # Or a child could wait for a thread that i
 
 
 @dataclass(eq=False)
-class Kernel(Generic[P, R]):
+class Kernel[**P, R]:
     """A function over arrays that runs without the GIL once compiled.
 
     Importing Numba takes far longer than classifying a few texts, so the function runs as plain
@@ -72,7 +69,7 @@ def compile_at_first_call() -> None:
     PATIENCE_SECONDS = 0
 
 
-def kernel(
+def kernel[**P, R](
     *, writes: Sequence[str] = (), helpers: Sequence[Callable[..., Any]] = (), exact: bool = True
 ) -> Callable[[Callable[P, R]], Kernel[P, R]]:
     """Make a function a `Kernel`. Nothing checks its indices, so check what it is given.

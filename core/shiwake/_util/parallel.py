@@ -9,15 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from shiwake._util.arrays import Array, offsets_of
 from shiwake._util.cluster import Cluster, cluster_errors, current_cluster
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _THREAD_NAME = "shiwake"
 
@@ -59,7 +56,7 @@ def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
     return split_runs(offsets, size)
 
 
-def in_threads(
+def in_threads[T, R](
     function: Callable[[T], R], items: Iterable[T], count: int, n_jobs: int | None
 ) -> Iterable[R]:
     """Map a function that releases the GIL over `count` items, submitting only a few ahead."""
@@ -69,7 +66,7 @@ def in_threads(
     return _in_pool(function, items, count_workers(n_jobs))
 
 
-def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
+def _in_pool[T, R](function: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
     # joblib polls for results, which costs more than many of these tasks do.
     from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -81,7 +78,7 @@ def _in_pool(function: Callable[[T], R], items: Iterable[T], workers: int) -> It
         pool.shutdown(cancel_futures=True)
 
 
-def _map_on_cluster(
+def _map_on_cluster[T, R](
     cluster: Cluster, function: Callable[[T], R], items: Iterable[T]
 ) -> Iterator[R]:
     with cluster_errors():
@@ -89,7 +86,7 @@ def _map_on_cluster(
         yield from map(cluster.result, _prefetch(futures, 2 * cluster.workers))
 
 
-def _prefetch(futures: Iterable[T], count: int) -> Iterator[T]:
+def _prefetch[T](futures: Iterable[T], count: int) -> Iterator[T]:
     """Yield the futures in order, keeping `count` more submitted."""
     pending: deque[T] = deque()
     for future in futures:
@@ -100,7 +97,9 @@ def _prefetch(futures: Iterable[T], count: int) -> Iterator[T]:
         yield pending.popleft()
 
 
-def in_processes(function: Callable[[T], R], items: Sequence[T], n_jobs: int | None) -> Iterable[R]:
+def in_processes[T, R](
+    function: Callable[[T], R], items: Sequence[T], n_jobs: int | None
+) -> Iterable[R]:
     """Map a function over items in joblib's workers, or in the cluster's if there is one."""
     if cluster := current_cluster():
         return _map_on_cluster(cluster, function, items)

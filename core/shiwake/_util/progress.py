@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-T = TypeVar("T")
 Listener = Callable[[str, int, int], None]
 """Called with what is being done, the steps finished, and the steps in all."""
 
@@ -22,7 +20,7 @@ def watch_progress(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
-def track(steps: Iterable[T], activity: str, total: int) -> Iterator[T]:
+def track[T](steps: Iterable[T], activity: str, total: int) -> Iterator[T]:
     """Pass the steps through, telling the listener of each."""
     listener = _listener.get()
     if listener is None:

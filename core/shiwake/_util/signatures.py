@@ -1,6 +1,7 @@
 """What a constructor or a method accepts."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -19,8 +20,10 @@ def parameters_of(function: Any) -> Parameters:
 
 def _inspect(function: Any) -> Parameters:
     try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):  # Some types written in C have no signature.
+        # A plugin's annotations may name what it imports only for type checking.
+        signature = inspect.signature(function, annotation_format=Format.STRING)
+        parameters = signature.parameters.values()
+    except TypeError, ValueError:  # Some types written in C have no signature.
         return Parameters({}, takes_any_keyword=True)
     named = [
         each for each in parameters if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)

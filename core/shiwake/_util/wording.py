@@ -39,7 +39,7 @@ class FirstFew:
         if self.count <= self.most:
             self.items.append(item)
 
-    def extend(self, other: "FirstFew") -> None:
+    def extend(self, other: FirstFew) -> None:
         self.items = [*self.items, *other.items][: self.most]
         self.count += other.count
 

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from shiwake._util.cluster import on_cluster
 from shiwake.errors import FileError
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -40,7 +38,9 @@ def _separator(argument: str) -> str:
     return {r"\n": "\n", r"\t": "\t"}.get(argument) or utf8_text(argument)
 
 
-def combine_options(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def combine_options[Command: Callable[..., Any]](
+    *options: Callable[[Any], Any],
+) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -49,12 +49,14 @@ def combine_options(*options: Callable[[Any], Any]) -> Callable[[Command], Comma
     return decorate
 
 
-def count_option(*names: str, **settings: Any) -> Callable[[Command], Command]:
+def count_option[Command: Callable[..., Any]](
+    *names: str, **settings: Any
+) -> Callable[[Command], Command]:
     """An option that takes a whole number from 1 up."""
     return click.option(*names, type=click.IntRange(1), show_default=True, metavar="N", **settings)
 
 
-def min_confidence_option(item: str) -> Callable[[Command], Command]:
+def min_confidence_option[Command: Callable[..., Any]](item: str) -> Callable[[Command], Command]:
     help = f"Give no label to a {item} with less confidence. It overrules train's --precision."
     return click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help=help)
 

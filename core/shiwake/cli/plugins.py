@@ -107,7 +107,7 @@ def _without_plugin_warnings() -> AbstractContextManager[object]:
 
 def _check_entry(
     name: str, entry: Entry, registry: Registry, data: Path | None
-) -> Iterator["Outcome"]:
+) -> Iterator[Outcome]:
     """Among many components, one that cannot be made is no reason to stop."""
     from shiwake.testing import Outcome, run_checks
     from shiwake.testing.finding import needed_options
@@ -124,7 +124,7 @@ def _check_entry(
         yield Outcome("contract", "failed", str(error))
 
 
-def _show_checks(heading: str, outcomes: Iterable["Outcome"]) -> Counter[str]:
+def _show_checks(heading: str, outcomes: Iterable[Outcome]) -> Counter[str]:
     """Show a line for each outcome, and count them by status."""
     say(heading)
     tally: Counter[str] = Counter()

@@ -160,7 +160,7 @@ class PredictionJob:
 
     def _write_copy(
         self,
-        package: "Package",
+        package: Package,
         path: Path,
         columns: Sequence[str],
         batches: Iterator[shiwake.Dataset],

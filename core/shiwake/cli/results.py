@@ -55,7 +55,7 @@ class ResultWriter:
         sources: Iterable[StrPath | None],
         *,
         overwrite: bool = False,
-    ) -> "ResultWriter":
+    ) -> ResultWriter:
         """Resolve and check `result_options`, so that a mistake shows before the work is done."""
         if output is None or output == Path("-"):
             return cls(format_name or ("table" if sys.stdout.isatty() else "jsonl"))

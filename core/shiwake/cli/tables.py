@@ -49,7 +49,7 @@ def draw_table(columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> s
             overflow="fold" if column.fit == "wrap" else "ellipsis",
         )
     for row in rows:
-        table.add_row(*map(cell, row, columns))
+        table.add_row(*map(cell, row, columns, strict=True))
     with console.capture() as drawn:
         console.print(table)
     return "".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines())

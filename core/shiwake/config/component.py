@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 from shiwake.config.scikit_learn import implied_capabilities
 from shiwake.contracts.capabilities import (
@@ -15,11 +15,9 @@ from shiwake.contracts.capabilities import (
     VectorizerCapabilities,
 )
 
-C = TypeVar("C", bound=Capabilities, covariant=True)
-
 
 @dataclass(eq=False)
-class Component(Generic[C]):
+class Component[C: Capabilities]:
     """`provider` is the package or plugin that offers it, or None if none does."""
 
     kind: str

@@ -74,7 +74,7 @@ class Batch:
         """1 for each row that has text or fields, and 0 for the others."""
         return np.array([bool(self.fields or text.strip()) for text in self.texts], np.float64)
 
-    def take(self, rows: Array) -> "Batch":
+    def take(self, rows: Array) -> Batch:
         positions = rows.tolist()
         return Batch(
             self.tokens.take(rows),

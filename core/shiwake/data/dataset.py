@@ -69,7 +69,7 @@ class Dataset:
             )
         return [row.get(found[name]) for row in self.rows]
 
-    def take(self, positions: Sequence[int]) -> "Dataset":
+    def take(self, positions: Sequence[int]) -> Dataset:
         """Some of the rows, each with its number in its file."""
 
         def some(values: list[Any]) -> list[Any]:
@@ -86,7 +86,7 @@ class Dataset:
             fields={name: some(values) for name, values in self.fields.items()},
         )
 
-    def extend(self, batch: "Dataset") -> None:
+    def extend(self, batch: Dataset) -> None:
         """Append a later batch from the same call of `read_batches`."""
         self.texts += batch.texts
         self.labels += batch.labels

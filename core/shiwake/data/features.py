@@ -39,7 +39,7 @@ class Block:
     dense: bool = False
 
     @classmethod
-    def from_matrix(cls, matrix: Any) -> "Block":
+    def from_matrix(cls, matrix: Any) -> Block:
         from scipy import sparse
 
         dense = not sparse.issparse(matrix)
@@ -57,7 +57,7 @@ class Block:
         )
 
     @classmethod
-    def stack(cls, parts: Iterable["Block"], most_values: int) -> "Block":
+    def stack(cls, parts: Iterable[Block], most_values: int) -> Block:
         """The rows of several blocks in turn. Each is let go once copied, so none is held twice."""
         # Room that is never written to takes no memory.
         values, columns = np.empty(most_values, np.float32), np.empty(most_values, np.int32)
@@ -73,7 +73,7 @@ class Block:
         )
 
     @classmethod
-    def side_by_side(cls, blocks: Sequence["Block"]) -> "Block":
+    def side_by_side(cls, blocks: Sequence[Block]) -> Block:
         """One block with the columns of each in turn."""
         if len(blocks) == 1:
             return blocks[0]
@@ -89,12 +89,12 @@ class Block:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def take(self, rows: Array) -> "Block":
+    def take(self, rows: Array) -> Block:
         positions, offsets = select_runs(self.offsets, rows)
         parts = self.values[positions], self.columns[positions], offsets
         return Block(*parts, self.width, self.familiarity[rows], self.dense)
 
-    def select(self, columns: Array) -> "Block":
+    def select(self, columns: Array) -> Block:
         """Only those columns, which are sorted."""
         # By search, since a table of every column's new index could dwarf the model.
         indices = np.searchsorted(columns, self.columns).astype(np.int32)
@@ -102,7 +102,7 @@ class Block:
         parts = self.values[kept], indices[kept], offsets_of(kept)[self.offsets]
         return Block(*parts, len(columns), self.familiarity, self.dense)
 
-    def validated(self, n_rows: int) -> "Block":
+    def validated(self, n_rows: int) -> Block:
         """The same block, safe for kernels. Raises ValueError or TypeError if it is unsound."""
         values, columns = as_vector(self.values, np.float32), as_vector(self.columns, np.int32)
         offsets, familiarity = (

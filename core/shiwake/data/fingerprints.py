@@ -47,5 +47,5 @@ def merged(known: Array, more: Array) -> Array | None:
 def _spelled(value: Any) -> str:
     try:
         return repr(float(value))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return str(value.tolist() if isinstance(value, np.ndarray) else value)

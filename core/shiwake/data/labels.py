@@ -51,7 +51,7 @@ class Targets:
     named: bool = False
 
     @classmethod
-    def of(cls, labels: Any, rows: int) -> "Targets":
+    def of(cls, labels: Any, rows: int) -> Targets:
         if isinstance(labels, cls):
             targets: Targets = labels
         elif is_table(labels) and not holds_names(labels):
@@ -65,14 +65,14 @@ class Targets:
         return targets
 
     @classmethod
-    def _of_indicator(cls, labels: Any) -> "Targets":
+    def _of_indicator(cls, labels: Any) -> Targets:
         truth = indicators_of(labels)
         if (names := column_names(labels)) is None:
             return cls(np.arange(truth.shape[1]), truth, "indicator")
         return cls(classes_in_order(names), truth, "indicator", named=True)
 
     @classmethod
-    def _of_list(cls, labels: list[Any]) -> "Targets":
+    def _of_list(cls, labels: list[Any]) -> Targets:
         several = {
             issubclass(kind, list | tuple | set | frozenset | np.ndarray)
             for kind in set(map(type, labels))
@@ -124,10 +124,10 @@ class Targets:
         """The row and the class's index of every label that a row has."""
         return self.truth.nonzero() if self.multilabel else (np.arange(len(self.truth)), self.truth)
 
-    def take(self, rows: Array) -> "Targets":
+    def take(self, rows: Array) -> Targets:
         return replace(self, truth=self.truth[rows])
 
-    def present(self) -> tuple["Targets", Array]:
+    def present(self) -> tuple[Targets, Array]:
         """The targets without any class that no row has, and the indices of those that are left."""
         if self.multilabel:  # There, such a class is a column that is always false.
             return self, np.arange(len(self.classes))
@@ -153,7 +153,7 @@ class Targets:
         same_form = self if form == "single" else Targets(self.classes, self.indicator(), "lists")
         return index.labels, index.encode(same_form)
 
-    def _matches_by_name(self, index: "LabelIndex") -> bool:
+    def _matches_by_name(self, index: LabelIndex) -> bool:
         """A model that learned from a table with no names knows its columns only by position."""
         numbered = index.labels == list(range(len(index.labels)))
         known = (index.find(name) is not None for name in self.classes.tolist())

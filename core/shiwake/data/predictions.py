@@ -25,7 +25,7 @@ class Assessment(NamedTuple):
     chosen: Array
     confidence: Array
 
-    def take(self, rows: Array) -> "Assessment":
+    def take(self, rows: Array) -> Assessment:
         return Assessment(*(array[rows] for array in self))
 
 

@@ -23,7 +23,7 @@ class Rows(list[str]):
     @classmethod
     def of(
         cls, texts: Iterable[str], fields: Fields = NO_FIELDS, text_choices: TextChoices = ()
-    ) -> "Rows":
+    ) -> Rows:
         rows = cls(texts)
         rows.text_choices = text_choices
         if fields:
@@ -31,20 +31,20 @@ class Rows(list[str]):
         return rows
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Rows"]) -> "Rows":
+    def concatenate(cls, parts: Sequence[Rows]) -> Rows:
         fields = {
             name: [*chain(*(part.fields[name] for part in parts))] for name in parts[0].fields
         }
         choices = dict.fromkeys(choice for part in parts for choice in part.text_choices)
         return cls.of(chain(*parts), fields, tuple(choices)).labelled_by(parts[0].label_columns)
 
-    def take(self, positions: Iterable[int]) -> "Rows":
+    def take(self, positions: Iterable[int]) -> Rows:
         positions = list(positions)
         fields = take_fields(self.fields, positions)
         rows = Rows.of([self[row] for row in positions], fields, self.text_choices)
         return rows.labelled_by(self.label_columns)
 
-    def labelled_by(self, columns: tuple[str, ...]) -> "Rows":
+    def labelled_by(self, columns: tuple[str, ...]) -> Rows:
         """Note the columns that their labels came from, for a model to remember."""
         self.label_columns = columns
         return self

@@ -72,14 +72,14 @@ class InputSchema:
             return self.rows(data)
         return self.rows([dict(data.items()) if hasattr(data, "items") else check_text(data)])
 
-    def fitted(self, rows: Rows) -> "InputSchema":
+    def fitted(self, rows: Rows) -> InputSchema:
         """How later rows are to be read, so that they match these training rows."""
         fitted = replace(self, text_is_required=False, label_columns=rows.label_columns)
         if self.field_names and not any(rows):
             return replace(fitted, text_columns=())
         return replace(fitted.with_columns_of(rows), needs_text=True)
 
-    def with_columns_of(self, rows: Rows) -> "InputSchema":
+    def with_columns_of(self, rows: Rows) -> InputSchema:
         """Remember the columns of the texts: the most that any of their tables gave."""
         choices = [choice for choice in rows.text_choices if choice]
         if not choices or self.text_columns == ():

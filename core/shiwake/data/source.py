@@ -127,11 +127,11 @@ class Source:
         for cached in ("data", "_unpacked"):
             vars(self).pop(cached, None)
 
-    def part(self, path: Path) -> "Source":
+    def part(self, path: Path) -> Source:
         """A file inside this folder, which shares its options and notes."""
         return replace(self, path=path, unit="line")
 
-    def at_sheet(self, sheet: str, *, one_of_several: bool) -> "Source":
+    def at_sheet(self, sheet: str, *, one_of_several: bool) -> Source:
         """One sheet of this workbook, which shares its bytes but has notes of its own."""
         source = copy.copy(self)
         source.sheet, source.one_of_several = sheet, one_of_several

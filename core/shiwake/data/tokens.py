@@ -35,7 +35,7 @@ class Tokens:
     offsets: Int64s
 
     @classmethod
-    def from_lists(cls, documents: Iterable[Iterable[str]]) -> "Tokens":
+    def from_lists(cls, documents: Iterable[Iterable[str]]) -> Tokens:
         numbers = _numbering()
         ids: list[int] = []
         offsets = [0]
@@ -45,7 +45,7 @@ class Tokens:
         return cls(list(numbers), np.array(ids, np.int32), np.array(offsets, np.int64))
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Tokens"]) -> "Tokens":
+    def concatenate(cls, parts: Sequence[Tokens]) -> Tokens:
         if len(parts) == 1:
             return parts[0]
         numbers = _numbering()
@@ -64,7 +64,7 @@ class Tokens:
         for start, end in pairwise(self.offsets.tolist()):
             yield [self.distinct[number] for number in self.ids[start:end].tolist()]
 
-    def validated(self, n_documents: int) -> "Tokens":
+    def validated(self, n_documents: int) -> Tokens:
         """The same tokens, safe for kernels. Raises ValueError or TypeError if they are unsound."""
         ids, offsets = as_vector(self.ids, np.int32), as_vector(self.offsets, np.int64)
         if len(offsets) != n_documents + 1 or not is_valid_csr(
@@ -73,11 +73,11 @@ class Tokens:
             raise ValueError("an id or an offset is out of range")
         return Tokens(self.distinct, ids, offsets)
 
-    def take(self, documents: Array) -> "Tokens":
+    def take(self, documents: Array) -> Tokens:
         positions, offsets = select_runs(self.offsets, documents)
         return Tokens(self.distinct, self.ids[positions], offsets)
 
-    def replace(self, replacements: Iterable[Iterable[str]]) -> "Tokens":
+    def replace(self, replacements: Iterable[Iterable[str]]) -> Tokens:
         """Put none, one or several tokens in the place of each of `distinct`, in its order."""
         table = Tokens.from_lists(replacements)
         positions, offsets = select_runs(table.offsets, self.ids)

@@ -98,10 +98,10 @@ class SingleLabelCalibration(_Calibration):
     shift: float = 0.0
 
     @classmethod
-    def unfitted(cls, scale: float, rows: int) -> "SingleLabelCalibration":
+    def unfitted(cls, scale: float, rows: int) -> SingleLabelCalibration:
         return cls(scale, np.array([1.0, 0.0, 0.0, 0.0]), rows=rows)
 
-    def weighted(self, truth: Array, weights: Array, classes: int) -> "SingleLabelCalibration":
+    def weighted(self, truth: Array, weights: Array, classes: int) -> SingleLabelCalibration:
         """For a classifier that learned with weights. Until `fit`, Bayes' rule undoes them."""
         rows, totals = (np.bincount(truth, each, classes) for each in (weights > 0, weights))
         means = np.where(rows, totals / np.maximum(rows, 1), totals.sum() / rows.sum())
@@ -109,7 +109,7 @@ class SingleLabelCalibration(_Calibration):
             return self
         return replace(self, class_weights=means / means.mean(), shift=1 / self.scale)
 
-    def tempered(self, scores: Array, truth: Array) -> "SingleLabelCalibration":
+    def tempered(self, scores: Array, truth: Array) -> SingleLabelCalibration:
         """With the temperature and the shift fitted, on the rows whose label the model knows."""
         known, fitted = truth < scores.shape[1], self
         scores, truth = scores[known], truth[known]
@@ -120,7 +120,7 @@ class SingleLabelCalibration(_Calibration):
 
     def fit(
         self, scores: Array, truth: Array, weights: Array | None = None
-    ) -> "SingleLabelCalibration":
+    ) -> SingleLabelCalibration:
         """The rows' `weights` play no part: the classifier's scores alone choose the label."""
         tempered = replace(self.tempered(scores, truth), least_evidence=-LARGEST_LOG_ODDS, rows=0)
         assessment, inputs = tempered._apply(scores, ones := np.ones(len(truth)))
@@ -172,14 +172,14 @@ class MultiLabelCalibration(_Calibration):
     at_least_one: bool
 
     @classmethod
-    def unfitted(cls, scale: float, truth: Array) -> "MultiLabelCalibration":
+    def unfitted(cls, scale: float, truth: Array) -> MultiLabelCalibration:
         labels = truth.shape[1]
         curves = np.tile([scale, 0.0, 0.0], (labels, 1))
         return cls(curves, np.full(labels, 0.5), bool(truth.any(axis=1).all()))
 
     def fit(
         self, scores: Array, truth: Array, weights: Array | None = None
-    ) -> "MultiLabelCalibration":
+    ) -> MultiLabelCalibration:
         """The rows' `weights` move the thresholds, and leave the probabilities alone."""
         truth = truth[:, : scores.shape[1]]
         fitted, probabilities = self._fit(scores, truth, np.ones(len(truth)))
@@ -193,7 +193,7 @@ class MultiLabelCalibration(_Calibration):
 
     def _fit(
         self, scores: Array, truth: Array, weights: Array
-    ) -> tuple["MultiLabelCalibration", Array]:
+    ) -> tuple[MultiLabelCalibration, Array]:
         inputs = _platt_inputs(scores)
         # Rare labels have little to go on, so each starts from the curve of all together.
         pooled_weights = weights.repeat(truth.shape[1])

@@ -21,7 +21,9 @@ def assign_folds(
 ) -> Array:
     """The fold of each row. Each class is spread evenly, and a group's rows stay together."""
     first_rows: dict[Hashable, int] = {}
-    leaders = np.fromiter(map(first_rows.setdefault, groups, range(len(groups))), np.int64)
+    leaders = np.fromiter(
+        map(first_rows.setdefault, groups, range(len(groups)), strict=True), np.int64
+    )
     order = np.random.default_rng(random_state).permutation(list(first_rows.values()))
     strata = _rarest_labels(targets) if targets.multilabel else targets.truth
     order, sizes = order[np.argsort(strata[order], kind="stable")], np.bincount(leaders)

@@ -39,7 +39,7 @@ class Splits(NamedTuple):
     clusters: Array
 
     @classmethod
-    def none(cls, n_rows: int) -> "Splits":
+    def none(cls, n_rows: int) -> Splits:
         return cls([], np.zeros(n_rows, bool), np.arange(n_rows))
 
     def folds(self) -> Array | None:
@@ -119,7 +119,7 @@ class Holdout:
     def is_plain(self) -> bool:
         return all(value is None for value in vars(self).values())
 
-    def take(self, rows: Array, *, nested: bool = False) -> "Holdout":
+    def take(self, rows: Array, *, nested: bool = False) -> Holdout:
         """For some of the rows. Within a split (`nested`), only groups and times still apply."""
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
         times = times if times is not None and _latest(times).any() else None

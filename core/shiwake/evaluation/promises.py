@@ -93,7 +93,7 @@ def accepted_answers(
     """Those that `classify` gives."""
     answers, labels = Answers.of(truth, assessed, labels), with_coarser(labels)
     given = [labels[column] for column in answers.columns.tolist()]
-    verdicts = map(thresholds.accepts, given, answers.confidence, answers.probability)
+    verdicts = map(thresholds.accepts, given, answers.confidence, answers.probability, strict=True)
     return answers.take(np.fromiter(verdicts, bool)).given()
 
 

@@ -43,7 +43,7 @@ class Answers:
     right: Array
 
     @classmethod
-    def of(cls, truth: Array, assessed: Assessment, labels: Sequence[Any] = ()) -> "Answers":
+    def of(cls, truth: Array, assessed: Assessment, labels: Sequence[Any] = ()) -> Answers:
         """With `labels` in levels, the columns are those of `with_coarser(labels)`."""
         if has_levels(labels):
             return LevelAnswers.in_hierarchy(truth, assessed, Hierarchy(labels))

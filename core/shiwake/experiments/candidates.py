@@ -69,7 +69,7 @@ class CandidateData:
     @classmethod
     def for_training(
         cls, models: Mapping[str, TextClassifier], texts: Any, labels: Any
-    ) -> "CandidateData":
+    ) -> CandidateData:
         texts = _repeatable(texts)
         taken: dict[InputSchema, tuple[InputSchema, Rows]] = {}
         schemas = {}
@@ -85,7 +85,7 @@ class CandidateData:
         return replace(data, holdout=Holdout.of(data.targets.truth, implied=ReaderGroups.of(texts)))
 
     @classmethod
-    def for_testing(cls, schemas: dict[str, InputSchema], test: Any) -> "CandidateData":
+    def for_testing(cls, schemas: dict[str, InputSchema], test: Any) -> CandidateData:
         test = checked_pair(test, "test")
         texts, views = _repeatable(test[0]), {}
         for name, schema in schemas.items():
@@ -97,13 +97,13 @@ class CandidateData:
     @classmethod
     def _labelled(
         cls, schemas: dict[str, InputSchema], views: dict[InputSchema, Rows], labels: Any
-    ) -> "CandidateData":
+    ) -> CandidateData:
         return cls(schemas, views, Targets.of(labels, len(next(iter(views.values())))))
 
     def rows(self, name: str) -> Rows:
         return self.views[self.schemas[name]]
 
-    def take(self, positions: Array) -> "CandidateData":
+    def take(self, positions: Array) -> CandidateData:
         views = {schema: rows.take(positions.tolist()) for schema, rows in self.views.items()}
         return replace(
             self,
@@ -126,7 +126,7 @@ class CandidateData:
             return Copies.of_rows(Rows.of(max(views, key=any), fields), n_jobs)
         return Copies.union([Copies.of_rows(rows, n_jobs) for rows in views])
 
-    def holding_out(self, **arguments: Any) -> "CandidateData":
+    def holding_out(self, **arguments: Any) -> CandidateData:
         if all(value is None for value in arguments.values()):
             return self
         return replace(self, holdout=Holdout.of(self.targets.truth, **arguments))

@@ -139,7 +139,9 @@ class Comparison:
 def _aligned(table: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     # Names go last, where wide characters cannot push figures out of line.
-    return ["  ".join([*map(str.ljust, cells, widths[1:]), name]) for name, *cells in table]
+    return [
+        "  ".join([*map(str.ljust, cells, widths[1:], strict=True), name]) for name, *cells in table
+    ]
 
 
 def _cost_cells(result: CandidateResult) -> list[str]:

@@ -47,7 +47,7 @@ class PooledResults:
     routing: dict[str, Any]
 
     @classmethod
-    def pool(cls, results: list[FoldResult]) -> "PooledResults":
+    def pool(cls, results: list[FoldResult]) -> PooledResults:
         results = sorted(results, key=attrgetter("split"))
         first = results[0]
         truth = np.concatenate([each.truth for each in results])

@@ -54,7 +54,7 @@ class Scorer:
     multilabel: bool
 
     @classmethod
-    def of(cls, answers: list[PooledResults], positive: Any) -> "Scorer":
+    def of(cls, answers: list[PooledResults], positive: Any) -> Scorer:
         columns = LabelIndex()
         for label in chain.from_iterable(each.labels for each in answers):
             columns.add(label)

@@ -58,7 +58,7 @@ class Split:
     @classmethod
     def end_to_end(
         cls, train: Targets, test: Targets, clusters: Array, *, measure_size: bool
-    ) -> "Split":
+    ) -> Split:
         """Test rows that follow the training rows. Their labels may not calibrate anything."""
         positions = np.split(np.arange(len(train.truth) + len(test.truth)), [len(train.truth)])
         return cls(0, positions[0], positions[1], train, test, True, measure_size, clusters)

@@ -31,7 +31,7 @@ class OutOfFold:
     rare: Array
 
     @classmethod
-    def of(cls, settings: TextClassifier, rows: Rows, targets: Targets) -> "OutOfFold":
+    def of(cls, settings: TextClassifier, rows: Rows, targets: Targets) -> OutOfFold:
         """Validate on every row, and then once more without those that would mislead the rest."""
         given = targets.indicator()
         predictions = cls(np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0)

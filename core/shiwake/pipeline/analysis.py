@@ -38,7 +38,7 @@ class Route:
                 return ()
         return (token,)
 
-    def tokenize(self, texts: list[str], n_jobs: int | None, memo: "Memo") -> Tokens:
+    def tokenize(self, texts: list[str], n_jobs: int | None, memo: Memo) -> Tokens:
         tokens = tokenize(self.tokenizer, texts, n_jobs)
         if not self.normalizers:
             return tokens

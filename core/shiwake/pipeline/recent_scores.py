@@ -31,15 +31,15 @@ class RecentScores:
         scores = checked_array(state["scores"], np.float32, (len(truth), classes))
         return cls(scores, truth, checked_array(state["learned"], np.int64, truth.shape))
 
-    def take(self, rows: Array | slice) -> "RecentScores":
+    def take(self, rows: Array | slice) -> RecentScores:
         return RecentScores(self.scores[rows], self.truth[rows], self.learned[rows])
 
-    def concat(self, later: "RecentScores") -> "RecentScores":
+    def concat(self, later: RecentScores) -> RecentScores:
         return RecentScores(
             *map(np.concatenate, zip(vars(self).values(), vars(later).values(), strict=True))
         )
 
-    def widened(self, columns: Array, classes: int) -> "RecentScores":
+    def widened(self, columns: Array, classes: int) -> RecentScores:
         """With its columns moved to these. New labels get a row's mean, which keeps that mean."""
         scores = self.scores.mean(axis=1, keepdims=True).repeat(classes, axis=1)
         scores[:, columns] = self.scores

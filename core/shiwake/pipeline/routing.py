@@ -30,7 +30,7 @@ class Router:
     @classmethod
     def from_config(
         cls, config: TokenizerConfig, normalizers: Sequence[NormalizerComponent] = ()
-    ) -> "Router":
+    ) -> Router:
         if code := config.named_language:
             return cls({}, code)
         return cls(config.factory.languages(config.codes(normalizers)))
@@ -39,7 +39,7 @@ class Router:
     def codes(self) -> list[str]:
         return [*self.languages, self.fallback]
 
-    def fitted(self, texts: list[str]) -> "Router":
+    def fitted(self, texts: list[str]) -> Router:
         some, doubted = sample(texts, SAMPLE_SIZE), []
         for code, language in self.languages.items():
             verdicts = Counter(map(language.instance.recognize, some))

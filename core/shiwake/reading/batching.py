@@ -3,11 +3,9 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from shiwake.errors import SettingsError
-
-T = TypeVar("T", bound=tuple[int, Mapping[str, Any]])
 
 BATCH_ROWS = 50_000
 BATCH_CHARACTERS = 8_000_000
@@ -27,7 +25,9 @@ class BatchLimits:
             if limit is not None and not (isinstance(limit, int) and limit > 0):
                 raise SettingsError(f"batch_{name} must be a whole number over 0, not {limit!r}.")
 
-    def split(self, rows: Iterable[T]) -> Iterator[tuple[list[T], int]]:
+    def split[T: tuple[int, Mapping[str, Any]]](
+        self, rows: Iterable[T]
+    ) -> Iterator[tuple[list[T], int]]:
         """Each batch, with its size in characters if those are limited."""
         most_rows, most_characters = self.rows or math.inf, self.characters or math.inf
         batch, size = [], 0

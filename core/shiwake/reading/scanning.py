@@ -143,7 +143,7 @@ class ScannedInput:
         self._remarks = [*self._encoding_notes(), *source.notes]
         source.release()
 
-    def choose_columns(self, inputs: Sequence["ScannedInput"]) -> None:
+    def choose_columns(self, inputs: Sequence[ScannedInput]) -> None:
         """Inputs with the same columns go by the largest of them, as a few rows can mislead."""
         alike = (each for each in inputs if set(each.columns) == set(self.columns))
         self._sample = max(alike, key=lambda each: each._rows_seen)._sample

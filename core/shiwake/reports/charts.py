@@ -18,7 +18,7 @@ class Axis:
     ticks: range
 
     @classmethod
-    def covering(cls, low: float, high: float) -> "Axis":
+    def covering(cls, low: float, high: float) -> Axis:
         for step in (1, 2, 5, 10, 20):
             first = math.floor(100 * max(low, 0) / step)
             last = math.ceil(100 * min(high, 1) / step)

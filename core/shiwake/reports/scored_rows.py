@@ -33,7 +33,7 @@ class ScoredRows:
     data: Dataset | None
 
     @classmethod
-    def of(cls, model: TextClassifier, texts: Any, labels: Any) -> "ScoredRows":
+    def of(cls, model: TextClassifier, texts: Any, labels: Any) -> ScoredRows:
         data = None
         if isinstance(texts, Dataset):
             labels = texts.labels if labels is None else labels

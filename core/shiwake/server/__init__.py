@@ -20,7 +20,7 @@ def create_app(
     min_confidence: float | None = None,
     limits: Limits | None = None,
     allowed_hosts: Iterable[str] = (),
-) -> "FastAPI":
+) -> FastAPI:
     """The ASGI app of a fitted model, which is warmed up before this returns.
 
     Args:

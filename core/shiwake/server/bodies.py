@@ -6,7 +6,7 @@ TypedDicts are published in the OpenAPI schema.
 
 import json
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, NoReturn
+from typing import Annotated, Any, Literal, NoReturn, TypedDict
 
 from fastapi import HTTPException
 from pydantic import (
@@ -18,7 +18,6 @@ from pydantic import (
     create_model,
     with_config,
 )
-from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no other.
 
 from shiwake._util.wording import listed
 from shiwake.data.labels import Label

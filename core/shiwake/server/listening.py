@@ -36,7 +36,7 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
 
 
-def run(app: "FastAPI", listener: socket.socket) -> None:
+def run(app: FastAPI, listener: socket.socket) -> None:
     """Serve until a signal comes. Requests under way are finished, and then it is raised again."""
     import uvicorn
 

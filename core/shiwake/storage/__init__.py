@@ -44,7 +44,7 @@ def reporting_damage(path: StrPath) -> Iterator[None]:
     """A manifest can be wrong in any way, and each has the same meaning for the user."""
     try:
         yield
-    except (FileError, MissingDependencyError, ModelFileError):
+    except FileError, MissingDependencyError, ModelFileError:
         raise
     except MemoryError as error:
         raise ModelFileError(f"{path} is too large for the free memory, or is damaged.") from error

@@ -66,7 +66,7 @@ def read_archive(path: StrPath) -> tuple[Any, dict[str, bytes]]:
         try:
             archive = zipfile.ZipFile(file)
             manifest, members = _unpack(path, archive, os.fstat(file.fileno()).st_size)
-        except (ModelFileError, MemoryError):
+        except ModelFileError, MemoryError:
             raise
         except Exception as error:
             # zipfile and json between them raise a dozen types for a bad file.

@@ -46,7 +46,7 @@ def run_checks(
     subject = suite.subject(kind, component, registry, data)
     try:
         subject.set_up()
-    except (DataError, FileError, MissingDependencyError, SettingsError):
+    except DataError, FileError, MissingDependencyError, SettingsError:
         raise
     except Exception as error:
         return iter([suite.first.failure(error)])

@@ -96,7 +96,7 @@ class SampleData:
     questions: Rows
 
     @classmethod
-    def of(cls, data: Data, field_names: tuple[str, ...], registry: Registry) -> "SampleData":
+    def of(cls, data: Data, field_names: tuple[str, ...], registry: Registry) -> SampleData:
         """The author's rows, or else ours with a number in each field."""
         if data is None:
             labels = [label for label, texts in TRAINING.items() for _ in texts]

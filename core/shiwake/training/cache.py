@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from shiwake.data.rows import Rows
 from shiwake.data.tokens import Tokens
 from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.pipeline import Pipeline
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -35,10 +33,10 @@ class StageCache:
     results: dict[Hashable, tuple[Any, float]] = field(default_factory=dict)
     seconds_saved: dict[Hashable, float] = field(default_factory=dict)
 
-    def copy(self) -> "StageCache":
+    def copy(self) -> StageCache:
         return StageCache(self.corpus, dict(self.results))
 
-    def fit_normalizers(self, config: PipelineConfig, rows: Rows, fit: Callable[[], T]) -> T:
+    def fit_normalizers[T](self, config: PipelineConfig, rows: Rows, fit: Callable[[], T]) -> T:
         return self._get(("normalizers", config.analyzer_key, Identity(rows)), fit)
 
     def tokenize(
@@ -95,7 +93,7 @@ class StageCache:
     def _index(self) -> dict[str, int]:
         return {text: position for position, text in enumerate(self.corpus or ())}
 
-    def _get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def _get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         if self.corpus is None:
             return compute()
         if key not in self.results:

@@ -45,7 +45,7 @@ class ResultTable:
         for row in self.rows:
             yield [row.get(column) for column in self.columns]
 
-    def with_columns(self, added: Mapping[str, Sequence[object]]) -> "ResultTable":
+    def with_columns(self, added: Mapping[str, Sequence[object]]) -> ResultTable:
         """Add columns on the right."""
         names = unused_names(added, self.columns)
         rows = [

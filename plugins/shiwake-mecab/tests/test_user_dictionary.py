@@ -95,7 +95,7 @@ def test_threads_get_the_same_tokens_each_with_its_own_dictionary(articles, dict
     texts = [f"{TITLE}\n{article}" for article in articles]
     with ThreadPoolExecutor(8) as pool:
         found = list(pool.map(words, tokenizers, texts))
-    assert found == list(map(words, tokenizers, texts))
+    assert found == list(map(words, tokenizers, texts, strict=True))
     assert [tokens[0] == TITLE for tokens in found] == [False, True] * 10
 
 

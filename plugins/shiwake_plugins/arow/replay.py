@@ -60,7 +60,7 @@ class WeightedRows:
         """A mask of the fifth of the rows that ordinary replay skips, to estimate the biases on."""
         return np.asarray(self.priorities % 5 == 0)
 
-    def take(self, rows: Array) -> "WeightedRows":
+    def take(self, rows: Array) -> WeightedRows:
         return WeightedRows(
             self.features.take(rows),
             self.label_ids[rows],
@@ -68,7 +68,7 @@ class WeightedRows:
             self.priorities[rows],
         )
 
-    def concat(self, other: "WeightedRows") -> "WeightedRows":
+    def concat(self, other: WeightedRows) -> WeightedRows:
         blocks = self.features, other.features
         return WeightedRows(
             Block.stack(blocks, sum(len(block.values) for block in blocks)),
@@ -77,7 +77,7 @@ class WeightedRows:
             np.concatenate([self.priorities, other.priorities]),
         )
 
-    def subsample(self, n_labels: int) -> "WeightedRows":
+    def subsample(self, n_labels: int) -> WeightedRows:
         """Keep each label's rows of lowest priority, up to its share of the capacity."""
         order = np.lexsort((self.priorities, self.label_ids))
         label_ids = self.label_ids[order]

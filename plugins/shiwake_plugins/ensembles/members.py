@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import shiwake
 
-Member: TypeAlias = "str | Mapping[str, Any] | shiwake.TextClassifier"
+type Member = "str | Mapping[str, Any] | shiwake.TextClassifier"
 ModelParams = dict[str, Any]
 
 

@@ -53,7 +53,9 @@ class Voting(Ensemble):
 
     def predict_proba(self, rows: list[str]) -> Array:
         assessments = [member.assess(rows) for member in self._fitted()]
-        average = self._weighted_average(list(map(_as_weighted, self._fitted(), assessments)))
+        average = self._weighted_average(
+            list(map(_as_weighted, self._fitted(), assessments, strict=True))
+        )
         if self.voting == "soft":
             return average
         votes = self._weighted_average(list(map(one_hot_predictions, assessments)))

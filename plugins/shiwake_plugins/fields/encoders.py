@@ -60,14 +60,14 @@ class NumericEncoder:
     @classmethod
     def fit_transform(
         cls, fields: Sequence[Field], table: FieldValues, rows: int
-    ) -> tuple["NumericEncoder", CooEntries]:
+    ) -> tuple[NumericEncoder, CooEntries]:
         numbers, lengths = _parse_numeric(fields, repeat(None), table, rows)
         missing = _missing_mask(numbers, lengths)
         encoder = cls(fields, lengths, np.flatnonzero(missing.any(0)), QuantileScaler.fit(numbers))
         return encoder, encoder._encode(numbers, missing)
 
     @classmethod
-    def from_state(cls, fields: Sequence[Field], state: dict[str, Any]) -> "NumericEncoder":
+    def from_state(cls, fields: Sequence[Field], state: dict[str, Any]) -> NumericEncoder:
         lengths = checked_array(state["lengths"], np.int64, (len(fields),), below=2**31)
         if any(field.kind == "number" and n != 1 for field, n in zip(fields, lengths, strict=True)):
             raise ValueError("a number has several columns")
@@ -174,7 +174,7 @@ class CategoricalEncoder:
     @classmethod
     def fit_transform(
         cls, fields: Sequence[Field], table: FieldValues, rows: int, masker: Masker
-    ) -> tuple["CategoricalEncoder", CooEntries]:
+    ) -> tuple[CategoricalEncoder, CooEntries]:
         """In the result, a name is known only if another row has it too, as for a new row."""
         parsed = [_parse_categorical(field, table) for field in fields]
         pseudonyms = Pseudonyms.fit(chain.from_iterable(names for _, names in parsed), masker)
@@ -185,7 +185,7 @@ class CategoricalEncoder:
         return encoder, encoder._encode(parsed, rows, np.array(shared, bool))
 
     @classmethod
-    def from_state(cls, fields: Sequence[Field], names: list[list[str]]) -> "CategoricalEncoder":
+    def from_state(cls, fields: Sequence[Field], names: list[list[str]]) -> CategoricalEncoder:
         if len(names) != len(fields) or any(each != sorted(set(map(str, each))) for each in names):
             raise ValueError("the categories and tags do not suit the fields")
         return cls(fields, names)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from shiwake_plugins.fields.values import normalize_cell, parse_category, parse_
 KINDS = ("number", "category", "tags", "vector")
 AUTO_KIND = "auto"
 
-T = TypeVar("T")
 _PARSE_ERRORS = (ValueError, TypeError, OverflowError)
 
 
@@ -29,7 +28,7 @@ class Field:
     decimal: str | None = None
 
     @classmethod
-    def of(cls, name: object, spec: Any) -> "Field":
+    def of(cls, name: object, spec: Any) -> Field:
         """Build from a kind, a `(kind, options)` pair, or a mapping of options with a "kind"."""
         match spec:
             case [kind, Mapping() as options]:
@@ -111,7 +110,7 @@ class Field:
         vector = self.numbers(items)
         return vector[:0] if len(vector) == 1 and math.isnan(vector[0]) else vector
 
-    def _parse_each(self, parse: Callable[[Any], T], values: list[Any], wanted: str) -> list[T]:
+    def _parse_each[T](self, parse: Callable[[Any], T], values: list[Any], wanted: str) -> list[T]:
         results = []
         for value in values:
             try:

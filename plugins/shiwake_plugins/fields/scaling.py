@@ -31,7 +31,7 @@ class QuantileScaler:
     medians: Array
 
     @classmethod
-    def fit(cls, numbers: Array) -> "QuantileScaler":
+    def fit(cls, numbers: Array) -> QuantileScaler:
         ordered = np.sort(numbers.T.clip(-CLIP_LIMIT, CLIP_LIMIT))
         [medians] = _quantiles(ordered, np.array([0.5]))
         ordered[:, 1:][ordered[:, 1:] == ordered[:, :-1]] = np.nan
@@ -41,7 +41,7 @@ class QuantileScaler:
         return cls(kept[:-1], kept[-1])
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], columns: int) -> "QuantileScaler":
+    def from_state(cls, state: dict[str, Any], columns: int) -> QuantileScaler:
         knots = checked_array(state["knots"], np.float64, (len(QUANTILES), columns))
         if (np.abs(knots) > CLIP_LIMIT).any() or (np.diff(knots, axis=0) < 0).any():
             raise ValueError("the knots of a number are out of order or out of range")

@@ -46,7 +46,7 @@ def visible_lines(markup: str) -> list[Line]:
     return layout.finish()
 
 
-def _lay_out(markup: str, max_depth: float) -> "_Layout":
+def _lay_out(markup: str, max_depth: float) -> _Layout:
     import turbohtml
 
     layout = _Layout(preformatted="<" not in markup)

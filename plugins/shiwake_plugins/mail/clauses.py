@@ -61,13 +61,13 @@ class Clause(NamedTuple):
     must_stay: bool
 
     @classmethod
-    def of(cls, text: str) -> "Clause":
+    def of(cls, text: str) -> Clause:
         words: list[str] = []
         terms: dict[int, int] = {}
         for run, word in _TERM.findall(text):
             if run:
                 form = _KANJI_NUMBER.sub("0", run)
-                pairs = map(operator.add, form, form[1:]) if len(form) > 1 else form
+                pairs = map(operator.add, form, form[1:], strict=False) if len(form) > 1 else form
                 terms |= dict.fromkeys(map(_hash, pairs), 1)
             else:
                 form, term, size = _read_word(word)

@@ -29,7 +29,7 @@ class Boilerplate:
     markers: frozenset[int] = frozenset()
 
     @classmethod
-    def learn(cls, messages: Sequence[Message]) -> "Boilerplate":
+    def learn(cls, messages: Sequence[Message]) -> Boilerplate:
         least = max(FEWEST_ROWS, LEAST_SHARE * len(messages))
         patterns = _recurring(({each.pattern for each in its} for its in messages), least)
         varying = [[each for each in its if each.pattern not in patterns] for its in messages]

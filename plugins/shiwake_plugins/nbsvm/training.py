@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,9 +11,6 @@ from shiwake.plugin import Array, in_threads, offsets_of, track
 from shiwake_plugins.nbsvm.blending import PRIOR_COEFFICIENTS, Blend, fit_coefficients
 from shiwake_plugins.nbsvm.members import LABELS_PER_SOLVE, MemberTrainer, TrainingProblem
 from shiwake_plugins.nbsvm.weights import SparseWeights
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 NOISE_THRESHOLD = 0.08
 """Above this estimate of label noise, a lower C is tried."""
@@ -106,7 +103,7 @@ def _label_groups(problem: TrainingProblem) -> list[range]:
     return [labels[first : first + LABELS_PER_SOLVE] for first in labels[::LABELS_PER_SOLVE]]
 
 
-def _map_with_progress(
+def _map_with_progress[T, R](
     function: Callable[[T], R], tasks: Iterable[T], count: int, activity: str, n_jobs: int | None
 ) -> list[R]:
     return list(track(in_threads(function, tasks, count, n_jobs), activity, count))

@@ -36,7 +36,7 @@ class SparseWeights:
     biases: Float64s
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "SparseWeights":
+    def from_state(cls, state: dict[str, Any]) -> SparseWeights:
         biases = checked_array(state["biases"], np.float64, (None,))
         values = checked_array(state["values"], np.float32, (None,))
         outputs = checked_array(state["outputs"], np.int32, values.shape, len(biases) + 1)

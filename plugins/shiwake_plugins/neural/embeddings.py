@@ -30,7 +30,7 @@ class Embeddings:
     signed = True
     costly = True
 
-    encoder: "SentenceEncoder"
+    encoder: SentenceEncoder
     nystroem: Nystroem | None = None
 
     def __init__(

@@ -40,7 +40,7 @@ class Corpus:
     kana_characters: float
 
     @classmethod
-    def of(cls, survey: shiwake.Survey) -> "Corpus":
+    def of(cls, survey: shiwake.Survey) -> Corpus:
         texts = survey.texts
         characters = sum(map(len, texts))
         sample = [text for text in survey.sample(SAMPLE_TEXTS) if text]

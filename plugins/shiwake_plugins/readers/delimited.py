@@ -93,7 +93,7 @@ class Layout:
     header: Header | None
 
     @classmethod
-    def of(cls, source: Source, dialect: Dialect) -> "Layout":
+    def of(cls, source: Source, dialect: Dialect) -> Layout:
         head = dialect.head(source)
         return cls(dialect, head, find_header(head, source))
 

@@ -42,7 +42,7 @@ class Listed:
     def name(self) -> str:
         return "/".join(self.parts)
 
-    def child(self, name: str, **changes: str | None) -> "Listed":
+    def child(self, name: str, **changes: str | None) -> Listed:
         return replace(self, parts=(*self.parts, name), **changes)  # type: ignore[arg-type]
 
 

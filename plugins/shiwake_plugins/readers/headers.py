@@ -75,7 +75,7 @@ def _header_at(rows: Sequence[RawRow], source: Source) -> Header:
     return Header(number, cells, evidence)
 
 
-def _two_rows_at(rows: Sequence[RawRow], source: Source) -> "_TwoRows | None":
+def _two_rows_at(rows: Sequence[RawRow], source: Source) -> _TwoRows | None:
     is_title = len(set(rows[0][1]) - {""}) < 2
     if is_title or not rows[1:]:
         return None
@@ -105,7 +105,7 @@ class _TwoRows:
     lower: list[str]
 
     @classmethod
-    def of(cls, upper: Cells, lower: Cells) -> "_TwoRows":
+    def of(cls, upper: Cells, lower: Cells) -> _TwoRows:
         pairs = list(zip_longest(upper, lower, fillvalue=""))
         return cls([str(cell).strip() for cell, _ in pairs], [str(x).strip() for _, x in pairs])
 

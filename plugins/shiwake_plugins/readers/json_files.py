@@ -161,7 +161,7 @@ def _first_lines(source: Source) -> list[str]:
 def _is_valid_json(line: str) -> bool:
     try:
         json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 

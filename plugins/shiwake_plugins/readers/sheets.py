@@ -36,10 +36,10 @@ class Sheet:
         asked = source.columns.evidence(self.columns) - ColumnRequest().evidence(self.columns)
         return asked, min(self.header.evidence, CLEAR_EVIDENCE)
 
-    def resembles(self, other: "Sheet") -> bool:
+    def resembles(self, other: Sheet) -> bool:
         return 2 * len(self.columns.keys() & other.columns.keys()) > len(self.columns)
 
-    def lists_values_of(self, other: "Sheet") -> bool:
+    def lists_values_of(self, other: Sheet) -> bool:
         """Whether it is another kind of table, with one row for each category of the other."""
         if len(self.columns.keys() & other.columns.keys()) > 1:
             return False

@@ -48,7 +48,7 @@ class WorkbookReader:
         head = sheet.records[:HEADER_SEARCH_ROWS]
         yield from table_rows(sheet.records, head, sheet.header, source)
 
-    def _open(self, source: Source) -> "_OpenWorkbook":
+    def _open(self, source: Source) -> _OpenWorkbook:
         if self._opened is None or self._opened.data != source.data:
             self._opened = _OpenWorkbook(source)
         return self._opened
@@ -132,7 +132,7 @@ class _OpenWorkbook:
 def _workbook_errors(source: Source) -> Iterator[None]:
     try:
         yield
-    except (ShiwakeError, KeyboardInterrupt, SystemExit):
+    except ShiwakeError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # A panic in calamine's Rust code is not an Exception.
         locked = "has a password, or " if source.startswith(OLD_OFFICE_SIGNATURE) else ""

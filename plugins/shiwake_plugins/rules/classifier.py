@@ -36,7 +36,7 @@ class RuleList:
     probabilities: Array
     tallies: Array
 
-    def with_texts(self, describe: DescribeThreshold) -> "RuleList":
+    def with_texts(self, describe: DescribeThreshold) -> RuleList:
         conditions = zip(
             self.columns.tolist(), self.thresholds.tolist(), self.above.tolist(), strict=True
         )
@@ -58,7 +58,7 @@ class RuleList:
         failures = (tested @ membership.T).toarray() + membership @ fails_at_zero
         return np.asarray(failures.argmin(axis=1))
 
-    def checked(self, n_labels: int) -> "RuleList":
+    def checked(self, n_labels: int) -> RuleList:
         lengths = checked_array(self.lengths, np.int64, (None,), below=len(self.texts) + 1)
         rules, conditions = len(lengths), (int(lengths.sum()),)
         probabilities = checked_array(self.probabilities, np.float64, (rules, n_labels))

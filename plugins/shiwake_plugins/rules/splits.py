@@ -46,7 +46,7 @@ class RowSubset:
     values: Array
 
     @classmethod
-    def of(cls, features: Any, labels: Array, weights: Array, n_labels: int) -> "RowSubset":
+    def of(cls, features: Any, labels: Array, weights: Array, n_labels: int) -> RowSubset:
         from scipy.sparse import coo_array
 
         table, present = coo_array(features), weights > 0
@@ -75,10 +75,10 @@ class RowSubset:
         mask: Array = self.present & ((values > condition.threshold) == condition.above)
         return mask
 
-    def select_rows(self, present: Array) -> "RowSubset":
+    def select_rows(self, present: Array) -> RowSubset:
         return self._filter_entries(present, present[self.rows], self.columns, self.width)
 
-    def select_columns(self, max_features: int, min_rows: int) -> tuple["RowSubset", Array]:
+    def select_columns(self, max_features: int, min_rows: int) -> tuple[RowSubset, Array]:
         """Keep the columns of highest gain. Returns the subset and their original indices."""
         kept = np.sort(np.argsort(-self._best_splits(min_rows)[0], kind="stable")[:max_features])
         new_columns = np.searchsorted(kept, self.columns)
@@ -102,9 +102,7 @@ class RowSubset:
         )
         return splits
 
-    def _filter_entries(
-        self, present: Array, mask: Array, columns: Array, width: int
-    ) -> "RowSubset":
+    def _filter_entries(self, present: Array, mask: Array, columns: Array, width: int) -> RowSubset:
         kept = np.flatnonzero(mask)
         entries = self.rows[kept], columns[kept], self.values[kept]
         return RowSubset(self.labels, self.weights, self.n_labels, width, present, *entries)

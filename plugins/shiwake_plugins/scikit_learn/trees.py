@@ -59,7 +59,7 @@ class Bagging(SampleWeightMixin, PredictProbaMixin):
         # Trees grow without the GIL, so starting processes would gain nothing.
         with parallel_config(prefer="threads"):
             training.fit(bag)
-        trees = map(_probability_tree, bag.estimators_, bag.estimators_features_)
+        trees = map(_probability_tree, bag.estimators_, bag.estimators_features_, strict=True)
         return _export_trees(trees, training, np.zeros(training.n_labels), len(bag.estimators_))
 
 

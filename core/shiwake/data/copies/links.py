@@ -66,7 +66,7 @@ class Copies:
         later, earlier, similarity = map(np.concatenate, arrays)
         return replace(parts[0], later=later, earlier=earlier, similarity=similarity)
 
-    def without_templates(self, targets: Targets) -> "Copies":
+    def without_templates(self, targets: Targets) -> Copies:
         """Unlink the rows of a template that makes up nearly all of a label, as an alert's does.
 
         That label's next rows will be from the template too, and it could not else be held out.

@@ -25,7 +25,7 @@ class Shingles:
     table: Int32Matrix
 
     @classmethod
-    def of(cls, words: Words, size: int, wanted: Array | None = None) -> "Shingles":
+    def of(cls, words: Words, size: int, wanted: Array | None = None) -> Shingles:
         """Those of at least this size that start at the words that are `wanted`, or at any."""
         count = len(words.hashes)
         wanted = np.ones(count, bool) if wanted is None else wanted

@@ -37,7 +37,7 @@ class Words:
     offsets: Int64s
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Words":
+    def of(cls, texts: Sequence[str]) -> Words:
         codes = code_points("\n".join([*texts, ""]))
         starts, counts = (
             offsets_of([len(text) + 1 for text in texts]),
@@ -53,14 +53,14 @@ class Words:
         return cls(hashes[:end], sizes[:end], breaks[:end], offsets_of(counts))
 
     @classmethod
-    def concatenate(cls, parts: Sequence["Words"]) -> "Words":
+    def concatenate(cls, parts: Sequence[Words]) -> Words:
         columns = zip(
             *((w.hashes, w.sizes, w.breaks, np.diff(w.offsets)) for w in parts), strict=True
         )
         hashes, sizes, breaks, counts = map(np.concatenate, columns)
         return cls(hashes, sizes, breaks, offsets_of(counts))
 
-    def of_rows(self, rows: Array) -> "Words":
+    def of_rows(self, rows: Array) -> Words:
         """The same, but only the rows that this mask marks have words."""
         kept, counts = np.repeat(rows, np.diff(self.offsets)), np.diff(self.offsets) * rows
         return Words(self.hashes[kept], self.sizes[kept], self.breaks[kept], offsets_of(counts))
@@ -74,7 +74,7 @@ class Words:
         hashes, sizes = offsets_of(mixed ^ (mixed >> 32)), offsets_of(self.sizes)
         return rows, hashes[ends] - hashes[starts], sizes[ends] - sizes[starts]
 
-    def sampled(self) -> "Words":
+    def sampled(self) -> Words:
         """Runs of four words, chosen by their hashes so that equal passages give equal samples."""
         hashes, offsets = np.empty_like(self.hashes), np.zeros_like(self.offsets)
         _sample(self.hashes, self.sizes, self.offsets, hashes, offsets)

@@ -49,7 +49,7 @@ class Morpheme(NamedTuple):
     part_of_speech: str
 
     @classmethod
-    def unknown(cls, surface: str, guess: str) -> "Morpheme":
+    def unknown(cls, surface: str, guess: str) -> Morpheme:
         """An unknown word. Analysers wrongly tag punctuation as nouns, and Hangul as symbols."""
         if not any(map(str.isalnum, surface)):
             return cls(surface, surface, "記号,一般,*,*")

@@ -104,7 +104,7 @@ def _printed_list(text: str) -> list[str] | None:
     try:
         items = _ITEM.findall(text)
         return [ast.literal_eval(item) if item[0] in "'\"" else item for item in items]
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
 
 

@@ -19,7 +19,7 @@ class Area(NamedTuple):
         (left, top), (right, bottom) = map(position_of, (corners[0], corners[-1]))
         return cls(left or 1, top or 1, right or MOST_COLUMNS, bottom or MOST_ROWS)
 
-    def shares_rows_with(self, other: "Area") -> bool:
+    def shares_rows_with(self, other: Area) -> bool:
         return self.top <= other.bottom and other.top <= self.bottom
 
     def format(self, sign: str = "") -> str:

@@ -25,7 +25,7 @@ class Element(NamedTuple):
         match = _attribute_pattern(name).search(self.attributes)
         return unescape(match[1][1:-1]) if match else default
 
-    def with_attributes(self, **values: object) -> "Element":
+    def with_attributes(self, **values: object) -> Element:
         """None removes an attribute."""
         attributes = self.attributes
         for name, value in values.items():
@@ -34,10 +34,10 @@ class Element(NamedTuple):
             attributes += "" if value is None else f' {name}="{escape(str(value))}"'
         return Element(self.prefix, self.name, attributes, self.body)
 
-    def with_body(self, body: str) -> "Element":
+    def with_body(self, body: str) -> Element:
         return Element(self.prefix, self.name, self.attributes, body)
 
-    def new(self, tag: str, body: object = "", **values: object) -> "Element":
+    def new(self, tag: str, body: object = "", **values: object) -> Element:
         """Another element in the same namespace."""
         return Element(self.prefix, tag, body=str(body)).with_attributes(**values)
 

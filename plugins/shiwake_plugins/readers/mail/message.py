@@ -125,6 +125,6 @@ def _parameter(part: Message, name: str) -> str:
 def _iso_date(header: str) -> str:
     try:
         date = parsedate_to_datetime(header)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return ""
     return date.replace(tzinfo=date.tzinfo or UTC).isoformat()
