@@ -13,9 +13,11 @@ LEAST_SLOPE = 1e-3
 
 
 def sigmoid(log_odds: Array) -> Array:
-    clipped = np.clip(log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS)
-    probabilities: Array = 1 / (1 + np.exp(-clipped))
-    return probabilities
+    # In place, since the tables of many labels are large.
+    odds_against: Array = np.asarray(np.clip(log_odds, -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS), float)
+    np.exp(np.negative(odds_against, out=odds_against), out=odds_against)
+    odds_against += 1
+    return np.reciprocal(odds_against, out=odds_against)
 
 
 def fit_logistic(features: Array, outcomes: Array, row_weights: Array, prior: Array) -> Array:
@@ -23,22 +25,46 @@ def fit_logistic(features: Array, outcomes: Array, row_weights: Array, prior: Ar
 
     `features` is (n_rows, n_features). The outcomes are smoothed as in Platt scaling.
     """
-    count = len(outcomes)
-    targets = (outcomes * count + 1) / (count + 2)
-    # The prior is worth a few typical rows, whatever the units of the features.
-    penalty = np.diag((features**2).mean(axis=0) + 1e-9)
+    groups = np.zeros(len(outcomes), np.int64)
+    return np.asarray(fit_logistic_by_group(features, outcomes, row_weights, prior, groups)[0])
 
-    def loss(weights: Array) -> float:
-        odds, offset = features @ weights, weights - prior
-        log_loss = row_weights @ (np.logaddexp(0, odds) - targets * odds)
-        return float(log_loss + offset @ penalty @ offset / 2)
+
+def fit_logistic_by_group(
+    features: Array,
+    outcomes: Array,
+    row_weights: Array,
+    prior: Array,
+    groups: Array,
+    prior_rows: float = 1,
+) -> Array:
+    """`fit_logistic` for each group of rows at once. `groups` rise from 0, and skip no number."""
+    starts, sizes = np.unique(groups, return_index=True, return_counts=True)[1:]
+
+    def total(values: Array) -> Array:
+        return np.add.reduceat(values * row_weights, starts, axis=-1).T
+
+    def log_odds(weights: Array) -> Array:
+        return np.asarray((weights.T.repeat(sizes, axis=1) * columns).sum(axis=0))
+
+    columns, counts = features.T.copy(), total(np.ones(len(groups)))
+    products = columns[:, None] * columns
+    targets = (outcomes * counts.sum() + 1) / (counts.sum() + 2)
+    # The prior is worth so many typical rows, whatever the units of the features.
+    penalty = total(columns**2) / counts.clip(1e-9)[:, None] * prior_rows + 1e-9
+
+    def loss(weights: Array) -> Array:
+        odds = log_odds(weights)
+        softplus = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
+        penalties = (penalty * (weights - prior) ** 2).sum(axis=1) / 2
+        return np.asarray(total(softplus - targets * odds) + penalties)
 
     def derivatives(weights: Array) -> tuple[Array, Array]:
-        fitted = sigmoid(features @ weights)
-        gradient = features.T @ (row_weights * (fitted - targets)) + penalty @ (weights - prior)
-        return gradient, (features.T * (row_weights * fitted * (1 - fitted))) @ features + penalty
+        fitted = sigmoid(log_odds(weights))
+        gradient = total(columns * (fitted - targets)) + penalty * (weights - prior)
+        hessian = total(products * (fitted * (1 - fitted)))
+        return gradient, hessian + penalty[..., None] * np.eye(len(prior))
 
-    return _newton(loss, derivatives, prior)
+    return _newton(loss, derivatives, np.tile(prior, (len(starts), 1)))
 
 
 def fit_softmax_offset(scores: Array, direction: Array, truth: Array, scale: float) -> float:
@@ -52,11 +78,10 @@ def fit_softmax_offset(scores: Array, direction: Array, truth: Array, scale: flo
     )
     true_total, prior = features[:, rows, truth].sum(axis=1), np.ones(2)
 
-    def loss(weights: Array) -> float:
+    def loss(weights: Array) -> Array:
         totals = np.logaddexp.reduce(np.tensordot(weights, features, 1), axis=1)
-        return float(
-            totals.sum() - weights @ true_total + (weights - prior) @ (weights - prior) / 2
-        )
+        penalty = (weights - prior) @ (weights - prior) / 2
+        return np.asarray(totals.sum() - weights @ true_total + penalty)
 
     def derivatives(weights: Array) -> tuple[Array, Array]:
         logits = np.tensordot(weights, features, 1)
@@ -71,19 +96,20 @@ def fit_softmax_offset(scores: Array, direction: Array, truth: Array, scale: flo
 
 
 def _newton(
-    loss: Callable[[Array], float],
+    loss: Callable[[Array], Array],
     derivatives: Callable[[Array], tuple[Array, Array]],
     start: Array,
 ) -> Array:
-    """The minimum of a convex loss, given its gradient and Hessian."""
+    """The minimum of a convex loss, given its gradient and Hessian. A matrix is one loss a row."""
     weights, current = start, loss(start)
     for _ in range(50):
         gradient, hessian = derivatives(weights)
-        step = np.linalg.solve(hessian, gradient)
-        if not step @ gradient > 1e-3:
+        step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        if not (unfinished := np.vecdot(step, gradient) > 1e-3).any():
             break
-        while (lower := loss(weights - step)) > current:
-            step /= 2
+        step = np.where(unfinished[..., None], step, 0)
+        while (too_far := (lower := loss(weights - step)) > current).any():
+            step = np.where(too_far[..., None], step / 2, step)
         weights, current = weights - step, lower
     return weights
 

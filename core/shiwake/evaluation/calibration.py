@@ -20,6 +20,7 @@ from shiwake._util.logistic import (
 from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
 from shiwake.evaluation.conflicts import NO_CONFLICTS, checked_conflicts, with_label_counts
+from shiwake.evaluation.label_curves import apply_curves, f1_thresholds, fit_curves
 
 FEWEST_ROWS = 20
 """With fewer held-out rows than this, a calibration would be noise."""
@@ -194,23 +195,13 @@ class MultiLabelCalibration(_Calibration):
     def _fit(
         self, scores: Array, truth: Array, weights: Array
     ) -> tuple[MultiLabelCalibration, Array]:
-        inputs = _platt_inputs(scores)
-        # Rare labels have little to go on, so each starts from the curve of all together.
-        pooled_weights = weights.repeat(truth.shape[1])
-        pooled = fit_logistic(inputs.reshape(-1, 3), truth.ravel(), pooled_weights, self.curves[0])
-        curves = np.array(
-            [
-                fit_logistic(inputs[:, label], truth[:, label], weights, pooled)
-                for label in range(len(truth.T))
-            ]
-        )
-        probabilities = sigmoid((inputs * curves).sum(axis=2))
-        thresholds = np.array([_f1_threshold(column) for column in probabilities.T])
-        thresholds = np.where(truth.any(axis=0), thresholds, self.thresholds)
+        curves = fit_curves(scores, truth, weights, self.curves[0])
+        probabilities = apply_curves(scores, curves)
+        thresholds = np.where(truth.any(axis=0), f1_thresholds(probabilities), self.thresholds)
         return replace(self, curves=curves, thresholds=thresholds), probabilities
 
     def _assess(self, scores: Array, familiarity: Array) -> Assessment:
-        probabilities = sigmoid((_platt_inputs(scores) * self.curves).sum(axis=2))
+        probabilities = apply_curves(scores, self.curves)
         chosen = probabilities >= self.thresholds
         best = (probabilities + chosen).argmax(axis=1)
         rows = np.arange(len(best))
@@ -316,19 +307,3 @@ def _fit_least_evidence(evidence: Array) -> float:
         if abs(step) < 0.01:
             break
     return least
-
-
-def _platt_inputs(scores: Array) -> Array:
-    """(n_rows, n_classes, 3): each label's score, the best score of any other label, and 1."""
-    ordered = np.sort(scores, axis=1)
-    top, second = ordered[:, -1:], ordered[:, -2:][:, :1]
-    return np.stack([scores, np.where(scores == top, second, top), np.ones_like(scores)], axis=2)
-
-
-def _f1_threshold(probabilities: Array) -> float:
-    """The threshold with the best expected F1, which is half that F1 (Lipton et al. 2014).
-
-    Expected hits, unlike the few true ones, keep the thresholds of rare labels steady.
-    """
-    hits = np.cumsum(np.sort(probabilities)[::-1])
-    return float((hits / (np.arange(1, len(hits) + 1) + hits[-1])).max())

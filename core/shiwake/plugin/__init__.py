@@ -20,6 +20,7 @@ from shiwake._util.files import file_errors
 from shiwake._util.kernels import kernel
 from shiwake._util.parallel import count_workers, in_threads, split_runs
 from shiwake._util.progress import track, watch_progress
+from shiwake._util.sampling import sample_pairs
 from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow, TrialClassifier
 from shiwake.data.columns import ColumnRequest
@@ -62,6 +63,7 @@ __all__ = [
     "offsets_of",
     "option",
     "readers_of",
+    "sample_pairs",
     "select_runs",
     "split_runs",
     "track",

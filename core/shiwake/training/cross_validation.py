@@ -26,6 +26,8 @@ from shiwake.training.supervised import fit_learners
 ENOUGH_HELD_OUT = 2_000
 ENOUGH_FOR_A_PROMISE = 20_000
 """The margin for chance narrows with every row that is held out."""
+ENOUGH_ANSWERS, FEWEST_HELD_OUT = 400_000, 400
+"""A multi-label row has an answer for every label, so with hundreds of labels fewer rows do."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,10 @@ class CrossValidation:
         settings, n_rows = self.config.settings, len(self.batch)
         if not settings.validate:
             return Splits.none(n_rows)
-        enough = ENOUGH_FOR_A_PROMISE if settings.promises else ENOUGH_HELD_OUT
+        enough = ENOUGH_HELD_OUT
+        if self.targets.multilabel:
+            enough = min(enough, max(FEWEST_HELD_OUT, ENOUGH_ANSWERS // len(self.targets.classes)))
+        enough = ENOUGH_FOR_A_PROMISE if settings.promises else enough
         enough = 1 if pipeline.classifier.component.capabilities.costly else enough
         copies = self.batch.copies(settings.n_jobs).without_templates(self.targets)
         return self.holdout.split(

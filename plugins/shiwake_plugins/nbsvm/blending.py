@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shiwake.plugin import Array
+from shiwake.plugin import Array, sample_pairs
 
 MEMBER_NAMES = ("SVM", "naive-Bayes-weighted SVM", "naive Bayes")
 PRIOR_COEFFICIENTS = np.array([1.5, 1.5, 3.0, 0.0])
@@ -36,16 +36,29 @@ class Blend(NamedTuple):
 def fit_coefficients(
     scores: Array, targets: Array, row_weights: Array, *, multilabel: bool
 ) -> Blend:
-    """Minimize the penalized log loss by Newton's method. The members' coefficients stay positive.
-
-    `targets` is a boolean array of shape (n_rows, n_classes).
-    """
+    """`targets` is a boolean array of shape (n_rows, n_classes)."""
+    coefficients = PRIOR_COEFFICIENTS
     if multilabel:
-        # Each (row, label) pair is a binary problem, in which the other class scores 0.
-        differences = (scores * np.where(targets, -1, 1)[..., None]).reshape(-1, 1, scores.shape[2])
+        # Which negatives are hard depends on the coefficients, so they are sampled twice.
+        for _ in range(2):
+            # Each (row, label) pair is a binary problem, in which the other class scores 0.
+            rows, labels, counts = sample_pairs(blend(scores, coefficients), targets)
+            differences = scores[rows, labels] * np.where(targets[rows, labels], -1, 1)[:, None]
+            coefficients, loss = _minimize(differences[:, None], row_weights[rows] * counts)
     else:
-        differences = _score_differences(scores, targets)
-    term_weights = row_weights.repeat(len(differences) // len(targets))
+        coefficients, loss = _minimize(_score_differences(scores, targets), row_weights)
+    label_noise = _estimate_label_noise(blend(scores, coefficients), targets, row_weights)
+    return Blend(scores, coefficients, loss, label_noise)
+
+
+def blend(scores: Array, coefficients: Array) -> Array:
+    """The blend's scores, (n_rows, n_classes)."""
+    flat = scores.reshape(-1, len(coefficients)) @ coefficients.astype(np.float32)
+    return flat.reshape(scores.shape[:2])
+
+
+def _minimize(differences: Array, term_weights: Array) -> tuple[Array, float]:
+    """The coefficients with the least penalized log loss, by Newton's method, and that loss."""
     # Optimizing the logarithm of each member's coefficient, relative to its prior value, keeps it
     # positive. The class prior's coefficient is optimized directly.
     parameters = np.zeros(len(PRIOR_COEFFICIENTS))
@@ -60,8 +73,7 @@ def fit_coefficients(
         parameters -= step / max(1, np.abs(step).max())
         if np.abs(step * jacobian).max() < 0.02 * coefficients.max():
             break
-    label_noise = _estimate_label_noise(scores @ coefficients, targets, row_weights)
-    return Blend(scores, coefficients, loss, label_noise)
+    return coefficients, loss
 
 
 def _estimate_label_noise(blended: Array, targets: Array, row_weights: Array) -> float:
@@ -78,7 +90,7 @@ def _to_coefficients(parameters: Array) -> Array:
 def _score_differences(scores: Array, targets: Array) -> Array:
     """The top wrong classes' scores minus the true class's, shape (n_rows, n_negatives, 4)."""
     n_negatives = min(MAX_NEGATIVES, targets.shape[1] - 1)
-    sort_keys = np.where(targets, np.inf, -(scores @ PRIOR_COEFFICIENTS))
+    sort_keys = np.where(targets, np.inf, -blend(scores, PRIOR_COEFFICIENTS))
     hardest = np.argpartition(sort_keys, n_negatives - 1, axis=1)[:, :n_negatives]
     differences: Array = (
         np.take_along_axis(scores, hardest[..., None], 1) - scores[targets][:, None]

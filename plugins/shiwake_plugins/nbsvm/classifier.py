@@ -6,10 +6,10 @@ import numpy as np
 
 from shiwake import Block
 from shiwake.plugin import Array
-from shiwake_plugins.nbsvm.blending import MEMBER_NAMES, PRIOR_COEFFICIENTS
+from shiwake_plugins.nbsvm.blending import MEMBER_NAMES, Blend
 from shiwake_plugins.nbsvm.weights import SparseWeights
 
-DEFAULT_C = 1.0
+NOTE_ROWS = 200
 
 
 class Nbsvm:
@@ -19,7 +19,7 @@ class Nbsvm:
 
     Args:
         C: The inverse regularization strength. By default it is 1, or less if the labels look noisy
-            and a lower value validates better.
+            and a lower value validates better. With 200 labels or more it is 0.4.
         shares: Fixed coefficients for the SVM, the NBSVM and naive Bayes, instead of learned ones.
         tol: The solver stops when an epoch improves the objective by less than this fraction.
     """
@@ -52,8 +52,8 @@ class Nbsvm:
         self, blocks: list[Block], labels: Array, folds: Array, sample_weight: Array | None = None
     ) -> Array:
         # These load Numba and SciPy, which a model that only predicts may never need.
-        from shiwake_plugins.nbsvm.members import TrainingProblem
-        from shiwake_plugins.nbsvm.training import cross_validate_blend, fit_final_model
+        from shiwake_plugins.nbsvm.problem import TrainingProblem
+        from shiwake_plugins.nbsvm.training import train
 
         self.classes_, targets = _binarize_labels(labels)
         row_weights = np.ones(len(labels)) if sample_weight is None else sample_weight
@@ -62,24 +62,17 @@ class Nbsvm:
             targets,
             multilabel=labels.ndim == 2,
             row_weights=(row_weights / row_weights[row_weights > 0].mean()).astype(np.float32),
-            cost=self.C or DEFAULT_C,
+            C=self.C,
             tolerance=self.tol,
             seed=self.random_state,
             n_jobs=self.n_jobs,
         )
-        scores = np.empty((0, len(targets), len(PRIOR_COEFFICIENTS)))
-        coefficients = PRIOR_COEFFICIENTS
-        if folds.max() >= 0:
-            problem, (scores, coefficients, *_) = cross_validate_blend(
-                problem, folds, adapt_cost=self.C is None
-            )
-        if self.shares is not None:
-            coefficients = np.array([*self.shares, 0.0])
-        elif len(scores):
-            self.notes = [_blend_note(scores, coefficients, problem.cost)]
-        self.binary, self.weights = problem.binary, fit_final_model(problem, coefficients)
-        blended: Array = scores @ coefficients
-        return blended[:, 1] - blended[:, 0] if self.binary else blended
+        shares = None if self.shares is None else np.array([*self.shares, 0.0])
+        self.weights, scores, blend, cost = train(problem, folds, shares)
+        self.binary = problem.binary
+        if blend and shares is None:
+            self.notes = [_blend_note(blend, cost)]
+        return scores[:, 1] - scores[:, 0] if self.binary else scores
 
     def decision_function(self, blocks: list[Block]) -> Array:
         scores = self.weights.score(blocks)
@@ -115,13 +108,18 @@ def _binarize_labels(labels: Array) -> tuple[Array, Array]:
     """The classes, and a boolean indicator matrix of shape (n_classes, n_rows)."""
     if labels.ndim == 2:
         return np.arange(labels.shape[1]), labels.T.astype(bool, order="C")
-    classes = np.array(sorted(set(labels.tolist())), labels.dtype)
-    return classes, np.searchsorted(classes, labels) == np.arange(len(classes))[:, None]
+    listed = labels.tolist()
+    indices = {label: index for index, label in enumerate(sorted(set(listed)))}
+    truth = np.fromiter(map(indices.__getitem__, listed), np.int32, len(listed))
+    return np.array(list(indices), labels.dtype), truth == np.arange(len(indices), dtype=np.int32)[
+        :, None
+    ]
 
 
-def _blend_note(scores: Array, coefficients: Array, cost: float) -> str:
+def _blend_note(blend: Blend, cost: float) -> str:
     """Report each member's importance: its coefficient times the spread of its scores."""
-    importances = (scores.std(axis=1).mean(axis=0) * coefficients)[: len(MEMBER_NAMES)] + 1e-12
+    spreads = blend.scores[:: 1 + len(blend.scores) // NOTE_ROWS].std(axis=1).mean(axis=0)
+    importances = (spreads * blend.coefficients)[: len(MEMBER_NAMES)] + 1e-12
     parts = [
         f"{name} {share:.0%}"
         for name, share in zip(MEMBER_NAMES, importances / importances.sum(), strict=True)

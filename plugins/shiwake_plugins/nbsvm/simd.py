@@ -10,6 +10,7 @@ from functools import reduce
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
@@ -53,6 +54,22 @@ def store_vector(_, array, index, value):
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
 
     return types.void(array, types.int64, _vector_type), generate
+
+
+@intrinsic
+def prefetch(_, array, index):
+    """Start to read the cache line of `array[index]`. An index out of range does no harm."""
+
+    def generate(context, builder, signature, arguments):
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        # For reading; keep it in every cache; it is data.
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *hints)])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *hints])
+
+    return types.void(array, types.int64), generate
 
 
 @intrinsic

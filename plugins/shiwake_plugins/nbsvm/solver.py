@@ -11,8 +11,15 @@ scaling its feature by `√v`, and needs no copy of the rows for each lane.
 import numpy as np
 
 from shiwake import Block
-from shiwake.plugin import Array, Float32Matrix, Float32s, Int32s, Int64s, kernel
-from shiwake_plugins.nbsvm.simd import LANES, broadcast, load_vector, store_vector, sum_lanes
+from shiwake.plugin import Array, Float32s, Int32s, Int64s, kernel
+from shiwake_plugins.nbsvm.simd import (
+    LANES,
+    broadcast,
+    load_vector,
+    prefetch,
+    store_vector,
+    sum_lanes,
+)
 
 BIAS_VARIANCE = 0.3
 SHRINKING_MARGIN = 0.2
@@ -20,76 +27,85 @@ SHRINKING_MARGIN = 0.2
 CACHE_LINE = 64
 MAX_EPOCHS = 1_000
 FULL_EPOCH_EVERY = 4
+ROWS_AHEAD = 4
+"""Rows are visited at random, so their data is asked for this many rows before it is needed."""
 
 
-def new_table(width: int) -> Array:
-    """Zeros of shape (n_features, 2, LANES): weights at `[:, 0]`, prior variances at `[:, 1]`.
-
-    It is aligned so that each feature fills one cache line.
-    """
-    memory = np.zeros((width + 1) * 2 * LANES, np.float32)
+def new_table(length: int) -> Array:
+    """Zeros of shape (length, 2, LANES), aligned so that each item fills one cache line."""
+    memory = np.zeros((length + 1) * 2 * LANES, np.float32)
     start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
-    return memory[start : start + width * 2 * LANES].reshape(width, 2, LANES)
+    return memory[start : start + length * 2 * LANES].reshape(length, 2, LANES)
 
 
 def solve(
     features: Block,
     rows: Array,
-    signs: Array,
-    costs: Array,
+    duals: Array,
+    diagonals: Float32s,
     table: Array,
+    bias: Float32s,
     tolerance: float,
     seed: int | None,
-) -> Array:
-    """Fit the weights of `table` in place to the given rows, and return the biases, (LANES,).
+) -> None:
+    """Fit `table` and `bias` in place to the given rows, from the weights that they have.
 
-    `signs` has shape (n_rows, LANES) and holds ±1, or 0 in an unused lane. The solver stops when an
-    epoch improves the objective by less than the fraction `tolerance`.
+    Args:
+        duals: A table of each row's dual variables, at first 0, and of its signs: ±1, or 0 in an
+            unused lane.
+        diagonals: For each row, `1 / (2 * cost)`.
+        table: A table of each feature's weights, and of their prior variances.
+        tolerance: It stops when an epoch improves the objective by less than this fraction.
     """
-    bias = np.zeros(LANES, np.float32)
-    duals, curvatures = np.zeros_like(signs), np.zeros_like(signs)
-    diagonals = (0.5 / costs).astype(np.float32)
-    problem = features.values, features.columns, features.offsets, signs, diagonals
+    problem = features.values, features.columns, features.offsets, diagonals
     random = np.random.default_rng(seed)
-    active = rows
+    active, objective = rows, 0.0
     for epoch in range(MAX_EPOCHS):
         # Shrinking. Every row returns in the second epoch, and regularly after that, since one may
         # have been dropped too soon.
         order = random.permutation(rows if epoch % FULL_EPOCH_EVERY == 1 else active)
-        n_active, gain = _run_epoch(*problem, table.reshape(-1), bias, duals, curvatures, order)
-        active = order[:n_active]
-        if gain <= tolerance * duals.sum():
+        n_active, gain = _run_epoch(*problem, table.reshape(-1), bias, duals.reshape(-1), order)
+        active, objective = order[:n_active], objective + gain
+        if gain <= tolerance * objective:
             break
-    return bias
 
 
-@kernel(exact=False, writes=["table", "bias", "duals", "curvatures", "order"])
+@kernel(exact=False, writes=["table", "bias", "duals", "order"])
 def _run_epoch(
     values: Float32s,
     columns: Int32s,
     offsets: Int64s,
-    signs: Float32Matrix,
     diagonals: Float32s,
     table: Float32s,
     bias: Float32s,
-    duals: Float32Matrix,
-    curvatures: Float32Matrix,
+    duals: Float32s,
     order: Int64s,
 ) -> tuple[int, float]:
     """Take one coordinate step for each row, and move the active rows to the front of `order`.
 
     Returns the number of active rows, and twice the gain in the dual objective.
     """
-    zero = broadcast(0)
+    zero, last = broadcast(0), len(order) - 1
     n_active, gain = 0, 0.0
-    for row in order:
-        entries = range(offsets[row], offsets[row + 1])
-        score = load_vector(bias, 0)
-        for entry in entries:
-            score += broadcast(values[entry]) * load_vector(table, 2 * columns[entry])
-        sign = load_vector(signs, row)
-        dual = load_vector(duals, row)
+    for position in range(len(order)):
+        ahead = order[min(position + 2 * ROWS_AHEAD, last)]
+        prefetch(offsets, ahead)
+        prefetch(diagonals, ahead)
+        prefetch(duals, 2 * LANES * ahead)
+        first = offsets[order[min(position + ROWS_AHEAD, last)]]
+        for entry in range(first, first + 48, 16):
+            prefetch(values, entry)
+            prefetch(columns, entry)
+        row = order[position]
+        # Numba checks whether a signed index is negative.
+        entries = range(np.uint64(offsets[row]), np.uint64(offsets[row + 1]))
         diagonal = broadcast(diagonals[row])
+        score, curvature = load_vector(bias, 0), diagonal + broadcast(BIAS_VARIANCE)
+        for entry in entries:
+            value, weights = broadcast(values[entry]), 2 * columns[entry]
+            score += value * load_vector(table, weights)
+            curvature += value * value * load_vector(table, weights + 1)
+        dual, sign = load_vector(duals, 2 * row), load_vector(duals, 2 * row + 1)
         in_use = sign * sign
         gradient = in_use - sign * score - diagonal * dual
         if sum_lanes(dual + max(gradient + in_use * broadcast(SHRINKING_MARGIN), zero)) > 0:
@@ -97,15 +113,8 @@ def _run_epoch(
             n_active += 1
         if sum_lanes(dual + max(gradient, zero)) == 0:
             continue
-        if curvatures[row, 0] == 0:
-            curvature = diagonal + broadcast(BIAS_VARIANCE)
-            for entry in entries:
-                curvature += broadcast(values[entry] ** 2) * load_vector(
-                    table, 2 * columns[entry] + 1
-                )
-            store_vector(curvatures, row, curvature)
-        step = max(gradient / load_vector(curvatures, row), zero - dual)
-        store_vector(duals, row, dual + step)
+        step = max(gradient / curvature, zero - dual)
+        store_vector(duals, 2 * row, dual + step)
         gain += sum_lanes(step * gradient)
         step = step * sign
         store_vector(bias, 0, load_vector(bias, 0) + step * broadcast(BIAS_VARIANCE))

@@ -1,0 +1,53 @@
+"""Platt scaling of multi-label scores: a logistic curve for each label.
+
+A curve has the coefficients of the label's score, of the best score of any other label, and of 1.
+"""
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake._util.logistic import fit_logistic, fit_logistic_by_group, sigmoid
+from shiwake._util.sampling import sample_pairs
+
+PRIOR_ROWS_PER_LABEL = 0.1
+
+
+def fit_curves(scores: Array, truth: Array, weights: Array, prior: Array) -> Array:
+    """(n_classes, 3), from scores and booleans of shape (n_rows, n_classes)."""
+    rows, labels, counts = sample_pairs(scores, truth)
+    pairs = rows, labels
+    inputs = np.column_stack([scores[pairs], _best_others(scores)[pairs], np.ones(len(rows))])
+    data = inputs, truth[pairs], weights[rows] * counts
+    # Rare labels have little to go on, so each starts from the curve of all together. The
+    # more labels there are, the rarer they are, and the less a typical row says about one.
+    prior_rows = max(1, truth.shape[1] * PRIOR_ROWS_PER_LABEL)
+    return fit_logistic_by_group(*data, fit_logistic(*data, prior), labels, prior_rows)
+
+
+def apply_curves(scores: Array, curves: Array) -> Array:
+    own, other, constant = curves.T.copy()
+    log_odds = _best_others(scores)
+    log_odds *= other
+    log_odds += scores * own
+    log_odds += constant
+    return sigmoid(log_odds)
+
+
+def f1_thresholds(probabilities: Array) -> Array:
+    """Each label's threshold with the best expected F1, which is half that (Lipton et al. 2014).
+
+    Expected hits, unlike the few true ones, keep the thresholds of rare labels steady.
+    """
+    hits = np.sort(np.ascontiguousarray(probabilities.T))[:, ::-1].cumsum(axis=1)
+    return np.asarray((hits / (np.arange(1, len(probabilities) + 1) + hits[:, -1:])).max(axis=1))
+
+
+def _best_others(scores: Array) -> Array:
+    others = scores.copy()
+    if scores.shape[1] > 1:
+        best = np.arange(len(scores)), scores.argmax(axis=1)
+        others[best] = -np.inf
+        second = others.max(axis=1)
+        others[:] = scores[best][:, None]
+        others[best] = second
+    return others
