@@ -117,13 +117,63 @@ def test_encoded_headers(parse, header, text):
     assert parse(b"SUBJECT: %b\r\n\r\nx" % header)["subject"] == text
 
 
-@pytest.mark.parametrize(("plain", "body"), [("plain", "plain"), (" ", "rich")])
+@pytest.mark.parametrize(("plain", "body"), [("*rich*", "*rich*"), (" ", "rich")])
 def test_the_plain_part_or_else_the_html_and_never_an_attachment(parse, plain, body):
     mail = message(plain)
     mail.add_alternative("<p>rich</p>", subtype="html")
     mail.add_attachment("a log", filename="log.txt")
     mail.add_attachment(b"\x89PNG", "image", "png", disposition="inline")
     assert parse(mail)["body"] == body
+
+
+ORDER = "Your order has left our warehouse, and the courier will bring it on Friday."
+NOTICE = " ".join(["This message is confidential, and is meant only for its addressee."] * 20)
+LINK = "https://example.com/view?id=" + "a1" * 200
+
+
+def alternatives(plain, page, subtype="html"):
+    mail = message(plain)
+    mail.add_alternative(page, subtype=subtype)
+    return mail
+
+
+@pytest.mark.parametrize(
+    ("stub", "shown"),
+    [
+        ("This message requires an HTML viewer.", ORDER),
+        ("This message requires an HTML viewer.", "Refund, please"),
+        ("Bitte öffnen Sie diese Nachricht im Browser.", JAPANESE),
+        ("このメールはHTML形式です。表示されない場合はブラウザでご確認ください。", JAPANESE),
+        ("Это письмо можно прочитать только в браузере.", "Где моя посылка?"),
+        (f"View this mail in your browser: {LINK}", ORDER),
+        ("View this mail in your browser", f"View this mail in your browser {ORDER}"),
+        (f"Please turn on HTML. {NOTICE}", f"{ORDER} {NOTICE}"),
+        (ORDER[:20], ORDER),
+    ],
+    ids=range(9),
+)
+def test_a_plain_part_that_lacks_the_message_gives_way_to_the_html(parse, stub, shown):
+    mail = alternatives(stub, f"<p>{shown}</p>")
+    assert parse(mail)["body"] == shown
+    mail.get_payload()[1].add_related(b"\x89PNG", "image", "png")
+    assert parse(mail)["body"] == shown
+
+
+@pytest.mark.parametrize(
+    ("plain", "page", "subtype"),
+    [
+        ("Thanks!", "<p>Thanks</p>", "html"),
+        (f"NEWS\n====\n_{ORDER}_ <{LINK}>", f"<h1>News</h1><a href='{LINK}'>{ORDER}</a>", "html"),
+        (f"{JAPANESE[:5]}\n{JAPANESE[5:]}", f"<p>{JAPANESE}</p>", "html"),
+        (f"See\n{LINK}", f"See {LINK}", "html"),
+        (ORDER, "<img src='order.png'>", "html"),
+        (NOTICE, "<img src='order.png'> Unsubscribe from these updates", "html"),
+        ("Late", "<bold><fontfamily><param>Helvetica</param>Late</fontfamily></bold>", "enriched"),
+    ],
+    ids=range(7),
+)
+def test_a_plain_part_that_has_the_message_is_kept(parse, plain, page, subtype):
+    assert parse(alternatives(plain, page, subtype))["body"] == plain
 
 
 def test_html_keeps_its_lines_and_marks_its_quotes(parse):

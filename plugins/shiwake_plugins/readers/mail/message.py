@@ -9,8 +9,10 @@ from email.message import Message
 from email.parser import BytesParser
 from email.policy import Compat32
 from email.utils import collapse_rfc2231_value, parsedate_to_datetime
+from functools import reduce
 from typing import cast
 
+from shiwake_plugins.readers.mail.alternatives import fuller_text
 from shiwake_plugins.readers.mail.charsets import decode_header, decode_text
 from shiwake_plugins.readers.mail.flowed import unwrap_flowed
 from shiwake_plugins.readers.unreadable import UNREADABLE
@@ -86,11 +88,18 @@ class MessageParser:
         if kind in ("message/rfc822", "message/global"):
             return self._forwarded(part, children[0])
         if kind == "multipart/alternative":
-            children = sorted(children, key=lambda x: x.get_content_type() != "text/plain")
-            return next(filter(None, map(self._text, children)), "")
+            return self._alternative(children)
         if kind.startswith("message/"):  # Such as a delivery status, which is only headers.
             return ""
         return "\n\n".join(filter(None, (self._text(x) for x in children if not _is_file(x))))
+
+    def _alternative(self, parts: list[Message]) -> str:
+        ordered = sorted(parts, key=lambda x: x.get_content_type() != "text/plain")
+        # Enriched text is read with its markup, so it is only a last resort.
+        usual = (x for x in ordered if x.get_content_type() != "text/enriched")
+        if texts := list(filter(None, map(self._text, usual))):
+            return reduce(fuller_text, texts)
+        return next((self._text(x) for x in parts if x.get_content_type() == "text/enriched"), "")
 
     def _forwarded(self, part: Message, message: Message) -> str:
         """As mail programs write a forward inline."""
