@@ -3,6 +3,8 @@
 import gzip
 import io
 import sys
+import tracemalloc
+import zlib
 
 import docx
 import pytest
@@ -127,13 +129,16 @@ def word_document():
     return file.getvalue()
 
 
-def pdf(content=b"BT /F 12 Tf 20 99 Td (Charged twice) Tj ET", font=None, trailer=b""):
+CHARGED = b"BT /F 12 Tf 20 99 Td (Charged twice) Tj ET"
+
+
+def pdf(content=CHARGED, font=None, trailer=b"", filters=b"", times=1):
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents 4 0 R"
-        b"/Resources<</Font<</F 5 0 R>>>>>>",
-        b"<</Length %d>>\nstream\n%b\nendstream" % (len(content), content),
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents[%b]"
+        b"/Resources<</Font<</F 5 0 R>>>>>>" % (b"4 0 R " * times),
+        b"<</Length %d/Filter[%b]>>\nstream\n%b\nendstream" % (len(content), filters, content),
         font or b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     ]
     body = b"".join(b"%d 0 obj\n%b\nendobj\n" % each for each in enumerate(objects, 1))
@@ -184,13 +189,77 @@ def test_an_unreadable_file_gets_a_row_in_prediction_only(folder, name, content,
     assert name in data.notes[1]
 
 
+def lzw(codes):
+    """Each code takes as many bits as the table needs by then."""
+    bits, size = "", 257
+    for code in codes:
+        bits += f"{code:0{min((size + 1).bit_length(), 12)}b}"
+        size = 257 if code == 256 else size + 1
+    bits += "0" * (-len(bits) % 8)
+    return int(bits, 2).to_bytes(len(bits) // 8)
+
+
+@pytest.mark.parametrize(
+    ("filters", "content"),
+    [
+        (b"/FlateDecode", zlib.compress(CHARGED)),
+        (b"/FlateDecode", zlib.compress(CHARGED)[:-1] + b"?"),
+        (b"/ASCIIHexDecode/FlateDecode", zlib.compress(CHARGED).hex().encode()),
+        (b"/LZWDecode", lzw([256, *CHARGED])),
+        (b"/RunLengthDecode", bytes([len(CHARGED) - 1]) + CHARGED + b"\x80"),
+    ],
+    ids=["flate", "wrong checksum", "two filters", "lzw", "run length"],
+)
+def test_a_compressed_pdf_is_read(folder, filters, content):
+    assert shiwake.read(folder({"a/1.pdf": pdf(content, filters=filters)})).texts == [
+        "Charged twice"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("filters", "pack", "times"),
+    [
+        (b"/FlateDecode", lambda: zlib.compress(b" " * 30_000_000), 1),
+        (b"/Fl/Fl", lambda: zlib.compress(zlib.compress(b" " * 30_000_000)), 1),
+        (b"/Fl/RunLengthDecode", lambda: zlib.compress(b"\x81 " * 200_000), 1),
+        (b"/Fl/LZWDecode", lambda: zlib.compress(lzw([256, 32, *range(258, 4000)] * 4)), 1),
+        (b"/FlateDecode", lambda: zlib.compress(b" " * 100_000), 30),
+    ],
+    ids=["flate", "twice", "run length", "lzw", "one stream many times"],
+)
+def test_a_pdf_that_unpacks_too_far_is_unreadable(folder, monkeypatch, filters, pack, times):
+    monkeypatch.setattr("shiwake.data.source.ALWAYS_UNPACKED", 1_000_000)
+    path = folder({"1.pdf": pdf(), "2.pdf": pdf(pack(), filters=filters, times=times)})
+    shiwake.read(path / "1.pdf", labelled=False)  # So that no import is traced.
+    tracemalloc.start()
+    try:
+        data = shiwake.read(path, labelled=False)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert data.texts == ["Charged twice", ""]
+    assert data.rows[1]["unreadable"].endswith("MB, the limit for a file of its size")
+    assert peak < 15_000_000
+
+
+@pytest.mark.parametrize("limit", ["MOST_ON_A_PAGE", "TEXT_LIMIT"])
+def test_a_pdf_with_too_many_characters_is_not_laid_out(folder, monkeypatch, limit):
+    monkeypatch.setattr(f"shiwake_plugins.readers.pdf.{limit}", 20)
+    data = shiwake.read(
+        folder({"1.pdf": pdf(), "2.pdf": pdf(CHARGED + b" ", times=2)}), labelled=False
+    )
+    assert data.texts == ["Charged twice", ""]
+    assert "more than 20 characters" in data.rows[1]["unreadable"]
+
+
 def test_a_damaged_text_does_not_stop_prediction(folder):
     path = folder({"1.txt": JAPANESE.encode()[:-1], "2.txt": "fine"})
     assert "not valid utf-8" in shiwake.read(path, labelled=False).rows[0]["unreadable"]
 
 
 def test_without_the_extra_the_way_to_get_it_is_given(folder, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pdfminer.high_level", None)
+    monkeypatch.delitem(sys.modules, "shiwake_plugins.readers.pdf", raising=False)
+    monkeypatch.setitem(sys.modules, "pdfminer.converter", None)
     path = folder({"a/1.txt": "one", "a/2.pdf": pdf()})
     assert "shiwake[documents]" in shiwake.read(path).notes[1]
     with pytest.raises(shiwake.MissingDependencyError, match=r"shiwake\[documents\]"):

@@ -148,9 +148,10 @@ class Source:
         limit = max(ALWAYS_UNPACKED, MOST_EXPANSION * packed)
         limit = limit if streamed else min(limit, MOST_UNPACKED)
         if unpacked > limit:
+            advice = " Save its rows uncompressed, as CSV or JSON Lines."
             raise self.error(
-                f"it unpacks to more than {limit // MB:,} MB, the limit for a file of its size. "
-                "Save its rows uncompressed, as CSV or JSON Lines."
+                f"it unpacks to more than {limit // MB:,} MB, the limit for a file of its size."
+                + ("" if self.unit == "file" else advice)
             )
 
     def _open_unpacked(self) -> BinaryIO:

@@ -103,16 +103,9 @@ class PdfReader(DocumentReader):
 
     def text(self, source: Source) -> str:
         with source.open() as file, _library_errors(source, "a PDF file"):
-            from pdfminer.high_level import extract_text
-            from pdfminer.layout import LAParams
-            from pdfminer.pdfdocument import PDFEncryptionError
+            from shiwake_plugins.readers.pdf import pdf_text
 
-            # Working out the reading order of boxes takes quadratic time.
-            layout = LAParams(boxes_flow=None, detect_vertical=True, all_texts=True)
-            try:
-                text = extract_text(file, laparams=layout)  # type: ignore[arg-type]
-            except PDFEncryptionError:
-                raise source.error("it has a password.") from None
+            text = pdf_text(file, source)
         text, unmapped = UNMAPPED_GLYPH.subn("", text.replace("\f", "\n"))
         if unmapped > len("".join(text.split())):
             raise source.error("its fonts do not say which letters they show, so it needs OCR.")
