@@ -3,6 +3,7 @@
 import csv
 import io
 import sys
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -161,6 +162,109 @@ def test_a_header_of_two_rows_gives_the_lower_names(suffix, upper, lower, merged
     assert data.rows == [dict(zip(names.split(","), row, strict=True)) for row in body]
     assert data.row_numbers == [4, 5]
     assert any(note.startswith("The header is rows 2 and 3;") for note in data.notes)
+
+
+def save(suffix, rows):
+    return write_csv("a.csv", rows) if suffix == "csv" else write_book("a.xlsx", {"台帳": rows})
+
+
+def tickets(count=12):
+    return [
+        [
+            n + 1,
+            ["東京", "大阪"][n % 2],
+            f"注文した{chr(0x4E00 + n)}の荷物がまだ届いていません。",
+            label,
+        ]
+        for n, label in zip(range(count), cycle(["配送", "請求", "返品"]))
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "csv"])
+@pytest.mark.parametrize(
+    ("upper", "lower", "names"),
+    [
+        ("管理,問い合わせ,,処理", "連番,場所,要旨,回付先", "連番,場所,要旨,回付先"),
+        ("管理,問い合わせ,,分類", "連番,場所,要旨,回付先", "連番,場所,要旨,分類"),
+        (
+            "No,問い合わせ,,分類",
+            ",どこで？,何がありましたか？,",
+            "No,どこで？,何がありましたか？,分類",
+        ),
+        ("No,問い合わせ,,分類", ",1,2,", "No,1,2,分類"),
+        (",問い合わせ,,", "連番,場所,要旨,回付先", "連番,場所,要旨,回付先"),
+        ("id,place,text,label", "連番,場所,要旨,回付先", "連番,場所,text,label"),
+    ],
+)
+def test_unusual_lower_names_are_known_by_the_rows_below(suffix, upper, lower, names):
+    path = save(suffix, [upper.split(","), lower.split(","), *tickets()])
+    data = shiwake.read(path, labelled=False, text_column="3")
+    assert (data.columns, data.row_numbers) == (names.split(","), list(range(3, 15)))
+
+
+@pytest.mark.parametrize("header", ["No,場所,本文,分類", "No,,本文,分類", "No,場所,本文,"])
+@pytest.mark.parametrize(
+    "first",
+    [[0, "札幌", "遅い", "苦情"], ["不明", "札幌", "遅い", "配送"], ["", "東京", "遅い", "苦情"]],
+)
+def test_an_unusual_first_row_is_still_data(header, first):
+    data = shiwake.read(save("csv", [header.split(","), first, *tickets()]), labelled=False)
+    assert (data.texts[0], len(data)) == ("遅い", 13)
+
+
+def ledger(count, *foot):
+    rows = [[n, text, 100 * n, label] for n, _, text, label in tickets(count)]
+    return [["No", "本文", "金額", "分類"], *rows, *foot]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "csv"])
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize(
+    ("count", "foot"),
+    [
+        (4, [["合計", "", 1000, ""]]),
+        (4, [["", "合　計", "¥1,000", "4件"]]),
+        (4, [["", "", "", ""], ["", "Grand Total:", 1000, 4]]),
+        (4, [["", "", 1000, ""]]),
+        (4, [[5, "合計", 1000, ""]]),
+        (4, [["", "Yhteensä", 1000, 4]]),
+        (4, [["", "合計", 1000, 4], ["", "平均", 250, ""]]),
+        (80, [["", "Total", 324_000, 80]]),
+    ],
+)
+def test_totals_at_the_foot_are_no_rows(suffix, labelled, count, foot):
+    data = shiwake.read(save(suffix, ledger(count, *foot)), labelled=labelled)
+    assert data.row_numbers == list(range(2, count + 2))
+    assert any("of totals" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("stored", [0, 1000])
+def test_a_total_may_be_a_formula_that_was_never_calculated(stored):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(ledger(4, ["", "合計"])):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("C6", "=SUM(C2:C5)", None, stored)
+    assert len(shiwake.read("a.xlsx", labelled=False)) == 4
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        [5, "合計", 1000, "請求"],
+        [5, "Total", 30, ""],
+        [5, "遅い", 1000, ""],
+        ["", "The total on my invoice is not what I agreed to", 1000, ""],
+        [5, "", 500, ""],
+    ],
+)
+def test_a_last_ticket_is_no_total(last):
+    assert len(shiwake.read(save("xlsx", ledger(4, last)), labelled=False)) == 5
+
+
+def test_a_month_that_has_only_its_total_is_no_table():
+    write_book("a.xlsx", {"4月": ledger(4), "5月": ledger(0, ["合計", "", 0, ""])})
+    assert len(shiwake.read("a.xlsx")) == 4
 
 
 def test_a_line_of_details_above_two_rows_is_no_part_of_the_header():

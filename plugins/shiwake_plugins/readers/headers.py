@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from statistics import median
 from typing import Any
 
 from shiwake import Source
@@ -19,6 +20,11 @@ CLEAR_EVIDENCE = 2
 """From this value of `ColumnRequest.evidence`, a row is a header wherever it is."""
 NAME = re.compile(r"(?=.*[^\W\d])[^。!?！？]{1,40}|[#№]", re.DOTALL)
 """What could name a column: it is short, has a letter, and is no sentence."""
+FIGURE = re.compile(r"\D{0,5}+\d[\d\W_TZ年月日時分円件]*+")
+"""A number, a date or an id."""
+FEWEST_VALUES, CLEAR_CONTRAST = 3, 3
+CONTRAST_WITHOUT_GROUPS = 5
+"""Where no cell seems merged, a second row of names is rarer, and takes more to believe."""
 
 
 @dataclass(frozen=True)
@@ -70,17 +76,37 @@ def _header_at(rows: Sequence[RawRow], source: Source) -> Header:
     # A line such as "Author, , Date" would pair with the upper row of the real header.
     if (pair := _two_rows_at(rows, source)) and not _two_rows_at(rows[1:], source):
         # The upper names count too: "Inquiry" may stand over names that say nothing.
-        evidence = max(evidence, source.columns.evidence(pair.names))
-        return Header(number + 1, pair.names, evidence, has_two_rows=True)
+        names = pair.names(source)
+        evidence = max(evidence, source.columns.evidence(names))
+        return Header(number + 1, names, evidence, has_two_rows=True)
     return Header(number, cells, evidence)
 
 
 def _two_rows_at(rows: Sequence[RawRow], source: Source) -> _TwoRows | None:
-    is_title = len(set(rows[0][1]) - {""}) < 2
-    if is_title or not rows[1:]:
+    if not rows[1:]:
         return None
-    pair = _TwoRows.of(rows[0][1], rows[1][1])
-    return pair if pair.lower_is_header(rows[2:], source) else None
+    pair, below = _TwoRows.of(rows[0][1], rows[1][1]), rows[2:]
+    is_title = len(set(rows[0][1]) - {""}) < 2
+    is_header = not is_title and pair.lower_is_header(below, source)
+    return pair if is_header or pair.lower_is_unlike_data(below, source) else None
+
+
+def _contrast(name: str, values: list[str]) -> int:
+    """How unlike the values below it a cell is, from 0 to `CLEAR_CONTRAST`."""
+    filled = [value for value in values if value]
+    if len(filled) < FEWEST_VALUES:
+        return 0
+    if not name:
+        return int(len(filled) == len(values))
+    if _are_figures(filled):
+        return CLEAR_CONTRAST
+    are_categories = 3 * len(set(filled)) <= len(filled)
+    return int(are_categories or 2 * len(name) < median(map(len, filled)))
+
+
+def _are_figures(values: list[str]) -> bool:
+    """Whether nearly all are numbers, dates or ids. A total's caption may be among them."""
+    return sum(bool(FIGURE.fullmatch(value)) for value in values) >= 0.75 * len(values) > 0
 
 
 def _recurs(name: object, column: int, rows: Sequence[Cells]) -> bool:
@@ -120,14 +146,20 @@ class _TwoRows:
                 groups[left] = groups[right] = name
         return groups
 
-    @property
-    def names(self) -> list[str]:
-        """The lower names. One that stands under several groups is told apart by its group."""
-        counts, groups = Counter(self.lower), self.groups
-        return [
-            f"{name} ({groups[column]})" if counts[name] > 1 and column in groups else name or above
-            for column, (above, name) in enumerate(zip(self.upper, self.lower, strict=True))
-        ]
+    def names(self, source: Source) -> list[str]:
+        """The lower names, or a column's own upper name if that is usual and no lower one is.
+
+        A name that stands under several groups is told apart by its group.
+        """
+        counts, groups, evidence = Counter(self.lower), self.groups, source.columns.evidence
+        names = []
+        for column, (above, name) in enumerate(zip(self.upper, self.lower, strict=True)):
+            if column in groups:
+                names.append(f"{name} ({groups[column]})" if counts[name] > 1 else name)
+            else:
+                is_better = evidence([above]) and not evidence(self.lower)
+                names.append(above if is_better or not name else name)
+        return names
 
     def lower_is_header(self, below: Sequence[RawRow], source: Source) -> bool:
         """Whether the lower row has names, and is not data below a column with no name."""
@@ -149,3 +181,20 @@ class _TwoRows:
             or source.columns.evidence(self.lower) >= CLEAR_EVIDENCE
             or (source.columns.evidence(self.lower[column] for column in groups) > 0)
         )
+
+    def lower_is_unlike_data(self, below: Sequence[RawRow], source: Source) -> bool:
+        """Whether it differs from the rows below as names do, however unusual these are."""
+        evidence, groups = source.columns.evidence, self.groups
+        if evidence(self.upper) < max(1, evidence(self.lower)):
+            return False
+        if not (groups or all(self.upper + self.lower)):
+            return False
+        contrast = 0
+        columns = zip_longest(*(cells for _, cells in below if filled_width(cells)), fillvalue="")
+        for name, cells in zip(self.lower, columns, strict=False):
+            values = [str(cell).strip() for cell in cells]
+            is_figure = FIGURE.fullmatch(name) and _are_figures(list(filter(None, values)))
+            if name and (is_figure or name in values):
+                return False
+            contrast += _contrast(name, values)
+        return contrast >= (CLEAR_CONTRAST if groups else CONTRAST_WITHOUT_GROUPS)

@@ -7,6 +7,7 @@ from typing import Any
 from shiwake import Source
 from shiwake.plugin import ColumnRequest
 from shiwake_plugins.readers.headers import CLEAR_EVIDENCE, Header, RawRow, filled_width
+from shiwake_plugins.readers.totals import FOOT_ROWS, total_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,9 @@ class Sheet:
     @cached_property
     def rows(self) -> list[Any]:
         start = self.header.number if self.header else 0
-        return [cells for _, cells in self.records[start:] if filled_width(cells)]
+        rows = [(number, cells) for number, cells in self.records[start:] if filled_width(cells)]
+        totals = total_rows(rows[-FOOT_ROWS:], rows)
+        return [cells for number, cells in rows if number not in totals]
 
     @cached_property
     def columns(self) -> dict[str, int]:

@@ -1,11 +1,14 @@
 """What delimited text and spreadsheets share: naming the cells of each row below the header."""
 
 from array import array
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 from shiwake import DataError, Source
 from shiwake.plugin import NumberedRow, counted, listed, option
 from shiwake_plugins.readers.headers import HEADER_SEARCH_ROWS, Cells, Header, RawRow, filled_width
+from shiwake_plugins.readers.totals import FOOT_ROWS, total_rows
 
 NOT_A_TABLE = (
     f"If each line is a label, a space and a text, give 'label-lines' to {option('reader')}. "
@@ -20,7 +23,7 @@ def table_rows(
     source: Source,
     line_of: Callable[[int], int] = lambda row: row,
 ) -> Iterator[NumberedRow]:
-    """The rows below the header. Blank ones are kept, except at the end.
+    """The rows below the header. Blank ones are kept, except at the end, and totals are not.
 
     Args:
         line_of: The line of the file at which a row starts, for an error in its syntax.
@@ -32,6 +35,31 @@ def table_rows(
         return
     header = header or _numbered_columns(head, source)
     _note_header(header, head, source)
+    rows = _named_rows(records, header, source, line_of)
+    known = records if isinstance(records, list) else head
+    yield from _without_totals(rows, [row for row in known if row[0] > header.number], source)
+
+
+def _without_totals(
+    rows: Iterator[NumberedRow], known: Sequence[RawRow], source: Source
+) -> Iterator[NumberedRow]:
+    foot = deque(islice(rows, FOOT_ROWS))
+    for row in rows:
+        yield foot.popleft()
+        foot.append(row)
+    last = [(number, list(values.values())) for number, values in foot]
+    if source.columns.has_header and (totals := total_rows(last, known)):
+        place = f"row{'s' * (len(totals) > 1)} {', '.join(map(str, totals))}"
+        source.notes.append(f"Passed over {counted(len(totals), 'row')} of totals ({place}).")
+        filled = [number for number, cells in last if filled_width(cells) and number not in totals]
+        end = max(filled, default=0)
+        foot = deque(row for row in foot if row[0] <= end and row[0] not in totals)
+    yield from foot
+
+
+def _named_rows(
+    records: Iterable[RawRow], header: Header, source: Source, line_of: Callable[[int], int]
+) -> Iterator[NumberedRow]:
     names = source.header = _unique_names(header.cells)
     width, padding = len(names), [""] * len(names)
     first_width = 0
