@@ -131,6 +131,35 @@ def test_fields_tell_senders_apart_without_keeping_them(kind, tmp_path, reloaded
     assert not PIECE.search(shown(tmp_path / "page.html"))
 
 
+def phone(number):
+    return f"070-7{number // 10_000:03}-{number % 10_000:04}"
+
+
+@pytest.mark.parametrize("kind", ["category", "tags"])
+def test_trying_every_number_does_not_single_out_a_caller(kind, reloaded):
+    callers = [123, 45_678]
+    rows = [{"caller": phone(number)} for number in callers for _ in range(9)]
+    model = reloaded(shiwake.TextClassifier(fields={"caller": kind}).fit(rows, [0] * 9 + [1] * 9))
+    known = np.flatnonzero(model.familiarity([{"caller": phone(n)} for n in range(60_000)]))
+    assert set(callers) < set(known)
+    assert 30 < len(known) < 100  # One in a thousand.
+
+
+def test_a_contact_detail_of_one_or_two_rows_is_not_kept(reloaded):
+    values = [phone(1), *[phone(2)] * 2, *[phone(3)] * 3, "withheld"]
+    rows = [{"caller": value} for value in values]
+    model = shiwake.TextClassifier(fields={"caller": "category"}).fit(rows, list("abbaaab"))
+    assert (reloaded(model).familiarity(rows) > 0).tolist() == [False] * 3 + [True] * 4
+
+
+def test_a_plain_category_is_never_taken_for_a_contact_detail():
+    rows = [{"from": f"desk {n}"} for n in range(5_000)] + [{"from": phone(1)}] * 3
+    model = shiwake.TextClassifier(fields=["from"], classifier="multinomial-nb", validate=False)
+    model.fit(rows, [0] * 5_000 + [1] * 3)
+    chances = model.predict_proba(rows)[:, 1]
+    assert chances[:5_000].max() < chances[-1]
+
+
 def test_a_field_of_long_numbers_is_saved_without_any_of_them(tmp_path):
     numbers = [RANDOM.randrange(2_020_000_000, 2_030_000_000) for _ in range(60)]
     rows, labels = [{"phone": x} for x in numbers], [x > 2_025_000_000 for x in numbers]

@@ -81,7 +81,7 @@ def test_kinds_are_worked_out(values, kind):
     ],
 )
 def test_spellings_of_one_value_give_the_same_features(kind, other, spellings):
-    *same, different = features(fitted([spellings[0], other], kind), [*spellings, other])
+    *same, different = features(fitted([spellings[0], other] * 3, kind), [*spellings, other])
     assert (np.array(same) == same[0]).all()
     assert (different != same[0]).any()
 

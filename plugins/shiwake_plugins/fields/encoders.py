@@ -11,7 +11,7 @@ import numpy as np
 
 from shiwake.plugin import Array, Masker, checked_array, offsets_of
 from shiwake_plugins.fields.field import Field
-from shiwake_plugins.fields.pseudonyms import Pseudonyms
+from shiwake_plugins.fields.pseudonyms import ALL_BUCKETS, Pseudonyms
 from shiwake_plugins.fields.scaling import QuantileScaler
 
 FieldValues = Mapping[str, list[Any]]
@@ -162,14 +162,14 @@ def _missing_mask(numbers: Array, lengths: Array) -> Array:
 class CategoricalEncoder:
     """One-hot encodes categories, and multi-hot encodes tags. "" is the missing category."""
 
-    def __init__(self, fields: Sequence[Field], names: list[list[str]]) -> None:
+    def __init__(self, fields: Sequence[Field], names: list[list[str]], buckets: int) -> None:
         self.fields, self.names = fields, names
         starts = offsets_of(list(map(len, names))).tolist()
         self._columns = [
             {name: column for column, name in enumerate(each, start)}
             for each, start in zip(names, starts, strict=False)
         ]
-        self._pseudonyms = Pseudonyms(chain.from_iterable(names))
+        self._pseudonyms = Pseudonyms(chain.from_iterable(names), buckets)
 
     @classmethod
     def fit_transform(
@@ -177,18 +177,25 @@ class CategoricalEncoder:
     ) -> tuple[CategoricalEncoder, CooEntries]:
         """In the result, a name is known only if another row has it too, as for a new row."""
         parsed = [_parse_categorical(field, table) for field in fields]
-        pseudonyms = Pseudonyms.fit(chain.from_iterable(names for _, names in parsed), masker)
+        pseudonyms = Pseudonyms.fit([names for _, names in parsed], masker)
         parsed = [(row_indices, pseudonyms.apply(names)) for row_indices, names in parsed]
-        counts = [Counter(names) for _, names in parsed]
-        encoder = cls(fields, [sorted(each) for each in counts])
+        counts = [Counter(filter(pseudonyms.names.__contains__, names)) for _, names in parsed]
+        encoder = cls(fields, [sorted(each) for each in counts], pseudonyms.buckets)
         shared = [name != "" and each[name] > 1 for each in counts for name in sorted(each)]
-        return encoder, encoder._encode(parsed, rows, np.array(shared, bool))
+        # The last entry is for the column -1, of a name that was not kept.
+        return encoder, encoder._encode(parsed, rows, np.array([*shared, False]))
 
     @classmethod
-    def from_state(cls, fields: Sequence[Field], names: list[list[str]]) -> CategoricalEncoder:
+    def from_state(cls, fields: Sequence[Field], state: dict[str, Any]) -> CategoricalEncoder:
+        names, buckets = state["marks"], state.get("buckets", ALL_BUCKETS)
+        if type(buckets) is not int or not 0 <= buckets <= ALL_BUCKETS:
+            raise ValueError("the number of hashes for pseudonyms is out of range")
         if len(names) != len(fields) or any(each != sorted(set(map(str, each))) for each in names):
             raise ValueError("the categories and tags do not suit the fields")
-        return cls(fields, names)
+        return cls(fields, names, buckets)
+
+    def to_state(self) -> dict[str, Any]:
+        return {"marks": self.names, "buckets": self._pseudonyms.buckets}
 
     @property
     def field_indices(self) -> Array:

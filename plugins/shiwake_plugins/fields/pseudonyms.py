@@ -1,13 +1,24 @@
-"""Names for the categories and tags that hold contact details, which a model must not keep."""
+"""Names for the categories and tags that hold contact details, which a model must not keep.
+
+Whoever has a model can try any value on it, and no salt or slow hash can prevent that. So the hash
+is short: one in a thousand of all values matches some pseudonym, and a match singles out nobody.
+"""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from itertools import chain
 from typing import Self
 
 from shiwake.plugin import Masker
 
-_HASH = re.compile(r" #([a-p]{12})\Z")
+BUCKETS_PER_VALUE = 1_000
+ALL_BUCKETS = 2**48
+FEWEST_ROWS = 3
+"""A detail that fewer rows have is not kept at all."""
+
+_HASH = re.compile(r" #([a-p]{1,12})\Z")
 # A hash with digits could be taken for a long number.
 _DIGITS_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
@@ -16,23 +27,35 @@ class Pseudonyms:
     """A pseudonym is the masked value and a hash, so that two senders are still two categories.
 
     A value is matched by its hash alone, so prediction needs no masker.
+
+    Args:
+        names: The pseudonyms, and the values that are kept as they are.
+        buckets: The number of different hashes, or 0 if no name is a pseudonym.
     """
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._by_hash = {match[1]: name for name in names if (match := _HASH.search(name))}
+    def __init__(self, names: Iterable[str], buckets: int) -> None:
+        self.names, self.buckets = set(names), buckets
+        matches = map(_HASH.search, sorted(self.names) if buckets else ())
+        self._by_hash = {match[1]: match.string for match in matches if match}
 
     @classmethod
-    def fit(cls, names: Iterable[str], masker: Masker) -> Self:
-        masked = {name: masker.mask(name) for name in set(names)}
-        return cls(f"{new} #{_hash(name)}" for name, new in masked.items() if new != name)
+    def fit(cls, fields: Sequence[list[str]], masker: Masker) -> Self:
+        """From the values of each field."""
+        masked = {name: masker.mask(name) for name in set(chain.from_iterable(fields))}
+        plain = {name for name, new in masked.items() if new == name}
+        common = {name for each in fields for name, n in Counter(each).items() if n >= FEWEST_ROWS}
+        buckets = BUCKETS_PER_VALUE * len(details := common - plain)
+        return cls(plain | {f"{masked[x]} #{_hash(x, buckets)}" for x in details}, buckets)
 
     def apply(self, names: list[str]) -> list[str]:
         if not self._by_hash:
             return names
-        renamed = {name: self._by_hash.get(_hash(name), name) for name in set(names)}
-        return [renamed[name] for name in names]
+        others = set(names) - self.names
+        renamed = {name: self._by_hash.get(_hash(name, self.buckets), name) for name in others}
+        return [renamed.get(name, name) for name in names]
 
 
-def _hash(name: str) -> str:
-    digest = blake2b(name.encode(errors="replace"), digest_size=6).hexdigest()
-    return digest.translate(_DIGITS_AS_LETTERS)
+def _hash(name: str, buckets: int) -> str:
+    digest = int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=6).digest())
+    width = len(f"{buckets - 1:x}")
+    return f"{digest % buckets:0{width}x}".translate(_DIGITS_AS_LETTERS)

@@ -149,7 +149,7 @@ class FieldVectorizer:
         return {
             "kinds": list(self.kinds.values()),
             "measures": self._numeric.to_state(),
-            "marks": self._categorical.names,
+            **self._categorical.to_state(),
             "scales": self._scales,
             "usually_known": self._mean_known,
         }
@@ -160,7 +160,7 @@ class FieldVectorizer:
                 raise ValueError(f"the field {field.name!r} cannot be of kind {kind!r}")
         numeric_fields, categorical_fields = self._set_kinds(state["kinds"])
         self._numeric = NumericEncoder.from_state(numeric_fields, state["measures"])
-        self._categorical = CategoricalEncoder.from_state(categorical_fields, state["marks"])
+        self._categorical = CategoricalEncoder.from_state(categorical_fields, state)
         width = len(self._numeric.field_indices) + len(self._categorical.field_indices)
         self._scales = checked_array(state["scales"], np.float64, (width,))
         self._mean_known = float(state["usually_known"])
