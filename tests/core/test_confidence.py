@@ -120,6 +120,44 @@ def test_a_text_with_conflicting_labels_has_their_real_shares(
     assert model.explain("Please call me back").confidence == result.confidence
 
 
+@pytest.mark.parametrize("others", [0, 200])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Ticket {0}: please call me back",
+        "受付{0}番、折り返しお電話ください",
+        "Call me about {1:x} on {2} May",
+    ],
+)
+def test_copies_that_differ_in_an_id_have_their_real_shares(tickets, reloaded, others, form):
+    *texts, new = (form.format(1000 + n, 0xA0000 + 1013 * n, n % 7 + 1) for n in range(201))
+    labels = ["billing"] * 150 + ["account"] * 50 + tickets[1][:others]
+    model = reloaded(TextClassifier().fit(texts + tickets[0][:others], labels))
+    result = model.classify(new)
+    assert result.scores["billing"] == pytest.approx(0.75, abs=0.02)
+    assert result.confidence <= 0.76
+    assert model.explain(new).confidence == result.confidence
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [("Ticket {}: error 404", "Ticket {}: error 500"), ("See INC{}", "See REQ{}")],
+)
+def test_a_code_that_tells_the_label_is_no_id(tickets, forms):
+    texts = [forms[n % 4 == 0].format(1000 + n) for n in range(200)]
+    labels = ["outage" if n % 4 == 0 else "link" for n in range(200)]
+    model = TextClassifier().fit(texts + tickets[0], labels + tickets[1])
+    results = model.classify_many([form.format(1234) for form in forms])
+    assert [result.label for result in results] == ["link", "outage"]
+    assert min(result.confidence for result in results) > 0.85
+
+
+def test_with_several_labels_copies_that_differ_in_an_id_give_each_its_share():
+    texts, labels = [f"call me {n}" for n in range(200)], [["a", "b"]] * 150 + [["a", "c"]] * 50
+    scores = TextClassifier("fast").fit(texts, labels).classify("call me 777").scores
+    assert scores == pytest.approx({"a": 1, "b": 0.75, "c": 0.25}, abs=0.01)
+
+
 def test_with_nothing_held_out_mistakes_on_the_training_rows_lower_confidence():
     model = TextClassifier("fast").fit(["please call me back"] * 200, [0] * 150 + [1] * 50)
     assert model.classify("please call me back soon").confidence < 0.78

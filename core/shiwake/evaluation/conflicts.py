@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array, checked_array
+from shiwake.data.batch import Batch
 from shiwake.data.fingerprints import among
+from shiwake.evaluation.templates import conflicting_templates, template_fingerprints
 
 NO_CONFLICTS = np.empty((0, 4), np.int64)
 """A line for each label of each text: the fingerprint, its rows, the column, and that one's rows.
@@ -17,7 +19,23 @@ PRIOR_ROWS = 2
 """The model's own probabilities count as so many rows."""
 
 
-def count_conflicts(fingerprints: Array, truth: Array, most: int) -> Array:
+def find_conflicts(batch: Batch, rows: Array, truth: Array, most: int) -> tuple[Array, bool]:
+    """The table for those rows, and whether it has templates: texts that differ in their ids."""
+    alike, templates = conflicting_templates(batch, rows, truth)
+    others = np.setdiff1d(rows, alike)
+    keys = np.append(templates, batch.fingerprints[others])
+    return _count_conflicts(keys, truth[np.append(alike, others)], most), bool(len(alike))
+
+
+def conflict_keys(batch: Batch, conflicts: Array, *, templates: bool) -> Array:
+    """The fingerprint of each row's template if the table has that, or else the row's own."""
+    if not templates:
+        return batch.fingerprints
+    keys = template_fingerprints(batch)
+    return np.where(among(keys, conflicts[:, 0]), keys, batch.fingerprints)
+
+
+def _count_conflicts(fingerprints: Array, truth: Array, most: int) -> Array:
     """The table for the `most` commonest texts that have a label in only some of their rows."""
     distinct, texts, sizes = np.unique(fingerprints, return_inverse=True, return_counts=True)
     rows, columns = np.nonzero(truth) if truth.ndim == 2 else (np.arange(len(truth)), truth)

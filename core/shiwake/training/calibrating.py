@@ -12,7 +12,7 @@ from shiwake.data.batch import Batch
 from shiwake.data.labels import LabelIndex, Targets
 from shiwake.errors import SettingsError
 from shiwake.evaluation.calibration import FEWEST_ROWS, SingleLabelCalibration
-from shiwake.evaluation.conflicts import count_conflicts
+from shiwake.evaluation.conflicts import find_conflicts
 from shiwake.evaluation.metrics import measure
 from shiwake.evaluation.promises import fit_promise, fit_recalls, label_promise
 from shiwake.pipeline.classifier import as_columns
@@ -93,8 +93,8 @@ def _allow_for_training(
                 tempered = calibration.tempered(scores, truth[sample])
                 calibration = tempered if tempered.scale < calibration.scale else calibration
     most = MOST_CONFLICTS if settings.max_size is None else MOST_CONFLICTS_IF_SMALL
-    conflicts = count_conflicts(batch.fingerprints[rows], truth[rows], most)
-    pipeline.calibration = replace(calibration, conflicts=conflicts)
+    conflicts, has_templates = find_conflicts(batch, rows, truth, most)
+    pipeline.calibration = replace(calibration, conflicts=conflicts, has_templates=has_templates)
 
 
 def _by_column(setting: str, shares: Mapping[Any, float], classes: Array) -> dict[int, float]:

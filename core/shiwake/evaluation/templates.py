@@ -1,0 +1,87 @@
+"""Texts that are the same but for their ids, such as a ticket number or a date."""
+
+import re
+import string
+from collections.abc import Sequence
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake.data.batch import Batch
+from shiwake.data.fingerprints import fingerprints_of
+from shiwake.data.rows import take_fields
+
+FEWEST_TEXTS = 10
+"""Among fewer, an id cannot be told from a number that decides the label."""
+COMMON_CODE = 5
+"""A value that so many of a template's rows have may be a code, such as an error's."""
+
+_FROM_A_DIGIT = re.compile(r"[0-9０-９][0-9０-９A-Za-z]*+")
+_WORD = re.compile(r"[0-9０-９A-Za-z]++")
+_DIGIT = re.compile(r"\d")
+_VARIABLE = f"{string.ascii_letters}{string.digits}{string.whitespace}０１２３４５６７８９".encode()
+
+
+def template_fingerprints(batch: Batch) -> Array:
+    """Equal for rows that differ only in words that have a digit. Model files hold these."""
+    return _fingerprints(batch, list(range(len(batch))))
+
+
+def _fingerprints(batch: Batch, rows: list[int]) -> Array:
+    texts = [_without_ids(batch.texts[row]) for row in rows]
+    return fingerprints_of(texts, take_fields(batch.fields, rows))
+
+
+def _without_ids(text: str) -> str:
+    # Searching for a digit is quick, so the letters before it are taken from the reversed text.
+    text, count = _FROM_A_DIGIT.subn("0", text)
+    return _FROM_A_DIGIT.sub("\1", text[::-1]) if count else text
+
+
+def conflicting_templates(batch: Batch, rows: Array, truth: Array) -> tuple[Array, Array]:
+    """Those of the rows whose template has labels that its ids do not explain, and its hash."""
+    rows = _with_common_punctuation(batch.texts, rows)
+    templates = _fingerprints(batch, rows.tolist())
+    order = np.argsort(templates, kind="stable")
+    _, starts, sizes = np.unique(templates[order], return_index=True, return_counts=True)
+    kept, large = np.zeros(len(rows), bool), sizes >= FEWEST_TEXTS
+    for start, size in zip(starts[large], sizes[large], strict=True):
+        its_rows = rows[members := order[start : start + size]]
+        labels = np.unique(truth[its_rows], axis=0, return_inverse=True)[1]
+        if labels.any() and len(np.unique(batch.fingerprints[its_rows])) >= FEWEST_TEXTS:
+            kept[members] = not _ids_tell([batch.texts[row] for row in its_rows], labels)
+    return rows[kept], templates[kept]
+
+
+def _with_common_punctuation(texts: list[str], rows: Array) -> Array:
+    """A template's texts are equal without their letters and digits, which is quick to check."""
+    rests = (
+        texts[row].encode(errors="replace").translate(None, _VARIABLE) for row in rows.tolist()
+    )
+    hashes = np.fromiter(map(hash, rests), np.int64, len(rows))
+    _, groups, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
+    return np.asarray(rows[sizes[groups] >= FEWEST_TEXTS])
+
+
+def _ids_tell(texts: list[str], labels: Array) -> bool:
+    """Whether the label goes with the id in some place, or with its form, as in INC12 and REQ34."""
+    ids = ([word for word in _WORD.findall(text) if not word.isalpha()] for text in texts)
+    return any(
+        _explain(values, labels) or _explain([_DIGIT.sub("0", x) for x in values], labels)
+        for values in zip(*ids, strict=False)
+    )
+
+
+def _explain(values: Sequence[str], labels: Array) -> bool:
+    """Whether splitting the rows by their common values halves the labels' Gini impurity."""
+    _, groups, sizes = np.unique(np.array(values, object), return_inverse=True, return_counts=True)
+    groups = np.where(sizes[groups] >= COMMON_CODE, groups + 1, 0)
+    return _impurity(groups, labels) < _impurity(np.zeros_like(groups), labels) / 2
+
+
+def _impurity(groups: Array, labels: Array) -> float:
+    """The chance that another row of a row's group has another label."""
+    width = labels.max() + 1
+    _, cells, counts = np.unique(groups * width + labels, return_inverse=True, return_counts=True)
+    others = np.bincount(groups)[groups] - 1
+    return float(np.mean(1 - (counts[cells] - 1) / others.clip(1)))
