@@ -40,10 +40,12 @@ class _Calibration(ABC):
 
     Attributes:
         conflicts: The label counts of training texts that have different labels.
+        has_templates: Whether some of those stand for texts that differ in their ids.
         recall: By column, the probability from which that label is given. The first has priority.
     """
 
     conflicts: Array = field(default_factory=lambda: NO_CONFLICTS)
+    has_templates: bool = False
     recall: dict[int, float] = field(default_factory=dict)
 
     @abstractmethod
@@ -236,6 +238,7 @@ def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool
         raise ValueError("a threshold for recall is out of range")
     conflicts = checked_conflicts(state.get("conflicts", NO_CONFLICTS), classes)
     shared: dict[str, Any] = {"conflicts": conflicts, "recall": recall}
+    shared["has_templates"] = bool(state.get("has_templates"))
     if multilabel:
         curves = checked_array(state["curves"], np.float64, (classes, 3))
         thresholds = checked_array(state["thresholds"], np.float64, (classes,))

@@ -23,7 +23,7 @@ from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError
 from shiwake.evaluation.calibration import Calibration, SingleLabelCalibration, uncalibrated
-from shiwake.evaluation.conflicts import NO_CONFLICTS
+from shiwake.evaluation.conflicts import NO_CONFLICTS, conflict_keys
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.promises import PrecisionThreshold, thresholds_of
 from shiwake.pipeline.analysis import Analyzer
@@ -163,8 +163,10 @@ class Pipeline:
         else:
             familiarity = reduce(np.add, [block.familiarity for block in blocks]) / len(blocks)
         output = self.classifier.scores(inputs, len(batch.texts), self.classes)
-        needed = len(self.calibration.conflicts)
-        return Scored(output, familiarity, batch.fingerprints if needed else _NO_FINGERPRINTS)
+        if not len(conflicts := self.calibration.conflicts):
+            return Scored(output, familiarity, _NO_FINGERPRINTS)
+        keys = conflict_keys(batch, conflicts, templates=self.calibration.has_templates)
+        return Scored(output, familiarity, keys)
 
     def _score_and_recognize(self, batch: Batch) -> Sequence[Array]:
         return *self.score_batch(batch), self.has_seen(batch.fingerprints)
