@@ -65,6 +65,22 @@ def test_an_unrepresentative_update_leaves_the_calibration(kind, corpus):
     assert_array_equal(calibration(model.update([tuple(update)])), before)
 
 
+@pytest.mark.parametrize("preset", ["incremental", "streaming"])
+@pytest.mark.parametrize("form", ["{}", "ticket {}", "a{:x}", None])
+@pytest.mark.parametrize("sizes", [[1500], [400, 400]])
+def test_ids_and_unfamiliar_texts_leave_the_calibration(preset, form, sizes, corpus):
+    rows = np.array(corpus("trec"), object)
+    model, later = updated(preset, rows[:, :1500]), rows[:, 1500 : 1500 + sum(sizes)].copy()
+    ids = range(100_000, 100_000 + 317 * sum(sizes), 317)
+    later[0] = list(map(form.format, ids)) if form else corpus("massive-ja", rows=sum(sizes))[0]
+    before = calibration(model)
+    for update in np.split(later, len(sizes), axis=1):
+        model.update([tuple(update)])
+    assert_array_equal(calibration(model), before)
+    # Nor do they count later, beside ordinary rows.
+    assert error(model.update([tuple(rows[:, -600:])]), rows[:, :-600]) < 0.07
+
+
 def test_a_model_of_a_few_rows_becomes_calibrated_unless_it_does_not_validate(tickets):
     texts, labels = tickets
     for validate in (True, False):

@@ -22,6 +22,7 @@ MOST_MISSING, MOST_MISSING_AFTER_GROWTH = 0.2, 0.7
 """The share of the other labels' rows, beside the commonest label's, that a sample may lack."""
 MANY_LABELS = 5
 """Among this many, a new label does not move the mean of a row's scores far."""
+LEAST_KAPPA = 0.2
 
 
 def record_scores(pipeline: Pipeline, held_out: HeldOutScores, learned: int) -> None:
@@ -30,6 +31,8 @@ def record_scores(pipeline: Pipeline, held_out: HeldOutScores, learned: int) -> 
     scores = held_out.scores - held_out.scores.max(axis=1, keepdims=True)
     truth = held_out.targets.truth
     if pipeline.rows < 2 * learned and _are_copies(pipeline, held_out.scores, truth):
+        return
+    if _are_guesses(pipeline, scores, truth):
         return
     recent = RecentScores(scores.astype(np.float32), truth, np.full(len(truth), learned))
     if old := pipeline.recent_scores:
@@ -68,6 +71,7 @@ def recalibrate(pipeline: Pipeline) -> None:
         weights is not None
         and weights.sum() ** 2 / (weights @ weights) >= _rows_needed(pipeline, grown=grown)
         and not _are_corrections(pipeline, scores, truth)
+        and not _are_guesses(pipeline, scores, truth)
     ):
         pipeline.reset_calibration(Targets(pipeline.classes, truth, "single"))
         pipeline.calibration = pipeline.calibration.fit(scores, truth, weights)
@@ -97,6 +101,17 @@ def _are_corrections(pipeline: Pipeline, scores: Array, truth: Array) -> bool:
     assessment = pipeline.calibration.assess(scores, np.ones(len(truth)))
     accuracy = (assessment.best == truth).mean()
     return pipeline.calibrated and bool(accuracy < assessment.confidence.mean() / 2)
+
+
+def _are_guesses(pipeline: Pipeline, scores: Array, truth: Array) -> bool:
+    """Whether rows are right only by chance, as mere ids are, however familiar their features."""
+    if not pipeline.calibrated or (rows := len(truth)) < FEWEST_ROWS:
+        return False
+    best = scores.argmax(axis=1)
+    chance = np.bincount(truth, minlength=scores.shape[1])[best].mean() / rows
+    # A low Cohen's kappa, and within four standard deviations of chance.
+    margin = min(LEAST_KAPPA * (1 - chance), 4 * np.sqrt(chance * (1 - chance) / rows))
+    return bool((best == truth).mean() < chance + margin)
 
 
 def _are_copies(pipeline: Pipeline, scores: Array, truth: Array) -> bool:

@@ -13,6 +13,7 @@ from shiwake.data.spool import Spool
 from shiwake.data.stream import HELD_OUT_SHARE, Stream
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError, SettingsError
+from shiwake.evaluation.calibration import FAMILIAR_ENOUGH
 from shiwake.evaluation.holdout import Holdout
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.masking import warn_of_details
@@ -69,7 +70,7 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
         else:
             held_out = score_every_row(pipeline, stream.held_out)
     for part in stream.in_turn:
-        record_scores(pipeline, _score_unseen(pipeline, part, None), learned)
+        record_scores(pipeline, _score_unseen(pipeline, part, None, FAMILIAR_ENOUGH), learned)
         _partial_fit_all(pipeline, [part], 1, settings)
     _partial_fit_all(pipeline, stream.last_chunks, 1, settings)
     if holdout.validation:
@@ -130,12 +131,16 @@ def _for_classes(held_out: HeldOutScores, classes: Array) -> HeldOutScores:
     )
 
 
-def _score_unseen(pipeline: Pipeline, data: TrainingSet, groups: Array | None) -> HeldOutScores:
+def _score_unseen(
+    pipeline: Pipeline, data: TrainingSet, groups: Array | None, least_familiarity: float = 0
+) -> HeldOutScores:
     """Score, once each, the rows that the model has not seen and whose labels it knows."""
     truth = LabelIndex(pipeline.classes.tolist()).encode(data.targets)
     fingerprints = pipeline.fingerprints_of(data.rows)
     firsts = np.sort(np.unique(fingerprints, return_index=True)[1])
     fair = firsts[((truth < len(pipeline.classes)) & ~pipeline.has_seen(fingerprints))[firsts]]
-    scores = as_columns(pipeline.score(data.rows.take(fair), n_jobs=1).output)
+    scored = pipeline.score(data.rows.take(fair), n_jobs=1)
+    familiar = scored.familiarity >= least_familiarity
+    fair, scores = fair[familiar], as_columns(scored.output)[familiar]
     targets = Targets(pipeline.classes, truth[fair], "single")
     return HeldOutScores(scores, targets, None, fair if groups is None else groups[fair])
