@@ -141,6 +141,40 @@ def test_filters_and_tables_take_in_the_new_columns(ledger):
     assert names == grid("out.xlsx", 1)[0]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("In!$A$1:$B$3", "In!$A$1:$D$3"),
+        ("'In'!$A:$B", "'In'!$A:$D"),
+        ("In!$B$1:$C$9", "In!$B$1:$D$9"),
+        ("In!$A$1:$B$3,In!$A$7:$B$9", "In!$A$1:$D$3,In!$A$7:$B$9"),
+        ("In!$A$1:$A$3", None),
+        ("In!$A$1:$H$3", None),
+        ("In!$1:$3", None),
+        ("OFFSET(In!$A$1:$B$1,0,0,COUNTA(In!$B:$B))", None),
+    ],
+)
+def test_a_print_area_that_reached_the_last_column_takes_in_the_new_ones(copy, before, after):
+    def change(book, _):
+        book.add_worksheet("Other").print_area("A1:B3")
+        book.define_name("In!_xlnm.Print_Area", f"={before}")
+
+    simple("in.xlsx", change)
+    copy()
+    names = ElementTree.fromstring(parts("out.xlsx")["xl/workbook.xml"]).find("{*}definedNames")
+    assert {name.text for name in names} == {after or before, "Other!$A$1:$B$3"}
+
+
+def test_a_print_area_reaches_over_hidden_columns_but_not_over_notes(copy):
+    for change, end in [
+        (lambda sheet: sheet.set_column("C:C", None, None, {"hidden": True}), "E"),
+        (lambda sheet: sheet.write("C2", "a note"), "B"),
+    ]:
+        simple("in.xlsx", lambda _, x, change=change: (x.print_area("A1:B3"), change(x)))
+        copy()
+        assert f"In!$A$1:${end}$3<" in parts("out.xlsx")["xl/workbook.xml"].decode()
+
+
 def test_libreoffice_finds_every_original_cell(ledger, tmp_path):
     if not shutil.which("soffice"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("No LibreOffice.")

@@ -1,7 +1,8 @@
-"""Adds columns to one sheet, and extends the table or the filter that they join."""
+"""Adds columns to one sheet, and extends the table, filter or print area that they join."""
 
+import re
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape, unescape
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from shiwake.writing.workbook.styles import Styles
 from shiwake.writing.xlsx import MOST_COLUMNS, check_length, has_excel_type
 
 NARROWEST, WIDEST = 12, 50
+
+_RANGE = re.compile(r"(?<=!)(?P<before>\$?[A-Z]+\$?\d*:\$?)[A-Z]+(?P<after>\$?\d*)")
 
 
 class NewCells(NamedTuple):
@@ -62,6 +65,7 @@ class SheetEditor:
         for part, area in self._tables.items():
             if self._joins(area):
                 self.package.write(part, edit(self.package.read(part), "table", self._grown_table))
+        self._edit_name("_xlnm.Print_Area", self._grown_print_area)
         self._warn_if_covered()
 
     def _columns_and_data(self, data: Element) -> str:
@@ -123,19 +127,37 @@ class SheetEditor:
     def _grown_filter(self, auto_filter: Element) -> Element:
         if not self._joins(old := Area.parse(auto_filter.get("ref"))):
             return auto_filter
-        position = str(list(self.package.sheets).index(self.name))
-
-        def grown_name(name: Element) -> Element:
-            """Excel keeps a filter's range a second time, under a hidden name."""
-            if (name.get("name"), name.get("localSheetId")) != ("_xlnm._FilterDatabase", position):
-                return name
-            sheet = unescape(name.body).rpartition("!")[0]
-            area = old._replace(right=self.area.right)
-            return name.with_body(escape(f"{sheet}!{area.format('$')}", quote=False))
-
-        book = self.package.book
-        self.package.write(book, edit(self.package.read(book), "definedName", grown_name))
+        # Excel keeps a filter's range a second time, under a hidden name.
+        area = old._replace(right=self.area.right).format("$")
+        self._edit_name("_xlnm._FilterDatabase", lambda x: f"{x.rpartition('!')[0]}!{area}")
         return self._grown(auto_filter)
+
+    def _grown_print_area(self, formula: str) -> str:
+        def grown(match: re.Match[str]) -> str:
+            old, new = Area.parse(match[0].replace("$", "")), self.area
+            adjoins = self._hidden.issuperset(range(old.right + 1, new.left))
+            if (
+                adjoins
+                and old.shares_rows_with(new)
+                and old.left < new.left
+                and old.right < new.right
+            ):
+                return f"{match['before']}{letters_of(new.right)}{match['after']}"
+            return match[0]
+
+        # An area that a function such as OFFSET works out is not a list of ranges.
+        return formula if formula.rstrip().endswith(")") else _RANGE.sub(grown, formula)
+
+    def _edit_name(self, name: str, change: Callable[[str], str]) -> None:
+        """Change the formula of one of the sheet's defined names."""
+        key, book = (name, str(list(self.package.sheets).index(self.name))), self.package.book
+
+        def changed(defined: Element) -> Element:
+            if (defined.get("name"), defined.get("localSheetId")) != key:
+                return defined
+            return defined.with_body(escape(change(unescape(defined.body)), quote=False))
+
+        self.package.write(book, edit(self.package.read(book), "definedName", changed))
 
     def _grown_table(self, table: Element) -> Element:
         # Excel calls a table damaged if a column is not in its header, or not in its query.
