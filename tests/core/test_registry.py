@@ -198,3 +198,36 @@ def test_workers_use_the_plugins_of_the_moment(english):
     finally:
         shiwake.unregister("blind")
     assert accuracy(2) == usual
+
+
+@pytest.mark.parametrize("header", ["", "from __future__ import annotations"])
+@pytest.mark.parametrize(
+    "constructor",
+    [
+        "def __init__(self, letters: absent.Count = 3) -> Absent:\n        self.letters = letters",
+        "letters: absent.Count[int] = 3",
+    ],
+    ids=["written", "dataclass"],
+)
+def test_annotations_need_not_be_resolvable(install, reloaded, tickets, header, constructor):
+    source = f"""{header}
+import dataclasses
+import shiwake
+
+@dataclasses.dataclass
+class Stem:
+    {constructor}
+
+    def normalize_token(self, token: Absent) -> Absent:
+        return token[: self.letters]
+
+@shiwake.hookimpl
+def shiwake_normalizers() -> dict[str, Absent]:
+    return {{"stem": Stem}}
+"""
+    install("acme", source)
+    registry, stem = Registry(), ("stem", {"letters": 4})
+    model = TextClassifier("fast", normalizers=[stem], registry=registry).fit(*tickets)
+    assert reloaded(model, registry=registry).analyze("parcels") == ["parc"]
+    with pytest.raises(shiwake.SettingsError, match="letters"):
+        tokens(registry, ("stem", {"leters": 4}))
