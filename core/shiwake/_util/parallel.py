@@ -50,7 +50,7 @@ def split_texts(texts: list[str], size: int) -> list[tuple[int, int]]:
     """
     if len(texts) < 2:
         return [(0, len(texts))]
-    offsets = offsets_of([len(text) + 1 for text in texts])
+    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
     if cluster := current_cluster():
         size = min(size, -(-int(offsets[-1]) // cluster.workers))
     return split_runs(offsets, size)

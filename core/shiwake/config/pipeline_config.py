@@ -31,12 +31,14 @@ class PipelineConfig:
     Attributes:
         texts: The training texts, which the preset adapts to, as it does to `n_classes`.
         max_features: A limit for each vectorizer, or None, on top of its own options.
+        cheaper: Whether the preset's `cheaper_vectorizer` stands in for its usual one.
     """
 
     settings: Settings
     texts: Sequence[str] = ()
     n_classes: int = 0
     max_features: Sequence[int | None] = ()
+    cheaper: bool = False
 
     @property
     def factory(self) -> ComponentFactory:
@@ -96,7 +98,8 @@ class PipelineConfig:
         return Learners(vectorizers, selector, classifier)
 
     def vectorizer_specs(self) -> list[Spec]:
-        specs = self._overlay("vectorizer", self.settings.vectorizer, self.preset.vectorizer)
+        proposed = self.preset.cheaper_vectorizer if self.cheaper else self.preset.vectorizer
+        specs = self._overlay("vectorizer", self.settings.vectorizer, proposed)
         if self.settings.fields:
             if self.settings.vectorizer is None and self.texts and not any(self.texts):
                 specs = []

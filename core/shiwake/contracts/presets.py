@@ -57,6 +57,8 @@ class Preset:
         tokenizer: One for each language code. That of "und" serves every language not listed.
         notes: Sentences on what was chosen and why, which `info` shows.
         on_request: Whether it is left out where every preset is tried, as one that downloads is.
+        cheaper_vectorizer: It takes the place of `vectorizer`, unless a trial on a sample of the
+            rows shows that it is at least two points less accurate.
     """
 
     tokenizer: Mapping[str, Spec]
@@ -67,3 +69,4 @@ class Preset:
     selector: Spec = None
     on_request: bool = False
     optional_normalizers: Sequence[OptionalNormalizer] = ()
+    cheaper_vectorizer: Spec = None

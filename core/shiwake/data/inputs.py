@@ -30,9 +30,14 @@ def check_texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str):
         raise DataError("Expected a list of texts, not one string. For one, use classify(text).")
     checked = as_list(texts, "texts")
-    for row, text in enumerate(checked):
-        check_text(text, row)
+    if not (are_strings(checked) and max(map(len, checked), default=0) <= TEXT_LIMIT):
+        for row, text in enumerate(checked):
+            check_text(text, row)
     return checked
+
+
+def are_strings(values: Iterable[object]) -> bool:
+    return all(map(str.__instancecheck__, values))
 
 
 def check_text(text: str, row: int | None = None) -> str:
@@ -60,7 +65,7 @@ def check_weights(sample_weight: Any, rows: int) -> Array | None:
 
 def sample(texts: Sequence[str], size: int) -> list[str]:
     """A random sample with a fixed seed. Every nth text could miss an alternating language."""
-    return random.Random(0).sample(list(texts), min(size, len(texts)))
+    return random.Random(0).sample(texts, min(size, len(texts)))
 
 
 def is_missing(value: object) -> bool:

@@ -124,8 +124,20 @@ class Targets:
         """The row and the class's index of every label that a row has."""
         return self.truth.nonzero() if self.multilabel else (np.arange(len(self.truth)), self.truth)
 
+    def has(self, columns: Array) -> Array:
+        """Whether each row has the label in its item of `columns`."""
+        truth = self.truth
+        return np.asarray(
+            truth[np.arange(len(truth)), columns] if self.multilabel else truth == columns
+        )
+
     def take(self, rows: Array) -> Targets:
         return replace(self, truth=self.truth[rows])
+
+    def commonest(self, count: int) -> Targets:
+        """Multi-label targets with only so many of their labels."""
+        columns = np.sort(np.argsort(-self.counts(), kind="stable")[:count])
+        return replace(self, classes=self.classes[columns], truth=self.truth[:, columns])
 
     def present(self) -> tuple[Targets, Array]:
         """The targets without any class that no row has, and the indices of those that are left."""

@@ -22,7 +22,7 @@ PRIOR_ROWS = 2
 def find_conflicts(batch: Batch, rows: Array, truth: Array, most: int) -> tuple[Array, bool]:
     """The table for those rows, and whether it has templates: texts that differ in their ids."""
     alike, templates = conflicting_templates(batch, rows, truth)
-    others = np.setdiff1d(rows, alike)
+    others = rows[~np.isin(rows, alike)]
     keys = np.append(templates, batch.fingerprints[others])
     return _count_conflicts(keys, truth[np.append(alike, others)], most), bool(len(alike))
 

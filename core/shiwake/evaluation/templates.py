@@ -24,7 +24,13 @@ _VARIABLE = f"{string.ascii_letters}{string.digits}{string.whitespace}０１２�
 
 def template_fingerprints(batch: Batch) -> Array:
     """Equal for rows that differ only in words that have a digit. Model files hold these."""
-    return _fingerprints(batch, list(range(len(batch))))
+    fingerprints, rows = batch.fingerprints.copy(), _rows_with_digits(batch.texts)
+    fingerprints[rows] = _fingerprints(batch, rows.tolist())
+    return fingerprints
+
+
+def _rows_with_digits(texts: list[str]) -> Array:
+    return np.flatnonzero(np.fromiter(map(_FROM_A_DIGIT.search, texts), bool, len(texts)))
 
 
 def _fingerprints(batch: Batch, rows: list[int]) -> Array:
@@ -40,7 +46,9 @@ def _without_ids(text: str) -> str:
 
 def conflicting_templates(batch: Batch, rows: Array, truth: Array) -> tuple[Array, Array]:
     """Those of the rows whose template has labels that its ids do not explain, and its hash."""
-    rows = _with_common_punctuation(batch.texts, rows)
+    rows = _with_common_punctuation(
+        batch.texts, rows[np.isin(rows, _rows_with_digits(batch.texts))]
+    )
     templates = _fingerprints(batch, rows.tolist())
     order = np.argsort(templates, kind="stable")
     _, starts, sizes = np.unique(templates[order], return_index=True, return_counts=True)

@@ -14,6 +14,7 @@ from shiwake.config.language_codes import UNDETERMINED
 from shiwake.config.pipeline_config import PipelineConfig, unused_error
 from shiwake.config.specs import list_specs, split_spec
 from shiwake.data.batch import Batch
+from shiwake.data.inputs import are_strings
 from shiwake.data.rows import Rows
 from shiwake.data.tokens import Tokens
 from shiwake.errors import PluginError
@@ -179,6 +180,6 @@ def _normalize(
         can = normalizer.capabilities
         if normalize := (can.normalize_for_copies if for_copies else None) or can.normalize_text:
             texts = list(map(normalize, texts))
-            if not all(isinstance(text, str) for text in texts):
+            if not are_strings(texts):
                 raise PluginError(f"The {normalizer} gave something other than a string.")
     return texts

@@ -72,7 +72,7 @@ class CrossValidation:
                 self.fit_all(pipeline, cache, folds)
                 continue
             with suppress(DataError):  # All the rows were enough to learn from, but these are not.
-                scores.append(self._score_split(pipeline, *split))
+                scores.append(self.score_split(pipeline, *split))
                 rows.append(split[1])
         _, firsts = np.unique(np.concatenate(rows), return_index=True)
         return np.concatenate(rows)[firsts], np.concatenate(scores)[firsts]
@@ -97,7 +97,7 @@ class CrossValidation:
             pipeline, self.config, cache, self.batch, self.targets, self.weights, folds
         )
 
-    def _score_split(self, pipeline: Pipeline, kept: Array, held_out: Array) -> Array:
+    def score_split(self, pipeline: Pipeline, kept: Array, held_out: Array) -> Array:
         fold, (targets, columns) = (
             pipeline.with_learners(self.config.learners()),
             self.targets.take(kept).present(),

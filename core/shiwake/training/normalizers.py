@@ -21,6 +21,8 @@ from shiwake.training.cache import StageCache
 from shiwake.training.cross_validation import CrossValidation
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS, FEWEST_SAMPLED = 2_000, 300_000, 200
+MOST_LABELS = 32
+"""Of multi-label data, the trial takes only so many of the commonest labels."""
 STANDARD_ERRORS = 1.5
 """A gain must be so clear. Picking the luckier of two equals would flatter the accuracy."""
 
@@ -77,6 +79,8 @@ def _right_with_and_without(
     """Whether the best label of each held-out row is right. Both models have the same folds."""
     sample = _sample(data, config.settings.random_state)
     rows, (targets, _) = Rows(data.rows.take(sample)), data.targets.take(sample).present()
+    if targets.multilabel:
+        targets = targets.commonest(MOST_LABELS)
     check_enough(targets.classes, multilabel=targets.multilabel)
     unset = dict.fromkeys([*STAGES, "fields", "language", "precision", "recall"])
     settings = replace(config.settings, preset=optional.trial_preset, validate=True, **unset)
@@ -93,8 +97,7 @@ def _right_with_and_without(
         pipeline.form, pipeline.classes = targets.form, targets.classes
         splits = splits or validator.splits(pipeline)
         scored, scores = validator.fit(pipeline, cache, splits)
-        best, truth = scores.argmax(axis=1), targets.truth
-        its_right[scored] = truth[scored, best] if targets.multilabel else truth[scored] == best
+        its_right[scored] = targets.take(scored).has(scores.argmax(axis=1))
         its_right[~splits.evidence] = -1
     used, unused = right[:, (right >= 0).all(axis=0)].astype(bool)
     return used, unused

@@ -27,6 +27,7 @@ from shiwake.training.normalizers import fit_normalizers
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.streaming import fit_stream
 from shiwake.training.supervised import check_compatible
+from shiwake.training.vectorizers import choose_vectorizers
 
 
 def train(
@@ -89,8 +90,11 @@ def _fit_supervised(
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
     pipeline.remember(batch)
     if settings.validate:
-        copies = batch.copies(settings.n_jobs).without_templates(targets)
-        pipeline.notes += holdout.describe(copies.count())
+        pipeline.notes += holdout.describe(
+            batch.copies(settings.n_jobs).without_templates(targets).count()
+        )
+    if (config := choose_vectorizers(pipeline, config, batch, targets, weights)).cheaper:
+        pipeline = pipeline.with_learners(config.learners())
 
     def fit(pipeline: Pipeline, config: PipelineConfig, cache: StageCache) -> Pipeline:
         validator = CrossValidation(config, batch, targets, weights, holdout)

@@ -14,6 +14,8 @@ LONG_TEXT = 400
 """From this many characters on average, texts need few character n-grams or none."""
 LARGE_CORPUS = 2_000_000
 """From this many characters in all, n-grams that are in only one text are left out."""
+MANY_ROWS, MANY_LABELS = 100_000, 200
+"""With so many of either, more lengths of character n-grams cost much, and add little."""
 FEW_LABELS = 5
 FEW_ROWS = 100
 """With fewer rows for each label, on average, embeddings are worth a mention."""
@@ -34,6 +36,7 @@ class Corpus:
         kana_characters: Roughly how many characters are in texts that have kana.
     """
 
+    rows: int
     characters: int
     length: float
     wide: float
@@ -47,6 +50,7 @@ class Corpus:
         wide = [text for text in sample if _is_wide(text)]
         kana = sum(len(text) for text in wide if _KANA.search(text))
         return cls(
+            len(texts),
             characters,
             characters / max(len(texts), 1),
             len(wide) / max(len(sample), 1),
@@ -89,7 +93,7 @@ def semantic(survey: shiwake.Survey) -> shiwake.Preset:
     """As default, with multilingual sentence embeddings. It needs the transformers extra."""
     preset = _with_morphology(survey)
     words = preset.vectorizer if isinstance(preset.vectorizer, list) else [preset.vectorizer]
-    return replace(preset, vectorizer=[*words, _MEANING], on_request=True)
+    return replace(preset, vectorizer=[*words, _MEANING], cheaper_vectorizer=None, on_request=True)
 
 
 def streaming(survey: shiwake.Survey) -> shiwake.Preset:
@@ -114,6 +118,8 @@ def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Prese
         blocks, note = _features(corpus, survey.classes)
         notes = [] if "vectorizer" in survey.chosen else [note]
         preset = shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
+        if corpus.rows >= MANY_ROWS and corpus.length < LONG_TEXT:
+            preset = replace(preset, cheaper_vectorizer=blocks[:1])
     return replace(preset, optional_normalizers=optional_clean_up(survey))
 
 
@@ -138,6 +144,13 @@ def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
         # Among many topics single words tell most, and pieces of words stand in for their stems.
         blocks = [block(1, 1, min_df=1), block(1, 2), block(4, 4, analyzer="char_wb")]
         return blocks, f"{measured}, so the features are tokens, pairs, and runs of 4 characters."
+    if corpus.wide <= 0.1 and (corpus.rows >= MANY_ROWS or classes >= MANY_LABELS):
+        # Rare words are left to their pieces, unless the texts are long enough to do without them.
+        pieces = block(4, 4, analyzer="char_wb", min_df=1 + (large or corpus.length >= LONG_TEXT))
+        return [
+            block(1, 2, edges=True, min_df=2),
+            pieces,
+        ], f"{measured}, so the features are tokens, pairs, and runs of 4 characters."
     characters = _characters(corpus)
     shortest, longest = characters.pop("ngram_range")
     note = f"{measured}, so the features are tokens, pairs, and {shortest} to {longest} characters."
