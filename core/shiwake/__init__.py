@@ -1,131 +1,24 @@
 """Learns to sort documents into categories. Helpers for plugins are in `shiwake.plugin`."""
 
-from shiwake._util.cluster import on_cluster
-from shiwake.contracts.hookspecs import hookimpl
-from shiwake.contracts.presets import OptionalNormalizer, Preset, Survey
-from shiwake.contracts.protocols import (
-    Classifier,
-    Language,
-    Normalizer,
-    Reader,
-    Selector,
-    Stateful,
-    TextNormalizer,
-    Tokenizer,
-    TokenNormalizer,
-    Vectorizer,
-    Verdict,
-)
-from shiwake.data.batch import Batch
-from shiwake.data.dataset import Dataset
-from shiwake.data.features import Block
-from shiwake.data.levels import LabelPath
-from shiwake.data.predictions import Assessment, Result
-from shiwake.data.rows import Rows
-from shiwake.data.source import Source
-from shiwake.data.tokens import Token, Tokens
-from shiwake.errors import (
-    ClusterError,
-    DataError,
-    FileError,
-    MissingDependencyError,
-    MissingFileError,
-    ModelFileError,
-    NotFittedError,
-    PluginError,
-    SettingsError,
-    ShiwakeError,
-    ShiwakeWarning,
-)
-from shiwake.evaluation.metrics import Evaluation
-from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tune
-from shiwake.experiments.evaluating import evaluate, evaluate_batches
-from shiwake.explaining import Explanation, FieldWeight, Span
-from shiwake.labelling import Audit, Suspect, audit, suggest
-from shiwake.model import TextClassifier, load
-from shiwake.plugin import (
-    Array,
-    FirstFew,
-    IpadicTokenizer,
-    Morpheme,
-    checked_array,
-    in_threads,
-    kernel,
-    offsets_of,
-    track,
-)
-from shiwake.reading.inputs import read, read_batches
-from shiwake.registry import Registry, register, unregister
-from shiwake.reports import report
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Array",
-    "Assessment",
-    "Audit",
-    "Batch",
-    "Block",
-    "CandidateResult",
-    "Classifier",
-    "ClusterError",
-    "Comparison",
-    "DataError",
-    "Dataset",
-    "Evaluation",
-    "Explanation",
-    "FieldWeight",
-    "FileError",
-    "FirstFew",
-    "IpadicTokenizer",
-    "LabelPath",
-    "Language",
-    "MissingDependencyError",
-    "MissingFileError",
-    "ModelFileError",
-    "Morpheme",
-    "Normalizer",
-    "NotFittedError",
-    "OptionalNormalizer",
-    "PluginError",
-    "Preset",
-    "Reader",
-    "Registry",
-    "Result",
-    "Rows",
-    "Selector",
-    "SettingsError",
-    "ShiwakeError",
-    "ShiwakeWarning",
-    "Source",
-    "Span",
-    "Stateful",
-    "Survey",
-    "Suspect",
-    "TextClassifier",
-    "TextNormalizer",
-    "Token",
-    "TokenNormalizer",
-    "Tokenizer",
-    "Tokens",
-    "Tuning",
-    "Vectorizer",
-    "Verdict",
-    "audit",
-    "checked_array",
-    "compare",
-    "evaluate",
-    "evaluate_batches",
-    "hookimpl",
-    "in_threads",
-    "kernel",
-    "load",
-    "offsets_of",
-    "on_cluster",
-    "read",
-    "read_batches",
-    "register",
-    "report",
-    "suggest",
-    "track",
-    "tune",
-    "unregister",
-]
+if TYPE_CHECKING:
+    from shiwake._exports import *  # noqa: F403 (it has an `__all__`)
+else:
+    # Nothing is loaded until a name is used, so that `shiwake --help` does not wait for NumPy.
+
+    def __getattr__(name: str) -> object:
+        # The exports themselves ask for submodules while they load.
+        if name.isidentifier() and find_spec(f"{__name__}.{name}"):
+            return import_module(f"{__name__}.{name}")
+        if name not in __dir__():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        exports = import_module(f"{__name__}._exports")
+        for name in [*exports.__all__, "__all__"]:
+            globals().setdefault(name, getattr(exports, name))
+        return list(globals())

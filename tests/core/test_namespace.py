@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import shiwake
 import shiwake.plugin
 
@@ -20,3 +22,24 @@ def test_a_helper_that_shiwake_also_exports_is_the_same_object():
     assert "kernel" in shared  # The page's example of one.
     for name in shared:
         assert getattr(shiwake, name) is getattr(shiwake.plugin, name), name
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        "assert 'TextClassifier' in dir(shiwake)",
+        "from shiwake import *; assert load and DataError",
+        "assert shiwake.plugin.kernel and not hasattr(shiwake, 'absent')",
+        "from shiwake.model import load; assert shiwake.load is load",
+        "import pickle; assert pickle.loads(b'cshiwake\\nTextClassifier\\n.')().preset is None",
+    ],
+)
+def test_the_exports_are_there_however_they_are_first_asked_for(python, check):
+    python(f"import shiwake; {check}")
+
+
+def test_the_list_of_commands_loads_neither_a_command_nor_numpy(python):
+    usage = "from shiwake.cli import main; main(['--help'], standalone_mode=False)"
+    *lines, modules = python(f"import sys; {usage}; print(*sys.modules)").splitlines()
+    assert "  predict   Classify new text." in lines
+    assert not {"numpy", "shiwake.cli.predict"} & set(modules.split())

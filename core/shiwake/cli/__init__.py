@@ -1,41 +1,31 @@
-"""The `shiwake` command. Each subcommand has a file of its own."""
+"""The `shiwake` command. Each subcommand has a file of its own, which loads when it is run."""
 
 import click
 
-from shiwake.cli.audit import audit
-from shiwake.cli.compare import compare
-from shiwake.cli.demo import demo
-from shiwake.cli.evaluate import evaluate
-from shiwake.cli.explain import explain
-from shiwake.cli.info import info
-from shiwake.cli.plugins import plugins
-from shiwake.cli.predict import predict
 from shiwake.cli.program import Program
-from shiwake.cli.serve import serve
-from shiwake.cli.suggest import suggest
-from shiwake.cli.train import train
-from shiwake.cli.tune import tune
-from shiwake.cli.update import update
+
+SUMMARIES = {
+    "demo": "Train on a small sample, and classify a few sentences.",
+    "train": "Learn from labelled text, and save the model.",
+    "update": "Teach a saved model more rows, with new words and labels.",
+    "predict": "Classify new text.",
+    "explain": "Show which words and fields speak for and against each label.",
+    "evaluate": "Score a model on labelled text.",
+    "compare": "Score several models on the same rows.",
+    "tune": "Find the best settings, and save their model.",
+    "audit": "List the rows most likely to have a wrong label.",
+    "suggest": "Choose the rows most worth labelling next.",
+    "serve": "Classify over HTTP, and on a page in the browser.",
+    "info": "Show what a model is made of, and what it learned.",
+    "plugins": "List components, start a plugin of your own, or check one.",
+}
+"""The first line of each command's help. The rest is the docstring of its function."""
 
 
 @click.group(
     "shiwake",
     cls=Program,
-    commands=[
-        demo,
-        train,
-        update,
-        predict,
-        explain,
-        evaluate,
-        compare,
-        tune,
-        audit,
-        suggest,
-        serve,
-        info,
-        plugins,
-    ],
+    commands=[click.Command(name, help=summary) for name, summary in SUMMARIES.items()],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="shiwake")

@@ -44,9 +44,7 @@ def audit(
     overwrite: bool,
     **options: Any,
 ) -> None:
-    """List the rows most likely to have a wrong label.
-
-    Each row is judged by a model that has not learned from it, with the settings that train takes.
+    """Each row is judged by a model that has not learned from it, with the settings that train takes.
     The list is worst first. It gives each row's own columns, the suggested label, and where the
     row is in DATA. Fill in the column "correction" of the file that -o writes, and give that file
     to train beside DATA.

@@ -61,9 +61,7 @@ def compare(
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Score several models on the same rows.
-
-    Repeat and mix the options that name candidates. Each classifier is tried with each vectorizer.
+    """Repeat and mix the options that name candidates. Each classifier is tried with each vectorizer.
     With none, every preset is tried.
 
     Candidates are scored in folds of DATA, or learn from DATA and are scored on --test.

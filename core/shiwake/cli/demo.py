@@ -32,10 +32,7 @@ NEW_MESSAGES = [
 @click.option("--save-sample", type=OUTPUT, help="Also save the sample, as .csv, .jsonl or .xlsx.")
 @overwrite_option
 def demo(save_sample: Path | None, overwrite: bool) -> None:
-    """Train on a small sample, and classify a few sentences.
-
-    The sample is 200 model-written support-desk messages, in English and Japanese.
-    """
+    """The sample is 200 model-written support-desk messages, in English and Japanese."""
     data = shiwake.read(SAMPLE)
     if save_sample:
         ResultWriter.choose(save_sample, None, [SAMPLE], overwrite=overwrite)

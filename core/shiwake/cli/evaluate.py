@@ -52,9 +52,7 @@ def evaluate(
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Score a model on labelled text.
-
-    Use rows that the model did not learn from: on its own training data any model looks good.
+    """Use rows that the model did not learn from: on its own training data any model looks good.
     DATA may be larger than memory, except with --report, which holds every row.
     """
     check_destination(report_file, [model_file, *sources])

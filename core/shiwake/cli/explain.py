@@ -36,10 +36,7 @@ def explain(
     in_json: bool,
     **reading: Any,
 ) -> None:
-    """Show which words and fields speak for and against each text's label.
-
-    On a terminal, blue speaks for the label and red against it.
-    """
+    """On a terminal, blue speaks for the label and red against it."""
     sources = sources_of(source, texts)
     model = load_model(model_file, trust)
     if texts:

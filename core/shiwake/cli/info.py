@@ -25,7 +25,6 @@ LONGEST_COMPONENT = 300
 @json_option
 @all_option
 def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -> None:
-    """Show what a model is made of, and what it learned."""
     description = load_model(model_file, trust).describe()
     if in_json:
         say(as_json(description, indent=2))

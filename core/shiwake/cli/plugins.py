@@ -27,7 +27,7 @@ NEW_KINDS = ("tokenizer", "normalizer", "vectorizer", "classifier")
 
 @click.group()
 def plugins() -> None:
-    """List components, start a plugin of your own, or check one."""
+    pass
 
 
 @plugins.command("list")

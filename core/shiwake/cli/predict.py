@@ -58,9 +58,7 @@ def predict(
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Classify new text.
-
-    Gives every row of FILE, or of standard input, in order and with two more columns:
+    """Gives every row of FILE, or of standard input, in order and with two more columns:
     predicted and confidence. It writes as it goes, so the input may be larger than memory.
     From a workbook, -o FILE.xlsx writes a copy of it that has the new columns.
     """

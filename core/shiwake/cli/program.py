@@ -3,14 +3,14 @@
 import signal
 import sys
 import warnings
+from copy import copy
+from importlib import import_module
+from inspect import cleandoc
 from typing import Any
 
 import click
 
-from shiwake._util.parallel import signal_handler
-from shiwake.cli.terminal import configure_streams, note
 from shiwake.errors import ShiwakeError, ShiwakeWarning
-from shiwake.evaluation.promise_text import OutOfReachWarning
 
 _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
 
@@ -18,10 +18,15 @@ _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
 class Program(click.Group):
     """Runs a command so that nothing a user does ends in a traceback.
 
-    A closed pipe is left to click, which ends quietly.
+    Its `commands` are placeholders with only a name and a summary, which is all that `--help`
+    needs. A closed pipe is left to click, which ends quietly.
     """
 
     def invoke(self, ctx: click.Context) -> Any:
+        from shiwake._util.parallel import signal_handler
+        from shiwake.cli.terminal import configure_streams, note
+        from shiwake.evaluation.promise_text import OutOfReachWarning
+
         configure_streams()
         try:
             with (
@@ -43,13 +48,21 @@ class Program(click.Group):
             ctx.exit(_STOPPED_BY_SIGNAL + signal.SIGINT)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        name, command, rest = super().resolve_command(ctx, args)
+        name, placeholder, rest = super().resolve_command(ctx, args)
+        command = placeholder and _load(placeholder)
         if command and not ctx.resilient_parsing:
             _refuse_repeats(command, click.Context(command, ctx, name), rest)
         return name, command, rest
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # The order of use helps more than the alphabet.
+
+
+def _load(placeholder: click.Command) -> click.Command:
+    name = str(placeholder.name)
+    command: click.Command = copy(getattr(import_module(f"shiwake.cli.{name}"), name))
+    command.help = f"{placeholder.help}\n\n{cleandoc(command.help or '')}"
+    return command
 
 
 def _refuse_repeats(command: click.Command, context: click.Context, args: list[str]) -> None:

@@ -52,10 +52,7 @@ def serve(
     min_confidence: float | None,
     **limits: int,
 ) -> None:
-    """Classify over HTTP, and on a page in the browser.
-
-    Prints its address once it is ready. POST {"texts": [...]} to /predict or /explain there.
-    """
+    """Prints its address once it is ready. POST {"texts": [...]} to /predict or /explain there."""
     from ipaddress import ip_address
 
     from shiwake.server.listening import listen, run, url_of

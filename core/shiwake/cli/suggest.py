@@ -41,9 +41,7 @@ def suggest(
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Choose the rows most worth labelling next.
-
-    Gives rows of DATA with an empty label column. Fill it in, and give the file to train beside
+    """Gives rows of DATA with an empty label column. Fill it in, and give the file to train beside
     the older ones. With no MODEL, the rows are a varied first batch.
     """
     *model_files, source = paths

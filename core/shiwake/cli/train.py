@@ -27,9 +27,7 @@ from shiwake.writing.destination import check_destination
 @holdout_options
 @reading_options
 def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **options: Any) -> None:
-    """Learn from labelled text, and save the model.
-
-    DATA is a file, a folder with a folder for each class, or - for standard input.
+    """DATA is a file, a folder with a folder for each class, or - for standard input.
 
     `shiwake plugins list` shows the names of components. Their options go in brackets:
 

@@ -79,9 +79,7 @@ def tune(
     report_file: Path | None,
     **options: Any,
 ) -> None:
-    """Find the best settings, and save their model.
-
-    Settings are chosen in folds of DATA. The winner is tested on --test, or else on a fifth of DATA
+    """Settings are chosen in folds of DATA. The winner is tested on --test, or else on a fifth of DATA
     that played no part in the choice. Its settings are saved beside the model, as .toml.
     With no values to try, every preset is tried.
 

@@ -40,10 +40,7 @@ def update(
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Teach a saved model more rows, with new words and labels.
-
-    It takes a model of the preset incremental or streaming. DATA holds only the new rows.
-    """
+    """It takes a model of the preset incremental or streaming. DATA holds only the new rows."""
     check_model_output(output)
     check_destination(output := output or model_file, sources)
     if output.exists() and not os.access(output, os.W_OK):
