@@ -1,7 +1,9 @@
 """`shiwake predict`"""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -35,6 +37,8 @@ from shiwake.writing.table import LazyRows, Record, ResultTable, unused_names
 
 if TYPE_CHECKING:
     from shiwake.writing.workbook.package import Package
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.command()
@@ -70,7 +74,8 @@ def predict(
         job.run_on_texts(texts)
     else:
         reading["batch_rows"] = batch_rows_for(model)
-        job.run_on_batches(read_in_batches(sources, [model], labelled=False, **reading))
+        with _fewer_collections():
+            job.run_on_batches(read_in_batches(sources, [model], labelled=False, **reading))
     counts, rows = job.columns, counted(job.columns.rows, "row")
     if counts.unlabelled:
         note(f"Gave no label to {counts.unlabelled:,} of {rows}.")
@@ -84,6 +89,17 @@ def predict(
         if promise["raised"] or promise["labels"]:
             rule = "Its labels have thresholds of their own, which `shiwake info` shows"
         note(f"{rule}. --min-confidence overrules that.")
+
+
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Rows hold no cycles, yet the garbage collector would search each batch again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @dataclass
@@ -106,7 +122,7 @@ class PredictionJob:
             results = self.model.classify_many(inputs, self.min_confidence)
         names = self._names(["text"])
         rows = ({"text": text} for text in texts)
-        self._write(["text"], names, list(self._joined(rows, names, texts, results)))
+        self._write(["text"], names, self._joined(rows, names, texts, results))
 
     def run_on_batches(self, batches: Iterator[shiwake.Dataset]) -> None:
         from shiwake.writing.workbook.package import open_package
@@ -121,10 +137,11 @@ class PredictionJob:
                 if package:
                     return self._write_copy(package, self.writer.path, columns, batches)
         names = self._names(columns)
-        rows = chain.from_iterable(
+        parts = (
             self._joined(batch.rows, names, batch.texts, self._classify(batch)) for batch in batches
         )
-        return self._write(columns, names, list(rows) if size == total else LazyRows(rows, total))
+        rows = LazyRows(parts, total)
+        return self._write(columns, names, list(rows) if size == total else rows)
 
     def _classify(self, batch: shiwake.Dataset) -> list[shiwake.Result]:
         # Writing a file has its own progress bar. When printing, the bar must end before the rows.
@@ -145,10 +162,12 @@ class PredictionJob:
         names: dict[str, str],
         texts: Sequence[str],
         results: list[shiwake.Result],
-    ) -> Iterator[Record]:
-        for row, text, result in zip(rows, texts, results, strict=True):
-            cells = self.columns.cells(text, result)
-            yield {**row, **{name: cells.get(column) for column, name in names.items()}}
+    ) -> list[Record]:
+        joined, cells = list(map(dict, rows)), self.columns.cells(texts, results)
+        for column, name in names.items():
+            for row, value in zip(joined, cells[column], strict=True):
+                row[name] = value
+        return list(joined)
 
     def _write(
         self, columns: Sequence[str], names: dict[str, str], rows: list[Record] | LazyRows
@@ -168,9 +187,10 @@ class PredictionJob:
 
         sheets: dict[str, dict[int, Record]] = defaultdict(dict)
         for batch in batches:
-            for n, result in enumerate(self._classify(batch)):
-                cells = self.columns.cells(batch.texts[n], result)
-                is_blank = all(value == "" for value in batch.rows[n].values())
+            added = self.columns.cells(batch.texts, self._classify(batch))
+            for n, row in enumerate(batch.rows):
+                cells = {name: its[n] for name, its in added.items() if its[n] is not None}
+                is_blank = all(value == "" for value in row.values())
                 sheets[batch.sheets[n] or ""][batch.row_numbers[n]] = {} if is_blank else cells
         any_left = any(REVIEW_REASON in row for rows in sheets.values() for row in rows.values())
         wanted = self.columns.names(with_review=self.has_threshold or any_left)

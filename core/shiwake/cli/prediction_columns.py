@@ -1,5 +1,6 @@
 """The columns that `predict` adds to each row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -38,26 +39,39 @@ class PredictionColumns:
         review = [BEST_GUESS, REVIEW_REASON] if with_review else []
         return ["predicted", "confidence", *top, *self._levels, *review]
 
-    def cells(self, text: str, result: shiwake.Result) -> dict[str, object]:
-        """Those that have a value. The row is counted."""
-        label = result.labels if self._multilabel else result.label
-        cells = {
-            "predicted": self.writer.label_cell(label, self.separator),
-            "confidence": self.writer.probability_cell(result.confidence),
+    def cells(self, texts: Sequence[str], results: list[shiwake.Result]) -> dict[str, list[object]]:
+        """Each column, with None where a row has no value. The rows are counted."""
+        writer = self.writer
+        labels: list[object] = [each.label for each in results]
+        if self._multilabel:
+            labels = [writer.label_cell(each.labels, self.separator) for each in results]
+        columns = {
+            "predicted": labels,
+            "confidence": [writer.probability_cell(each.confidence) for each in results],
         }
         if self.top:
-            cells["top"] = self._top_cell(result)
-        is_coarser = False
-        if isinstance(label, LabelPath):
-            cells |= zip(self._levels, label.parts, strict=False)
-            # A parent may also be a class of its own, and is then a whole answer.
-            is_coarser = label.parts in self._parents and label != next(iter(result.scores))
-        self.rows += 1
-        self.unlabelled += not result.labels
-        self.coarser += is_coarser
-        if self.writer.format_name == "xlsx" and (is_coarser or not result.labels):
-            cells |= _review_cells(text, result)
-        return cells
+            columns["top"] = list(map(self._top_cell, results))
+        for level, name in enumerate(self._levels):
+            columns[name] = [_part_at(level, each.label) for each in results]
+        left = [row for row, each in enumerate(results) if not each.labels]
+        coarser = [
+            row for row, x in enumerate(results if self._levels else ()) if self._is_coarser(x)
+        ]
+        self.rows += len(results)
+        self.unlabelled += len(left)
+        self.coarser += len(coarser)
+        columns |= {name: [None] * len(results) for name in (BEST_GUESS, REVIEW_REASON)}
+        for row in left + coarser if writer.format_name == "xlsx" else ():
+            columns[BEST_GUESS][row], columns[REVIEW_REASON][row] = _review(
+                texts[row], results[row]
+            )
+        return columns
+
+    def _is_coarser(self, result: shiwake.Result) -> bool:
+        label = result.label
+        is_parent = isinstance(label, LabelPath) and label.parts in self._parents
+        # A parent may also be a class of its own, and is then a whole answer.
+        return is_parent and label != next(iter(result.scores))
 
     def _top_cell(self, result: shiwake.Result) -> object:
         scores = islice(result.scores.items(), self.top)
@@ -66,8 +80,13 @@ class PredictionColumns:
         return self.separator.join(f"{label} ({score:.2f})" for label, score in scores)
 
 
-def _review_cells(text: str, result: shiwake.Result) -> dict[str, object]:
+def _part_at(level: int, label: object) -> object:
+    return label.parts[level] if isinstance(label, LabelPath) and level < len(label.parts) else None
+
+
+def _review(text: str, result: shiwake.Result) -> tuple[object, str]:
+    """The best guess, and the reason why a person should look."""
     if not result.confidence:  # A guess would only be the commonest label.
-        return {REVIEW_REASON: "unfamiliar text" if text.strip() else "no text"}
+        return None, "unfamiliar text" if text.strip() else "no text"
     reason = "unsure of the finer level" if result.labels else "low confidence"
-    return {BEST_GUESS: next(iter(result.scores)), REVIEW_REASON: reason}
+    return next(iter(result.scores)), reason

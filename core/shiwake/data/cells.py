@@ -23,3 +23,10 @@ def text_of(value: object) -> str:
 def join_texts(parts: Iterable[str]) -> str:
     """One row's text from its text columns: those that are not empty, a line each."""
     return "\n".join(filter(None, parts))
+
+
+def join_columns(columns: list[list[str]], rows: int) -> list[str]:
+    """The same for every row."""
+    if len(columns) == 1:
+        return columns[0]
+    return list(map(join_texts, zip(*columns, strict=True))) if columns else [""] * rows

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -113,9 +114,9 @@ class Source:
     def lines(self) -> Iterator[str]:
         """The lines with their own endings, from the first each time that it is called."""
         with self._open_text() as stream:
-            for line in _up_to_a_long_line(stream) if self.detecting_format else stream:
-                # Files that were joined end to end have a mark in the middle too.
-                yield line.removeprefix(BYTE_ORDER_MARK)
+            lines = _up_to_a_long_line(stream) if self.detecting_format else stream
+            # Files that were joined end to end have a mark in the middle too.
+            yield from map(str.removeprefix, lines, repeat(BYTE_ORDER_MARK))
 
     @property
     def in_memory(self) -> bool:

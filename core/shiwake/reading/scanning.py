@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any
 
 from shiwake._util.wording import FirstFew, counted, listed, option
 from shiwake.contracts.protocols import NumberedRow
-from shiwake.data.cells import UnusableValueError, join_texts, text_of
+from shiwake.data.cells import UnusableValueError, join_columns, text_of
 from shiwake.data.column_contents import SAMPLE_ROWS
 from shiwake.data.column_names import AUDIT_SHEET
 from shiwake.data.dataset import Dataset
@@ -45,10 +46,37 @@ class RowExtractor:
         self.left_out: dict[str, FirstFew] = defaultdict(FirstFew)
 
     def extract(self, rows: list[NumberedRow]) -> Dataset:
-        batch, request, labels = Dataset(), self.source.columns, self.labels
-        for number, values in rows:
+        numbers, values = list(map(itemgetter(0), rows)), list(map(itemgetter(1), rows))
+        batch = Dataset(self._texts(numbers, values), rows=values, row_numbers=numbers)
+        if (
+            self.labels.columns
+            or self.source.columns.labelled
+            or self.source.columns.may_be_labelled
+        ):
+            batch = self._with_labels(batch)
+        batch.files = [self.source.name] * len(batch)
+        batch.sheets = [self.source.sheet] * len(batch)
+        for name, column in self.fields.items():
+            batch.fields[name] = [values.get(column) for values in batch.rows]
+        self.kept += len(batch)
+        return batch
+
+    def _texts(self, numbers: list[int], rows: list[dict[str, Any]]) -> list[str]:
+        columns = []
+        for column in self.text_columns:
+            texts: list[str] = []
             try:
-                text = self._text(values)
+                for values in rows:
+                    texts.append(text_of(values.get(column)))
+            except UnusableValueError as error:
+                raise self.source.error(f"{column!r} {error}.", numbers[len(texts)]) from None
+            columns.append(texts)
+        return join_columns(columns, len(rows))
+
+    def _with_labels(self, batch: Dataset) -> Dataset:
+        kept, request, labels = Dataset(), self.source.columns, self.labels
+        for number, values, text in zip(batch.row_numbers, batch.rows, batch.texts, strict=True):
+            try:
                 cells = labels.read(values, number) if labels.columns else None
             except UnusableValueError as error:
                 raise self.source.error(f"{error}.", number) from None
@@ -58,27 +86,13 @@ class RowExtractor:
                     self.left_out[reason].append(number)
                     continue
             if request.labelled or request.may_be_labelled:
-                batch.labels.append(cells)
+                kept.labels.append(cells)
                 if cells:
                     labels.count(cells, number)
-            batch.texts.append(text)
-            batch.rows.append(values)
-            batch.row_numbers.append(number)
-        batch.files = [self.source.name] * len(batch)
-        batch.sheets = [self.source.sheet] * len(batch)
-        for name, column in self.fields.items():
-            batch.fields[name] = [values.get(column) for values in batch.rows]
-        self.kept += len(batch)
-        return batch
-
-    def _text(self, values: dict[str, Any]) -> str:
-        parts = []
-        try:
-            for column in self.text_columns:
-                parts.append(text_of(values.get(column)))
-        except UnusableValueError as error:
-            raise UnusableValueError(f"{column!r} {error}") from None
-        return join_texts(parts)
+            kept.texts.append(text)
+            kept.rows.append(values)
+            kept.row_numbers.append(number)
+        return kept
 
     def format_choice(self) -> str:
         used = [
@@ -196,9 +210,9 @@ class ScannedInput:
         """Collect the columns. Meanwhile extract with the first batch's, which seldom change."""
         extractor = None
         for rows, size in self._read():
-            names = chain(self.columns, chain.from_iterable(values for _, values in rows))
-            self.columns = list(dict.fromkeys(names))
-            self._add_to_sample([values for _, values in rows])
+            values = list(map(itemgetter(1), rows))
+            self.columns = list(dict.fromkeys(chain(self.columns, chain.from_iterable(values))))
+            self._add_to_sample(values)
             try:
                 if self._is_empty:
                     self._is_empty = False

@@ -5,6 +5,7 @@ import re
 import warnings
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from itertools import compress, count
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -60,17 +61,17 @@ def write_table(table: ResultTable, path: Path, format_name: str | None = None) 
 def _csv_records(table: ResultTable) -> Iterator[str]:
     """Cells that a spreadsheet would run as formulas are escaped, against CSV injection."""
     writer = csv.writer(SimpleNamespace(write=str))  # `writerow` gives back what `write` does.
-    escaped, named = 0, []
-    for number, values in enumerate(table.grid(), 1):
-        cells = [as_text(value) for value in values]
-        for position, cell in enumerate(cells):
-            if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell.strip()):
-                cells[position] = f"'{cell}"
-                if (escaped := escaped + 1) <= _CELLS_LISTED:
-                    named.append(f"{table.columns[position]!r} in row {number}")
-        yield writer.writerow(cells)
+    escaped, done = 0, 0
+    firsts: list[tuple[int, int]] = []
+    for batch in table.column_batches():
+        columns = [list(map(as_text, values)) for values in batch]
+        found = [(done + row + 1, n) for n, cells in enumerate(columns) for row in _escape(cells)]
+        escaped, firsts = escaped + len(found), sorted(firsts + found)[:_CELLS_LISTED]
+        done += max(map(len, columns), default=0)
+        yield from map(writer.writerow, zip(*columns, strict=True))
     if escaped:
         others = escaped - _CELLS_LISTED
+        named = (f"{table.columns[position]!r} in row {number}" for number, position in firsts)
         where = ", ".join(named) + (f" and {others:,} more" * (others > 0))
         warnings.warn(
             f"Escaped text that a spreadsheet would run as a formula, with a leading ': {where}. "
@@ -78,3 +79,12 @@ def _csv_records(table: ResultTable) -> Iterator[str]:
             ShiwakeWarning,
             stacklevel=2,
         )
+
+
+def _escape(cells: list[str]) -> list[int]:
+    """Put a quote before each formula. Gives their positions."""
+    signed = compress(count(), map(_FORMULA.match, cells))
+    formulas = [row for row in signed if not _NUMBER.fullmatch(cells[row].strip())]
+    for row in formulas:
+        cells[row] = f"'{cells[row]}"
+    return formulas

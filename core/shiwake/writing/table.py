@@ -13,13 +13,13 @@ Record = Mapping[str, object]
 
 @dataclass(frozen=True)
 class LazyRows:
-    """A known number of rows, generated as they are written. They can be iterated only once."""
+    """A known number of rows, made a batch at a time as they are written, and only once."""
 
-    rows: Iterator[Record]
+    batches: Iterator[Sequence[Record]]
     count: int
 
     def __iter__(self) -> Iterator[Record]:
-        return self.rows
+        return chain.from_iterable(self.batches)
 
     def __len__(self) -> int:
         return self.count
@@ -41,9 +41,14 @@ class ResultTable:
 
     def grid(self) -> Iterator[Sequence[object]]:
         """The header and then each row, with None where a row has no value."""
-        yield self.columns
-        for row in self.rows:
-            yield [row.get(column) for column in self.columns]
+        for columns in self.column_batches():
+            yield from zip(*columns, strict=True)
+
+    def column_batches(self) -> Iterator[list[list[object]]]:
+        """The same as a list for each column: of the header, and then of each batch of rows."""
+        yield [[column] for column in self.columns]
+        for rows in self.rows.batches if isinstance(self.rows, LazyRows) else [self.rows]:
+            yield [[row.get(column) for row in rows] for column in self.columns]
 
     def with_columns(self, added: Mapping[str, Sequence[object]]) -> ResultTable:
         """Add columns on the right."""

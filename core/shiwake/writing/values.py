@@ -28,6 +28,8 @@ def as_text(value: object) -> str:
         return value
     if value is None:
         return ""
+    if type(value) is float:
+        return repr(value)
     if isinstance(value, bool | list | tuple | Mapping):
         return as_json(value)
     text = value.hex() if isinstance(value, bytes) else str(value)

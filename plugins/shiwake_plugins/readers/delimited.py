@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 
 from shiwake import DataError, Source
 from shiwake.plugin import FirstFew, NumberedRow
@@ -39,7 +40,7 @@ class Dialect:
 
     def records(self, source: Source, *, strict: bool = True) -> Iterator[RawRow]:
         """The rows, numbered as in a spreadsheet, where a line break in a cell starts none."""
-        return enumerate((cells for _, cells in self._parse(source, strict=strict)), 1)
+        return enumerate(map(itemgetter(1), self._parse(source, strict=strict)), 1)
 
     def line_of(self, source: Source, row: int) -> int:
         return next(islice(self._parse(source, strict=False), row - 1, None), (row, []))[0]

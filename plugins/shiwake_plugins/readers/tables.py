@@ -67,6 +67,9 @@ def _named_rows(
     for number, cells in records:
         if number <= header.number:
             continue
+        if len(cells) == first_width == width and not blanks and str(cells[0]).strip():
+            yield number, dict(zip(names, cells))  # noqa: B905 (the usual row, and strict is slow)
+            continue
         filled = filled_width(cells)
         # A lone "" was written on purpose: it is an empty text in a table of one column.
         if not filled and cells != [""]:
