@@ -417,3 +417,25 @@ def test_a_saved_model_classifies_text_as_before(name, tmp_path):
     loaded = shiwake.load(tmp_path / "model")
     assert loaded.predict(texts).tolist() == labels
     assert_array_equal(loaded.predict_proba(texts), model.predict_proba(texts))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "logistic-regression",
+        "decision-tree",
+        "bagging",
+        "random-forest",
+        "adaboost",
+        "gradient-boosting",
+    ],
+)
+def test_the_empty_columns_of_a_hashed_matrix_change_nothing(name):
+    (rows, labels), (new, _) = sample(3), sample(3, seed=1)
+
+    def spread(matrix):
+        return sparse.csr_matrix((matrix.data, 7 + 50 * matrix.indices, matrix.indptr), (80, 2000))
+
+    expected = ESTIMATORS[name](**QUICK[name]).fit(rows, labels)
+    model = make(name, **QUICK[name]).fit(spread(rows), labels)
+    assert_allclose(scores(model, spread(new)), scores(expected, new), atol=1e-9)

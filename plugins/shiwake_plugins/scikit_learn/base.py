@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, ClassVar, Self
 
@@ -13,7 +13,7 @@ from shiwake import DataError, NotFittedError, SettingsError
 from shiwake.plugin import Array
 from shiwake_plugins.scikit_learn.forms import ArrayModel, LinearModel
 from shiwake_plugins.scikit_learn.forms.base import ensure
-from shiwake_plugins.scikit_learn.matrices import Matrix
+from shiwake_plugins.scikit_learn.matrices import Matrix, filled_columns
 
 Options = dict[str, Any]
 
@@ -42,6 +42,8 @@ class ExportedClassifier(ABC):
         choices: The allowed values of each option that the export supports only in part.
         defaults: The defaults that differ from scikit-learn's, to suit text.
         forms: The `ArrayModel` classes that it may be exported to.
+        skips_empty_columns: Whether it is slowed by columns of zeros, and learns nothing from
+            them. Its forms must then have `widened`.
     """
 
     name: ClassVar[str]
@@ -49,6 +51,7 @@ class ExportedClassifier(ABC):
     choices: ClassVar[Mapping[str, tuple[object, ...]]] = {}
     defaults: ClassVar[Mapping[str, object]] = {}
     forms: ClassVar[tuple[type[ArrayModel], ...]]
+    skips_empty_columns: ClassVar[bool] = False
     classes_: Array
     _form: ArrayModel | None = None
 
@@ -117,7 +120,7 @@ class ExportedClassifier(ABC):
             with warnings.catch_warnings(), np.errstate(divide="ignore"):
                 # With few rows a label, scikit-learn suspects a regression target.
                 warnings.filterwarnings("ignore", "The number of unique classes is greater")
-                form = self._fit_and_export(
+                form = self._fit_filled_columns(
                     TrainingSet(features, class_indices, weights, len(classes)), options
                 )
             form.check(len(classes))
@@ -128,6 +131,16 @@ class ExportedClassifier(ABC):
             raise DataError(f"{self.name} cannot be fitted to these rows: {error}") from error
         self.classes_, self._form = classes, form
         return self
+
+    def _fit_filled_columns(self, training: TrainingSet, options: Options) -> ArrayModel:
+        """Hashing leaves most columns empty. A caller's `max_features` counts them, though."""
+        features, width = training.features, training.features.shape[1]
+        if self.skips_empty_columns and "max_features" not in options:
+            filled = filled_columns(features)
+            if 0 < len(filled) < width / 2:
+                narrow = replace(training, features=features[:, filled])
+                return self._fit_and_export(narrow, options).widened(filled, width)
+        return self._fit_and_export(training, options)
 
     def _fitted(self) -> ArrayModel:
         if self._form is None:

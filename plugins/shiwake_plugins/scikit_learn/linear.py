@@ -24,6 +24,7 @@ class LogisticRegression(SampleWeightMixin, DecisionFunctionMixin):
     option_names = f"{_SHARED_OPTIONS} l1_ratio solver"
     defaults: ClassVar = {"C": 10.0, "max_iter": 1000, "solver": "lbfgs"}
     forms = (LinearModel,)
+    skips_empty_columns = True
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> LinearModel:
         from sklearn.linear_model import LogisticRegression

@@ -24,6 +24,10 @@ def dense(matrix: Matrix) -> Array:
     return np.asarray(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
 
 
+def filled_columns(matrix: Matrix) -> Array:
+    return np.flatnonzero((matrix != 0).sum(axis=0))
+
+
 def squared(matrix: Matrix) -> Matrix:
     return matrix**2 if isinstance(matrix, np.ndarray) else matrix.power(2)
 

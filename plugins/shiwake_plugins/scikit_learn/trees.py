@@ -29,6 +29,7 @@ class DecisionTree(SampleWeightMixin, PredictProbaMixin):
     name = "decision-tree"
     option_names = f"{_TREE_OPTIONS} splitter"
     forms = (TreeEnsembleModel,)
+    skips_empty_columns = True
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.tree import DecisionTreeClassifier
@@ -48,6 +49,7 @@ class Bagging(SampleWeightMixin, PredictProbaMixin):
         "verbose"
     )
     forms = (TreeEnsembleModel,)
+    skips_empty_columns = True
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from joblib import parallel_config
@@ -69,6 +71,7 @@ class RandomForest(SampleWeightMixin, PredictProbaMixin):
     name = "random-forest"
     option_names = f"{_TREE_OPTIONS} bootstrap max_samples n_estimators verbose"
     forms = (TreeEnsembleModel,)
+    skips_empty_columns = True
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.ensemble import RandomForestClassifier
@@ -90,6 +93,7 @@ class AdaBoost(SampleWeightMixin, DecisionFunctionMixin):
     # Each stump tests one word, and scikit-learn's default of 50 is too few for text.
     defaults: ClassVar = {"max_depth": 1, "n_estimators": 200}
     forms = (TreeEnsembleModel,)
+    skips_empty_columns = True
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.ensemble import AdaBoostClassifier
@@ -123,6 +127,7 @@ class GradientBoosting(SampleWeightMixin, DecisionFunctionMixin):
         "subsample tol validation_fraction verbose"
     )
     forms = (TreeEnsembleModel,)
+    skips_empty_columns = True
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> TreeEnsembleModel:
         from sklearn.ensemble import GradientBoostingClassifier

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -45,6 +45,10 @@ class ArrayModel(ABC):
         parts = slices(rows.shape[0], self._cells_per_row)
         scores = np.concatenate([self._score(rows[part]) for part in parts])
         return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def widened(self, columns: Array, width: int) -> Self:
+        """The same model for wider rows, among whose columns its own features are `columns`."""
+        raise NotImplementedError
 
     def get_state(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,6 +1,7 @@
 """Models whose scores are linear or quadratic in the features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -31,6 +32,11 @@ class LinearModel(ArrayModel):
     def check(self, n_labels: int) -> None:
         self.bias = checked_bias(self.bias, n_labels)
         self.weights = checked_array(self.weights, np.float64, (None, len(self.bias)))
+
+    def widened(self, columns: Array, width: int) -> Self:
+        weights = np.zeros((width, len(self.bias)))
+        weights[columns] = self.weights
+        return replace(self, weights=weights)
 
     def column(self, column: int) -> tuple[Array, float]:
         """One class's weights and bias. A single output `d` stands for `-d / 2` and `d / 2`."""

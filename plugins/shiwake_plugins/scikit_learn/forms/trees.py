@@ -1,7 +1,8 @@
 """A decision tree, a forest or a boosted ensemble, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -43,6 +44,9 @@ class TreeEnsembleModel(ArrayModel):
     @property
     def width(self) -> int:
         return self.n_features
+
+    def widened(self, columns: Array, width: int) -> Self:
+        return replace(self, n_features=width, features=columns[self.features].astype(np.int32))
 
     @cached_property
     def _tested(self) -> tuple[Array, Array]:
