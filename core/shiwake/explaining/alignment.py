@@ -82,7 +82,8 @@ def _by_edits(before: str, after: str, normalizer: NormalizerComponent) -> Origi
 
 def _by_character(before: str, after: str, normalize: Callable[[str], str]) -> Origins | None:
     """Exact origins, if the normalizer treats each character, with its marks, by itself."""
-    starts = [index for index, character in enumerate(before) if not _is_mark(character)]
+    marks = set(filter(_is_mark, set(before)))
+    starts = [index for index, character in enumerate(before) if character not in marks]
     clusters = list(pairwise(sorted({0, *starts, len(before)})))
     forms = list(map(cache(normalize), (before[start:end] for start, end in clusters)))
     joined = "".join(forms)

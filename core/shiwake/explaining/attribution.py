@@ -106,7 +106,8 @@ def _text_spans(pipeline: Pipeline, batch: Batch, terms: Terms | None) -> list[S
         shares = _character_shares(pipeline.features, batch, tokens, terms)
     parts = _parts(text, tokens)
     origins = trace(original, pipeline.analyzer.text_normalizers)
-    return _in_original(parts, [shares[start:end].sum() for start, end in parts], origins)
+    listed = shares.tolist()  # NumPy is slow on so many short slices.
+    return _in_original(parts, [sum(listed[start:end]) for start, end in parts], origins)
 
 
 def _occlude(spans: list[Span], row: Rows, drops: Drops) -> list[Span]:
@@ -134,10 +135,10 @@ def _field_weights(row: Rows, drops: Drops) -> list[FieldWeight]:
 
 def _parts(text: str, tokens: list[Range]) -> list[Range]:
     """Ranges that cover all but white space, and that no token starts or ends within."""
-    covered = np.zeros(len(text), bool)
-    for start, end in tokens:
-        covered[start:end] = True
-    rest = "".join(" " if taken else each for each, taken in zip(text, covered, strict=True))
+    flags = np.zeros(len(text), bool)
+    flags[_characters_of(tokens)[1]] = True
+    covered = flags.tolist()
+    rest = "".join([" " if taken else each for each, taken in zip(text, covered, strict=True)])
     ranges = [*tokens, *(word.span() for word in _WORD.finditer(rest))]
     cuts = sorted({offset for each in ranges for offset in each})
     return [(start, end) for start, end in pairwise(cuts) if covered[start] or rest[start].strip()]
@@ -155,16 +156,24 @@ def _character_shares(
         distinct, which, counts = np.unique(columns, return_inverse=True, return_counts=True)
         shares = (np.array([its_terms.get(each, 0) for each in distinct.tolist()]) / counts)[which]
         np.add.at(by_token if in_tokens else by_character, positions, shares)
-    for (start, end), share in zip(tokens, by_token, strict=True):
-        by_character[start:end] += share / max(end - start, 1)
+    lengths, characters = _characters_of(tokens)
+    np.add.at(by_character, characters, np.repeat(by_token / lengths.clip(1), lengths))
     return by_character
+
+
+def _characters_of(ranges: list[Range]) -> tuple[Array, Array]:
+    """The length of each range, and the positions in all of them, end to end."""
+    starts, ends = np.array(ranges, np.int64).reshape(-1, 2).T
+    offsets = offsets_of(lengths := ends - starts)
+    return lengths, np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
 def _in_original(parts: list[Range], weights: Sequence[float], origins: Array) -> list[Span]:
     """Parts of the normalized text as spans of the original. Those that then overlap are one."""
     spans: list[Span] = []
+    starts, ends = origins.T.tolist()
     for (first, last), weight in zip(parts, weights, strict=True):
-        start, end = int(origins[first, 0]), int(origins[last - 1, 1])
+        start, end = starts[first], ends[last - 1]
         while spans and start < spans[-1].end:
             earlier = spans.pop()
             start, end = min(start, earlier.start), max(end, earlier.end)
