@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from shiwake._util.wording import shortened
 from shiwake.cli.loading import load_model, read_data, rows_of_texts, sources_of
 from shiwake.cli.options import model_options, reading_options, text_options, utf8_text
 from shiwake.cli.terminal import emit, say
+from shiwake.data.text_columns import UNREADABLE, is_plain_text
 from shiwake.writing.values import as_json, as_text, escape_controls
 
 PARTS_LISTED = 5
@@ -39,26 +40,36 @@ def explain(
     """On a terminal, blue speaks for the label and red against it."""
     sources = sources_of(source, texts)
     model = load_model(model_file, trust)
+    reasons: list[object] = [None] * len(texts)
     if texts:
         rows = rows_of_texts(texts, model)
     else:
-        rows = model.schema.rows(read_data(sources, [model], labelled=False, **reading))
-    for number in range(len(rows)):
+        data = read_data(sources, [model], labelled=False, **reading)
+        rows, reasons = model.schema.rows(data), _reasons_unread(data)
+    for number, reason in enumerate(reasons):
         explanation = model.explain(rows.take([number]), label)
         if in_json:
             spans = [span._asdict() for span in explanation.spans]
             fields = [field._asdict() for field in explanation.fields]
-            say(as_json(asdict(explanation) | {"spans": spans, "fields": fields}))
+            unread = {UNREADABLE: reason} if reason else {}
+            say(as_json(vars(explanation) | {"spans": spans, "fields": fields} | unread))
             continue
         if number:
             say("")
-        _show_explanation(explanation)
+        _show_explanation(explanation, reason)
 
 
-def _show_explanation(explanation: shiwake.Explanation) -> None:
+def _reasons_unread(data: shiwake.Dataset) -> list[object]:
+    """A table may have a column of that name for any purpose, so only files and mail count."""
+    return [row.get(UNREADABLE) if is_plain_text(row) else None for row in data.rows]
+
+
+def _show_explanation(explanation: shiwake.Explanation, reason_unread: object) -> None:
     in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    pieces = (_coloured(piece, strength * in_colour) for piece, strength in explanation.pieces())
-    emit(("".join(pieces) or "(no text)") + "\n")
+    pieces = explanation.pieces() if in_colour else [(explanation.text, 0.0)]
+    emit(("".join(starmap(_coloured, pieces)) or "(no text)") + "\n")
+    if reason_unread:
+        say(f"  Unreadable: {reason_unread}")
     if explanation.label is None:
         say("  No label: nothing in this text was seen in training.")
         return

@@ -10,6 +10,7 @@ from shiwake.data.column_names import normalize_name
 from shiwake.errors import DataError
 
 MUCH_LONGER = 1.5
+UNREADABLE = "unreadable"
 MAIL_COLUMNS = {"file", "number", "subject", "body", "sender", "date", "thread"}
 
 
@@ -32,7 +33,7 @@ def trained_texts(table: ColumnFinder, trained: Sequence[str]) -> list[str]:
 
 def is_plain_text(columns: Collection[str]) -> bool:
     """Whether they are those that lines of text, the files of a folder, or mail are read into."""
-    own = set(columns) - {"label", "unreadable"}
+    own = set(columns) - {"label", UNREADABLE}
     return set(columns) == {"text"} or own in ({"file", "text"}, MAIL_COLUMNS)
 
 

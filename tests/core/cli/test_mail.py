@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import mailbox
 from email.message import EmailMessage
 from pathlib import Path
@@ -124,6 +125,16 @@ def test_a_file_that_cannot_be_read_gets_no_label_and_a_reason(predict, folder):
     assert (read["predicted"], unread["predicted"]) == ("billing", None)
     assert "Outlook" in unread["unreadable"]
     assert predict("in/2.msg")[0]["unreadable"] == unread["unreadable"]
+
+
+def test_explain_gives_the_reason_too(run, write_csv):
+    Path("2.msg").write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600))
+    reason = shiwake.read("2.msg", labelled=False).rows[0]["unreadable"]
+    assert f"  Unreadable: {reason}\n" in run("explain", "model.shiwake", "2.msg").stdout
+    line = run("explain", "model.shiwake", "2.msg", "--json").stdout
+    assert json.loads(line)["unreadable"] == reason
+    write_csv("own.csv", [("text", "unreadable"), ("My parcel is late", "no")])
+    assert "Unreadable" not in run("explain", "model.shiwake", "own.csv").stdout
 
 
 def test_a_reviewed_audit_corrects_mail(run, write_mail, write_csv):
