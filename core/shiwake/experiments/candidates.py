@@ -8,7 +8,7 @@ from typing import Any
 from shiwake._util.arrays import Array
 from shiwake.data.copies.links import Copies
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
-from shiwake.data.labels import Targets, check_enough
+from shiwake.data.labels import LabelIndex, Targets, check_enough
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError, PluginError, SettingsError
@@ -46,6 +46,26 @@ def unfitted(model: TextClassifier, n_jobs: int | None = None) -> TextClassifier
     """A new model with the same settings and, if given, another number of jobs."""
     duplicate = type(model)(**model.get_params(deep=False))
     return duplicate if n_jobs is None else duplicate.set_params(n_jobs=n_jobs)
+
+
+def without_absent_labels(
+    model: TextClassifier, learned: Targets, others: Targets
+) -> TextClassifier:
+    """A new model, whose settings name no label that only the `others` have.
+
+    A label that neither has is a mistake, and stays for training to report.
+    """
+    present, held_out = (LabelIndex(x.classes.tolist()) for x in (learned.present()[0], others))
+
+    def is_absent(label: Any) -> bool:
+        return present.find(label) is None and held_out.find(label) is not None
+
+    changes = {
+        name: {label: x for label, x in by_label.items() if not is_absent(label)} or None
+        for name in ("class_weight", "precision", "recall")
+        if isinstance(by_label := getattr(model, name), Mapping)
+    }
+    return unfitted(model).set_params(**changes)
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def _routing(
     results: list[FoldResult], assessments: list[Assessment], evaluation: Evaluation
 ) -> dict[str, Any]:
     """What `classify` would give: by each split's own promise, or else by the pooled rows."""
-    if (promise := results[0].promise) is None:
+    if (promise := next(filter(None, (each.promise for each in results)), None)) is None:
         [level] = (x for x in evaluation["coverage"] if x["precision"] == ROUTING_PRECISION)
         return {key: level[key] for key in ("precision", "accepted", "achieved")}
     kept = [

@@ -8,7 +8,7 @@ import numpy as np
 
 from shiwake.errors import DataError
 from shiwake.evaluation.holdout import TrainTest
-from shiwake.experiments.candidates import CandidateData, as_model, unfitted
+from shiwake.experiments.candidates import CandidateData, as_model, without_absent_labels
 from shiwake.experiments.comparing import (
     note_overlap,
     on_held_out,
@@ -52,7 +52,8 @@ def search(
 
     def fitted_on(data: CandidateData) -> TextClassifier:
         holdout = data.holdout if models[best].validate else None
-        return unfitted(models[best]).fit(data.rows(best), data.targets, validation=holdout)
+        winner = without_absent_labels(models[best], data.targets, everything.targets)
+        return winner.fit(data.rows(best), data.targets.present()[0], validation=holdout)
 
     tested = fitted_on(choosing)
     groups = testing.holdout.groups

@@ -25,7 +25,7 @@ from shiwake.errors import ModelFileError, SettingsError
 from shiwake.evaluation.calibration import Calibration
 from shiwake.evaluation.holdout import Holdout
 from shiwake.evaluation.promises import PrecisionThreshold
-from shiwake.experiments.candidates import naming_candidate, unfitted
+from shiwake.experiments.candidates import naming_candidate, unfitted, without_absent_labels
 from shiwake.model import TextClassifier
 from shiwake.pipeline.pipeline import Pipeline, Scored
 from shiwake.storage import file_size
@@ -115,12 +115,13 @@ class Trial:
                 watch_progress(None),  # That of one fit would hide that of the whole experiment.
                 warnings.catch_warnings(record=True) as caught,
             ):
-                results.append(self._fit_and_score(name, unfitted(model, n_jobs).settings, cache))
+                results.append(self._fit_and_score(name, unfitted(model, n_jobs), cache))
             results[-1].warnings = [str(each.message) for each in caught]
         return results
 
-    def _fit_and_score(self, name: str, settings: Settings, cache: StageCache) -> FoldResult:
+    def _fit_and_score(self, name: str, model: TextClassifier, cache: StageCache) -> FoldResult:
         split, training = self.split, self.training
+        settings = without_absent_labels(model, split.train_targets, split.test_targets).settings
         # Where validation would only calibrate, the pooled test rows of the folds do that.
         changes_labels = name in self.tuned_by_validation or training.targets.multilabel
         needed = (

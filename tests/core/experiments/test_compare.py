@@ -252,3 +252,16 @@ def test_confidence_is_calibrated_though_validation_was_skipped(english):
 def test_mistakes_are_named(english, candidates, options, message):
     with pytest.raises(shiwake.ShiwakeError, match=message):
         shiwake.compare(candidates, *english, **options)
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"), [("recall", 0.5), ("precision", 0.5), ("class_weight", 2)]
+)
+def test_a_setting_may_name_a_label_that_a_fold_lacks(english, setting, value):
+    texts, labels = english
+    groups = [*range(len(texts)), "one", "one"]
+    data = [*texts, "a stolen card", "someone forged my name"], [*labels, "fraud", "fraud"]
+    comparison = shiwake.compare({"a": BAYES | {setting: {"fraud": value}}}, *data, groups=groups)
+    assert comparison.results["a"].evaluation["rows"] > len(texts) / 2
+    with pytest.raises(shiwake.SettingsError, match="'frood'"):
+        shiwake.compare({"a": BAYES | {setting: {"frood": value}}}, *data, groups=groups)

@@ -106,3 +106,13 @@ def test_settings_that_toml_cannot_hold_are_refused(english, tmp_path, settings,
 def test_mistakes_are_named(english, grid, tries, message):
     with pytest.raises(shiwake.SettingsError, match=message):
         shiwake.tune(BAYES, grid, *english, tries=tries)
+
+
+@pytest.mark.filterwarnings("ignore::shiwake.ShiwakeWarning")
+def test_a_recall_may_name_a_label_that_only_the_held_back_rows_have(english):
+    texts, labels = english
+    data = [*texts, "a stolen card", "someone forged my name"], [*labels, "fraud", "fraud"]
+    times = [f"{1900 + row}-01-01" for row in range(len(texts) + 2)]
+    grid = {"classifier": ["multinomial-nb"]}
+    tuning = shiwake.tune({"recall": {"fraud": 0.5}}, grid, *data, times=times)
+    assert (tuning.model.recall, tuning.tested_model.recall) == ({"fraud": 0.5}, None)
