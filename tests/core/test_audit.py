@@ -140,3 +140,30 @@ def test_every_suspect_differs_from_its_suggestion_and_every_conflict_is_found(r
     keys = [text.replace(" ", "") for text in texts]
     groups = [[row for row, key in enumerate(keys) if key == each] for each in dict.fromkeys(keys)]
     assert found.conflicts == [each for each in groups if len({labels[row] for row in each}) > 1]
+
+
+@pytest.fixture
+def customers(easy):
+    """One customer's twelve texts, which share a signature and are all wrongly labelled."""
+    texts, labels = easy
+    own = [f"apple {x * 2} {x * 3} zed {x * 4} {x * 5} quux {x * 6}" for x in "bcdfghjklmnv"]
+    return texts + own, labels + ["tools"] * 12, [None] * len(texts) + ["zed"] * 12
+
+
+def test_a_group_does_not_vouch_for_its_own_rows(customers):
+    texts, labels, groups = customers
+    assert not list(shiwake.audit(texts, labels, "fast"))
+    found = shiwake.audit(texts, labels, "fast", groups=groups)
+    assert sorted((x.position, x.suggested) for x in found) == [(n, "fruit") for n in range(36, 48)]
+
+
+def test_the_groups_of_a_reader_are_held_out_unasked(customers):
+    texts, labels, groups = customers
+    data = shiwake.Dataset(texts, rows=[{"thread": x} for x in groups], group_columns=["thread"])
+    assert {each.position for each in shiwake.audit(data, labels, "fast")} == set(range(36, 48))
+
+
+def test_a_label_that_one_group_alone_has_is_not_doubted_for_that(easy):
+    texts, labels = easy
+    groups = ["aviary" if label == "birds" else None for label in labels]
+    assert not list(shiwake.audit(texts, labels, "fast", groups=groups))

@@ -11,6 +11,7 @@ import click
 import shiwake
 from shiwake._util.wording import counted, listed
 from shiwake.cli.corrections import corrections_option, read_corrected
+from shiwake.cli.holdout import group_option, holdout_column
 from shiwake.cli.options import count_option, data_argument, reading_options
 from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.settings import pop_model, settings_options
@@ -31,6 +32,7 @@ EXAMPLES_SHOWN = 5
     help="Instead, list every copy of the texts that have different labels.",
 )
 @corrections_option
+@group_option
 @result_options
 @settings_options
 @reading_options
@@ -39,15 +41,16 @@ def audit(
     top: int,
     conflicts: bool,
     corrections: Sequence[str],
+    group_column: str | None,
     output: Path | None,
     format_name: str | None,
     overwrite: bool,
     **options: Any,
 ) -> None:
-    """Each row is judged by a model that has not learned from it, with the settings that train takes.
-    The list is worst first. It gives each row's own columns, the suggested label, and where the
-    row is in DATA. Fill in the column "correction" of the file that -o writes, and give that file
-    to train beside DATA.
+    """Each row is judged by a model that has not learned from it, with the settings that train
+    takes. The list is worst first. It gives each row's own columns, the suggested label, and where
+    the row is in DATA. Fill in the column "correction" of the file that -o writes, and give that
+    file to train beside DATA.
     """
     from shiwake.writing.workbook.hidden import visible_table
 
@@ -55,8 +58,9 @@ def audit(
     writer = ResultWriter.choose(output, format_name, inputs, overwrite=overwrite)
     model = pop_model(options)
     data = read_corrected(sources, corrections, [model], **options)
+    groups = holdout_column(data, group_column) if group_column else None
     with progress("Auditing"):
-        found = shiwake.audit(data, data.labels, model)
+        found = shiwake.audit(data, data.labels, model, groups=groups)
     if conflicts:
         positions = [position for copies in found.conflicts for position in copies]
     else:

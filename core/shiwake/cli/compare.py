@@ -61,8 +61,8 @@ def compare(
     n_jobs: int | None,
     **reading: Any,
 ) -> None:
-    """Repeat and mix the options that name candidates. Each classifier is tried with each vectorizer.
-    With none, every preset is tried.
+    """Repeat and mix the options that name candidates. Each classifier is tried with each
+    vectorizer. With none, every preset is tried.
 
     Candidates are scored in folds of DATA, or learn from DATA and are scored on --test.
 
@@ -75,6 +75,7 @@ def compare(
     if no_text:
         check_no_text(fields, reading["text_column"])
     holdout = HoldoutRequest.pop(reading)
+    holdout.refuse_folds(test_source)
     test_source = holdout.as_test(test_source)
     check_destination(report_file, [*sources, *corrections, *configs, *model_files, test_source])
     shared: dict[str, Any] = {"fields": fields} if fields else {}

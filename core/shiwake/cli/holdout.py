@@ -1,4 +1,4 @@
-"""The options that choose which rows are held out, for `train`, `compare` and `tune`."""
+"""The options that choose which rows are held out, for the commands that learn."""
 
 import shlex
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import click
+from click.core import ParameterSource
 
 import shiwake
 from shiwake.cli.loading import read_beside
@@ -15,13 +16,14 @@ from shiwake.data.column_names import normalize_name
 from shiwake.data.dates import looks_like_dates
 from shiwake.errors import DataError
 
+group_option = click.option(
+    "--group-column",
+    type=utf8_text,
+    metavar="NAME",
+    help="Hold out the rows that share its value together, such as a customer's.",
+)
 holdout_options = combine_options(
-    click.option(
-        "--group-column",
-        type=utf8_text,
-        metavar="NAME",
-        help="Hold out the rows that share its value together, such as a customer's.",
-    ),
+    group_option,
     click.option(
         "--time-column",
         type=utf8_text,
@@ -59,6 +61,20 @@ class HoldoutRequest:
             )
         return cls(*given)
 
+    def refuse_folds(self, test_source: str | None = None) -> None:
+        """Refuse a --folds that would go unused, since only one set of rows is held out."""
+        others = {
+            "--time-column": self.time_column,
+            "--validation": self.source,
+            "--test": test_source,
+        }
+        is_typed = (
+            click.get_current_context().get_parameter_source("folds") != ParameterSource.DEFAULT
+        )
+        for name, value in others.items():
+            if is_typed and value:
+                raise click.UsageError(f"With {name} there are no folds, so leave out --folds.")
+
     @property
     def is_given(self) -> bool:
         return bool(self.group_column or self.time_column or self.source)
@@ -75,12 +91,8 @@ class HoldoutRequest:
     def watch(self, batches: Iterable[shiwake.Dataset]) -> Iterator[shiwake.Dataset]:
         for number, batch in enumerate(batches):
             if name := self.group_column or self.time_column:
-                if normalize_name(name) in map(normalize_name, batch.label_columns):
-                    raise DataError(
-                        f"{name!r} holds the labels, so it cannot choose the rows to hold out."
-                    )
                 self.values.name = name
-                self.values += batch.column(name)
+                self.values += holdout_column(batch, name)
             elif not (number or self.source):
                 _mention_dates(batch)
             yield batch
@@ -96,6 +108,12 @@ class HoldoutRequest:
             data = read_beside(self.source, training, models, reading)
             return {"validation": (data, data.labels)}
         return {"groups" if self.group_column else "times": self.values} if self.is_given else {}
+
+
+def holdout_column(data: shiwake.Dataset, name: str) -> list[Any]:
+    if normalize_name(name) in map(normalize_name, data.label_columns):
+        raise DataError(f"{name!r} holds the labels, so it cannot choose the rows to hold out.")
+    return data.column(name)
 
 
 def _mention_dates(data: shiwake.Dataset) -> None:

@@ -79,8 +79,8 @@ def tune(
     report_file: Path | None,
     **options: Any,
 ) -> None:
-    """Settings are chosen in folds of DATA. The winner is tested on --test, or else on a fifth of DATA
-    that played no part in the choice. Its settings are saved beside the model, as .toml.
+    """Settings are chosen in folds of DATA. The winner is tested on --test, or else on a fifth of
+    DATA that played no part in the choice. Its settings are saved beside the model, as .toml.
     With no values to try, every preset is tried.
 
     \b
@@ -93,6 +93,7 @@ def tune(
     check_model_output(output)
     settings_file = output.with_suffix(".toml")
     holdout = HoldoutRequest.pop(options)
+    holdout.refuse_folds()
     inputs = [*sources, *corrections, holdout.source, test_source, grid_file, options["config"]]
     for destination in (output, settings_file, report_file):
         check_destination(destination, inputs)

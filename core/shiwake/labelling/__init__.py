@@ -8,7 +8,7 @@ from shiwake.labelling.findings import Audit, Suspect
 __all__ = ["Audit", "Suspect", "audit", "suggest"]
 
 
-def audit(texts: Any, labels: Any, model: Any = None) -> Audit:
+def audit(texts: Any, labels: Any, model: Any = None, *, groups: Any = None) -> Audit:
     """List the rows whose labels are in doubt, worst first.
 
     Each row is judged by a model that has not learned from it.
@@ -16,10 +16,11 @@ def audit(texts: Any, labels: Any, model: Any = None) -> Audit:
     Args:
         model: The settings to learn with: a `TextClassifier`, which is not changed, a preset's
             name or a dict.
+        groups: As in `TextClassifier.fit`. No row is then judged by the others of its group.
     """
     from shiwake.labelling import auditing
 
-    return auditing.audit(texts, labels, model)
+    return auditing.audit(texts, labels, model, groups)
 
 
 def suggest(model: Any, texts: Any, n: int = 100, *, skip: Iterable[int] = ()) -> list[int]:

@@ -9,6 +9,8 @@ from shiwake._util.arrays import Array
 from shiwake.data.fingerprints import canonical_text
 from shiwake.data.labels import Targets
 from shiwake.errors import DataError
+from shiwake.evaluation.groups import ReaderGroups
+from shiwake.evaluation.holdout import Holdout
 from shiwake.experiments.candidates import as_model
 from shiwake.labelling.copies import conflicts
 from shiwake.labelling.findings import Audit, Reason, Suspect
@@ -21,19 +23,20 @@ FEW_RARE = 10
 """So few rare labels are probably slips. More are a long tail, which must not fill the list."""
 
 
-def audit(texts: Any, labels: Any, model: Any) -> Audit:
+def audit(texts: Any, labels: Any, model: Any, groups: Any) -> Audit:
     settings = as_model({} if model is None else model)
     settings.schema.refuse_label(getattr(labels, "name", None))
     rows = settings.schema.rows(texts)
     targets = Targets.of(labels, len(rows))
     if len(targets.classes) < 2:
         raise DataError(f"An audit needs two labels or more, and found {len(targets.classes)}.")
-    predictions = OutOfFold.of(settings, rows, targets)
+    holdout = Holdout.of(targets.truth, groups, implied=ReaderGroups.of(texts))
+    predictions = OutOfFold.of(settings, rows, targets, holdout)
     # Without text, rows that are alike are no copies: they only share their values.
-    groups = conflicts(rows, targets.truth) if any(rows) else []
-    for copies in [] if targets.multilabel else groups:
+    conflicting = conflicts(rows, targets.truth) if any(rows) else []
+    for copies in [] if targets.multilabel else conflicting:
         predictions.add_votes_of_copies(copies, targets.truth)
-    disputed = {position for copies in groups for position in copies}
+    disputed = {position for copies in conflicting for position in copies}
     given = targets.indicator()
 
     def names(flags: Array) -> Any:
@@ -55,7 +58,7 @@ def audit(texts: Any, labels: Any, model: Any) -> Audit:
         return Suspect(row, names(given[row]), names(suggested), float(doubt), reason, rows[row])
 
     suspects = map(suspect, np.flatnonzero((given != predictions.chosen).any(axis=1)).tolist())
-    return Audit(sorted(suspects, key=lambda each: -each.doubt), groups)
+    return Audit(sorted(suspects, key=lambda each: -each.doubt), conflicting)
 
 
 def _suggest_for_rare(

@@ -1,6 +1,6 @@
 """Predictions for labelled rows, by models that have not learned from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError
+from shiwake.evaluation.groups import group_numbers
+from shiwake.evaluation.holdout import Holdout
 from shiwake.experiments.candidates import unfitted
 from shiwake.model import TextClassifier
 
@@ -24,17 +26,25 @@ class OutOfFold:
 
     Attributes:
         rare: For each class, whether none of its rows could be held out.
+        holdout: The groups of rows that are held out together, if there are any.
     """
 
     probabilities: Array
     chosen: Array
     rare: Array
+    holdout: Holdout
 
     @classmethod
-    def of(cls, settings: TextClassifier, rows: Rows, targets: Targets) -> OutOfFold:
+    def of(
+        cls, settings: TextClassifier, rows: Rows, targets: Targets, holdout: Holdout
+    ) -> OutOfFold:
         """Validate on every row, and then once more without those that would mislead the rest."""
         given = targets.indicator()
-        predictions = cls(np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0)
+        if holdout.groups is not None:
+            holdout = replace(holdout, groups=_without_lone_groups(holdout.groups, given))
+        predictions = cls(
+            np.zeros(given.shape), np.zeros_like(given), targets.counts() > 0, holdout
+        )
         held_out = predictions._cross_validate(settings, rows, targets, np.ones(len(rows), bool))
         if not held_out.any():
             raise DataError(
@@ -84,10 +94,15 @@ class OutOfFold:
             rows.take(training),
             labels if targets.multilabel else targets.truth[training],
             None if weights is None else weights[training],
+            validation=self.holdout.take(training),
         )
         if model.held_out_:
             held_out[training[model.held_out_.rows]] = True
             self._record(training[model.held_out_.rows], classes, model.held_out_.assessment)
+        if (groups := self.holdout.groups) is not None:
+            # This model would vouch for a row whose group it has learned, so the first pass stands.
+            is_judged = self.probabilities[aside].any(axis=1)
+            aside = aside[~(is_judged & np.isin(groups[aside], groups[training]))]
         self._record(aside, classes, model.assess(rows.take(aside)))
         return held_out
 
@@ -98,3 +113,9 @@ class OutOfFold:
         self.chosen[np.ix_(rows, classes)] = (
             chosen if chosen.ndim == 2 else chosen[:, None] == np.arange(len(classes))
         )
+
+
+def _without_lone_groups(groups: Array, given: Array) -> Array:
+    """Ungroup the rows of a label that only one group has, which no other rows could judge."""
+    lone = [len(np.unique(groups[has_label])) == 1 for has_label in given.T]
+    return group_numbers(np.where(given[:, lone].any(axis=1), np.nan, groups).tolist())

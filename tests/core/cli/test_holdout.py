@@ -66,3 +66,30 @@ def test_a_validation_file(run):
 def test_a_wrong_column_is_refused(run, options, status, message):
     assert message in run(*TRAIN, *options, status=status).stderr
     assert not Path("new.shiwake").exists()
+
+
+def test_audit_holds_out_the_groups_of_a_column(run, write_csv):
+    data = shiwake.read("sample.csv")
+    rows = [("", *pair) for pair in zip(data.texts, data.labels, strict=True)]
+    parcels = [text for _, text, label in rows if label == "delivery" and text.isascii()][:10]
+    rows = [row for row in rows if row[1] not in parcels]
+    rows += [("zed", f"{text} Zed Quux Corp", "account") for text in parcels]
+    write_csv("rows.csv", [("customer", "text", "label"), *rows])
+    command = "audit", "rows.csv", "--preset=fast"
+    assert run(*command).stdout.count("Quux") == 0
+    assert run(*command, "--group-column=customer").stdout.count("Quux") > 5
+
+
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        (["compare"], "--time-column"),
+        (["compare"], "--validation"),
+        (["compare"], "--test"),
+        (["tune", "-o", "best.shiwake"], "--time-column"),
+        (["tune", "-o", "best.shiwake"], "--validation"),
+    ],
+)
+def test_folds_are_refused_where_there_would_be_none(run, command, option):
+    result = run(*command, "sample.csv", "--folds=5", option, "other", status=2)
+    assert f"With {option} there are no folds" in result.stderr
