@@ -28,6 +28,7 @@ class LogisticRegression(SampleWeightMixin, DecisionFunctionMixin):
 
     def _fit_and_export(self, training: TrainingSet, options: Options) -> LinearModel:
         from sklearn.linear_model import LogisticRegression
+        from threadpoolctl import threadpool_limits
 
         estimator = LogisticRegression(random_state=self.random_state)
         if "alpha" in estimator.get_params():
@@ -35,7 +36,9 @@ class LogisticRegression(SampleWeightMixin, DecisionFunctionMixin):
             if not (strength := options.pop("C")) > 0:
                 raise ValueError("the 'C' parameter must be above 0.")
             options["alpha"] = 1 / strength
-        return export_linear(training.fit(estimator.set_params(**options)))
+        # NumPy and SciPy each have BLAS threads, which spin and starve each other in L-BFGS.
+        with threadpool_limits(1, "blas"):
+            return export_linear(training.fit(estimator.set_params(**options)))
 
 
 class LinearSVM(SampleWeightMixin, DecisionFunctionMixin):
