@@ -10,7 +10,7 @@ from shiwake import TextClassifier
 TEXTS = ["Late parcel, late!", "ﾊﾟｽﾜｰﾄﾞを忘れた", "\ud83dé\0😀", ""]
 
 # Or a busy machine would use up the time that kernels are allowed before they compile.
-PATIENTLY = "shiwake._util.kernels.PATIENCE_SECONDS = float('inf')"
+PATIENTLY = "import shiwake._util.kernels; shiwake._util.kernels.PATIENCE_SECONDS = float('inf')"
 
 INTERPRETED = f"""
     import json, sys, shiwake

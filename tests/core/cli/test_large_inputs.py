@@ -115,7 +115,7 @@ def test_train_judges_the_labels_of_all_batches(run, write_csv, in_small_batches
 
 
 PEAKS = """
-    import contextlib, functools, os, tracemalloc, shiwake, shiwake.cli
+    import contextlib, functools, os, tracemalloc, shiwake._util.kernels, shiwake.cli
 
     shiwake.read_batches = functools.partial(shiwake.read_batches, batch_characters=100_000)
     shiwake._util.kernels.compile_at_first_call()  # Compiling takes memory too.
