@@ -36,6 +36,12 @@ def select_runs(offsets: Array, runs: Array) -> tuple[Array, Int64s]:
     return positions, chosen
 
 
+def sorted_distinct(values: Array) -> Array:
+    """As `np.unique`, which hashes, and takes twenty times as long for many distinct numbers."""
+    ordered = np.sort(values)
+    return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
 def code_points(text: str) -> Int32s:
     """The characters of a text as numbers, lone surrogates included."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)

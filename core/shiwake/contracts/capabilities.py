@@ -49,6 +49,7 @@ class _PerLanguage(Capabilities):
 class TokenizerCapabilities(_PerLanguage):
     tokenize_batch: Callable[[list[str]], Tokens] | None = None
     characters_per_second: float | None = None
+    releases_gil: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class LearnerCapabilities(Capabilities):
 class VectorizerCapabilities(LearnerCapabilities):
     takes: Literal["batch", "texts"] = "batch"
     uses_labels: bool = True
+    releases_gil: bool = False
     serves_fields: bool = False
     signed: bool = False
     fixed_width: bool = False

@@ -34,7 +34,9 @@ class Batch:
         default=None, repr=False, compare=False
     )
     _fingerprints: Array | None = field(default=None, init=False, repr=False, compare=False)
-    _copies: Copies | None = field(default=None, init=False, repr=False, compare=False)
+    _copies: dict[int | None, Copies] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -53,13 +55,23 @@ class Batch:
             self._fingerprints = fingerprints_of(self.texts, self.fields)
         return self._fingerprints
 
-    def copies(self, n_jobs: int | None) -> Copies:
-        if self._copies is None:
-            self._copies = self._find_copies(n_jobs)
-        return self._copies
+    def copies(self, n_jobs: int | None, sample_size: int | None = None) -> Copies:
+        """With `sample_size`, it may seek the near copies of only so many rows, taken at random."""
+        if sample_size not in self._copies:
+            self._copies[sample_size] = self._find_copies(n_jobs, sample_size)
+        return self._copies[sample_size]
 
-    def _find_copies(self, n_jobs: int | None) -> Copies:
-        find = partial(Copies.find, n_jobs=n_jobs, has_fields=bool(self.fields))
+    def _find_copies(self, n_jobs: int | None, sample_size: int | None) -> Copies:
+        if sample_size is None:
+            return self._link(n_jobs, None)
+        sample = np.random.default_rng(0).permutation(len(self)) < sample_size
+        copies = self._link(n_jobs, sample)
+        # Where most rows are copies, the sample starts too few groups.
+        n_groups = np.count_nonzero(sample & (copies.groups() == np.arange(len(self))))
+        return copies if 3 * n_groups >= sample_size else self.copies(n_jobs)
+
+    def _link(self, n_jobs: int | None, sample: Array | None) -> Copies:
+        find = partial(Copies.find, n_jobs=n_jobs, has_fields=bool(self.fields), sample=sample)
         copies = find(self.texts, self.fingerprints)
         if not self.normalize_for_copies:
             return copies

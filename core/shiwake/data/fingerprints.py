@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shiwake._util.arrays import Array
+from shiwake._util.arrays import Array, sorted_distinct
 from shiwake.data.rows import Fields
 
 MOST_FINGERPRINTS = 4_000_000
@@ -15,6 +15,7 @@ MOST_FINGERPRINTS = 4_000_000
 
 _BLANKS = string.whitespace.encode()
 _SMALL = bytes(range(256)).lower()
+_EMPTY_HASHER = blake2b(digest_size=8)
 
 
 def canonical_text(text: str) -> str:
@@ -27,9 +28,12 @@ def fingerprints_of(texts: list[str], fields: Fields) -> Array:
     if fields:
         columns = (map(_spelled, values) for values in fields.values())
         texts = list(map("\0".join, zip(texts, *columns, strict=True)))
-    spellings = (text.encode(errors="replace").translate(_SMALL, _BLANKS) for text in texts)
-    digests = (blake2b(spelling, digest_size=8).digest() for spelling in spellings)
-    return np.frombuffer(b"".join(digests), "<i8")
+    digests = bytearray()
+    for text in texts:
+        hasher = _EMPTY_HASHER.copy()  # Twice as quick as making one.
+        hasher.update(text.encode("utf-8", "replace").translate(_SMALL, _BLANKS))
+        digests += hasher.digest()
+    return np.frombuffer(digests, "<i8")
 
 
 def among(fingerprints: Array, known: Array) -> Array:
@@ -39,7 +43,8 @@ def among(fingerprints: Array, known: Array) -> Array:
 
 def merged(known: Array, more: Array) -> Array | None:
     """Both together, sorted, or None if they are too many."""
-    new = np.unique(more[~among(more, known)])
+    new = sorted_distinct(more)
+    new = new[~among(new, known)]
     too_many = len(known) + len(new) > MOST_FINGERPRINTS
     return None if too_many else np.insert(known, np.searchsorted(known, new), new)
 

@@ -228,10 +228,6 @@ def _cell_texts(name: str, cells: list[Any]) -> list[str]:
         raise DataError(f"The column {name!r} {error}.") from None
 
 
-def _join_columns(columns: list[list[str]], rows: int) -> list[str]:
-    return list(map(join_texts, zip(*columns, strict=True))) if columns else [""] * rows
-
-
 def _missing_as_none(values: list[Any]) -> list[Any]:
     """The values, with None for NaN, pandas.NA, NaT and the empty string."""
     if not set(map(type, values)) <= _BUILT_IN_TYPES:

@@ -119,6 +119,11 @@ class Holdout:
     def is_plain(self) -> bool:
         return all(value is None for value in vars(self).values())
 
+    @property
+    def is_random(self) -> bool:
+        """Whether any of the training rows may be held out, with no more than their copies."""
+        return self.groups is None and self.times is None and self.given is None
+
     def take(self, rows: Array, *, nested: bool = False) -> Holdout:
         """For some of the rows. Within a split (`nested`), only groups and times still apply."""
         groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
@@ -155,7 +160,8 @@ class Holdout:
             return Splits(list(split_by_fold(np.where(latest, 0, NEVER))), latest, clusters)
         if self.given is not None:
             return _purged(self.given, usable, copies, clusters, seed)
-        joined, distinct = copies.groups(self.groups), len(np.unique(copies.groups()))
+        joined = copies.groups(self.groups)
+        distinct = np.count_nonzero(copies.groups() == np.arange(n_rows))
         if enough:
             n_folds = max(n_folds, n_rows // LARGEST_FOLD)
             if distinct < min(enough, n_rows / 2):
@@ -163,7 +169,10 @@ class Holdout:
                 n_folds = max(n_folds, 2 * FOLDS)
 
         def folds_of(groups: Array) -> Array:
-            folds = assign_folds(groups.tolist(), targets, seed, n_folds)
+            if copies.sample is None:
+                folds = assign_folds(groups.tolist(), targets, seed, n_folds)
+            else:  # By the first row of each group, which favours no size of group.
+                folds = np.where(copies.sample[groups], 0, NEVER)
             # A label that only one customer has is a fair test: the next may bring a new one.
             if self.groups is None or self.implied_by:
                 folds = keeping_every_class(folds, targets, groups)

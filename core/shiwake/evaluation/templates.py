@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shiwake._util.arrays import Array
+from shiwake._util.arrays import Array, code_points, sorted_distinct
+from shiwake._util.parallel import split_texts
 from shiwake.data.batch import Batch
 from shiwake.data.fingerprints import fingerprints_of
 from shiwake.data.rows import take_fields
@@ -15,7 +16,10 @@ FEWEST_TEXTS = 10
 """Among fewer, an id cannot be told from a number that decides the label."""
 COMMON_CODE = 5
 """A value that so many of a template's rows have may be a code, such as an error's."""
+SLICE_CHARACTERS = 1_000_000
 
+_IS_DIGIT = np.zeros(0x10000, bool)
+_IS_DIGIT[code_points("0123456789０１２３４５６７８９")] = True
 _FROM_A_DIGIT = re.compile(r"[0-9０-９][0-9０-９A-Za-z]*+")
 _WORD = re.compile(r"[0-9０-９A-Za-z]++")
 _DIGIT = re.compile(r"\d")
@@ -30,7 +34,12 @@ def template_fingerprints(batch: Batch) -> Array:
 
 
 def _rows_with_digits(texts: list[str]) -> Array:
-    return np.flatnonzero(np.fromiter(map(_FROM_A_DIGIT.search, texts), bool, len(texts)))
+    found = []
+    for first, end in split_texts(texts, SLICE_CHARACTERS):
+        is_digit = _IS_DIGIT.take(code_points("".join(part := texts[first:end])), mode="clip")
+        ends = np.fromiter(map(len, part), np.int64, len(part)).cumsum()
+        found.append(first + sorted_distinct(ends.searchsorted(is_digit.nonzero()[0], "right")))
+    return np.concatenate(found)
 
 
 def _fingerprints(batch: Batch, rows: list[int]) -> Array:

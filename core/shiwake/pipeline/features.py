@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array, offsets_of
+from shiwake._util.parallel import in_threads
 from shiwake.config.component import Component, VectorizerComponent
 from shiwake.data.batch import Batch
 from shiwake.data.features import Block
@@ -43,9 +44,17 @@ class FeatureUnion:
     widths: list[int] = field(default_factory=list)
     selection: Selection | None = None
 
-    def fit(self, batch: Batch, labels: Array, method: str = "fit") -> list[VectorizerComponent]:
-        for vectorizer in self.vectorizers:
+    def fit(
+        self, batch: Batch, labels: Array, method: str = "fit", n_jobs: int | None = 1
+    ) -> list[VectorizerComponent]:
+        def learn(vectorizer: VectorizerComponent) -> None:
             vectorizer.learn(method, _input(vectorizer, batch), labels)
+
+        together = [each for each in self.vectorizers if each.capabilities.releases_gil]
+        list(in_threads(learn, together, len(together), n_jobs))
+        for vectorizer in self.vectorizers:
+            if not vectorizer.capabilities.releases_gil:
+                learn(vectorizer)
         return self.vectorizers
 
     def transform(self, batch: Batch) -> list[Block]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from functools import partial
 
-from shiwake._util.parallel import in_processes, split_texts
+from shiwake._util.cluster import current_cluster
+from shiwake._util.parallel import in_processes, in_threads, split_texts
 from shiwake._util.progress import track
 from shiwake.config.component import TokenizerComponent
 from shiwake.data.tokens import Token, Tokens
@@ -24,9 +25,12 @@ def tokenize(tokenizer: TokenizerComponent, texts: list[str], n_jobs: int | None
         speed, n_jobs = ASSUMED_CHARACTERS_PER_SECOND, n_jobs or 1
     size = int(speed * SLICE_SECONDS) if speed else SLICE_CHARACTERS
     slices = [texts[first:end] for first, end in split_texts(texts, size)]
-    if speed is None or len(slices) < SLICES_WORTH_WORKERS:
-        n_jobs = 1
-    parts = in_processes(partial(_tokenize_slice, tokenizer), slices, n_jobs)
+    work = partial(_tokenize_slice, tokenizer)
+    if tokenizer.capabilities.releases_gil and not current_cluster():
+        parts = in_threads(work, slices, len(slices), n_jobs)
+    else:
+        is_worth_it = speed is not None and len(slices) >= SLICES_WORTH_WORKERS
+        parts = in_processes(work, slices, n_jobs if is_worth_it else 1)
     return Tokens.concatenate(list(track(parts, "Tokenizing", len(slices))))
 
 

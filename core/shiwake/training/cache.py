@@ -77,7 +77,9 @@ class StageCache:
         self, features: FeatureUnion, config: PipelineConfig, batch: Batch, labels: Array
     ) -> None:
         key = "vectorizers", config.vectorizers_key, Identity(batch)
-        features.vectorizers = self._get(key, lambda: features.fit(batch, labels))
+        features.vectorizers = self._get(
+            key, partial(features.fit, batch, labels, n_jobs=config.settings.n_jobs)
+        )
 
     def transform(self, features: FeatureUnion, batch: Batch) -> list[Block]:
         key = "blocks", tuple(features.vectorizers), Identity(batch)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,8 @@ ENOUGH_FOR_A_PROMISE = 20_000
 """The margin for chance narrows with every row that is held out."""
 ENOUGH_ANSWERS, FEWEST_HELD_OUT = 400_000, 400
 """A multi-label row has an answer for every label, so with hundreds of labels fewer rows do."""
+SAMPLE_FACTOR, LARGEST_SAMPLE = 3, 0.05
+"""A sample has so many times the rows that are enough, as some are copies, and at most this share."""
 
 
 @dataclass(frozen=True)
@@ -39,21 +42,37 @@ class CrossValidation:
     holdout: Holdout
 
     def splits(self, pipeline: Pipeline) -> Splits:
-        settings, n_rows = self.config.settings, len(self.batch)
-        if not settings.validate:
-            return Splits.none(n_rows)
-        enough = ENOUGH_HELD_OUT
-        if self.targets.multilabel:
-            enough = min(enough, max(FEWEST_HELD_OUT, ENOUGH_ANSWERS // len(self.targets.classes)))
-        enough = ENOUGH_FOR_A_PROMISE if settings.promises else enough
-        enough = 1 if pipeline.classifier.component.capabilities.costly else enough
-        copies = self.batch.copies(settings.n_jobs).without_templates(self.targets)
+        if not self.config.settings.validate:
+            return Splits.none(len(self.batch))
+        enough = self._enough_rows()
+        if enough and pipeline.classifier.component.capabilities.costly:
+            enough = 1
         return self.holdout.split(
             self.targets,
-            copies,
-            settings.random_state,
-            enough=None if settings.validate == "all" else enough,
+            self.copies,
+            self.config.settings.random_state,
+            enough=enough,
             ignored=None if self.weights is None else self.weights == 0,
+        )
+
+    @cached_property
+    def copies(self) -> Copies:
+        """Among very many rows, only those that are to be held out need their copies found."""
+        size = SAMPLE_FACTOR * (self._enough_rows() or len(self.batch))
+        is_sampled = self.holdout.is_random and size <= LARGEST_SAMPLE * len(self.batch)
+        copies = self.batch.copies(self.config.settings.n_jobs, size if is_sampled else None)
+        return copies.without_templates(self.targets)
+
+    def _enough_rows(self) -> int | None:
+        """How many rows to hold out, or None for all."""
+        if self.config.settings.validate == "all":
+            return None
+        if self.config.settings.promises:
+            return ENOUGH_FOR_A_PROMISE
+        if not self.targets.multilabel:
+            return ENOUGH_HELD_OUT
+        return min(
+            ENOUGH_HELD_OUT, max(FEWEST_HELD_OUT, ENOUGH_ANSWERS // len(self.targets.classes))
         )
 
     def fit(self, pipeline: Pipeline, cache: StageCache, splits: Splits) -> tuple[Array, Array]:

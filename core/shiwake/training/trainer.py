@@ -90,9 +90,8 @@ def _fit_supervised(
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
     pipeline.remember(batch)
     if settings.validate:
-        pipeline.notes += holdout.describe(
-            batch.copies(settings.n_jobs).without_templates(targets).count()
-        )
+        copies = CrossValidation(config, batch, targets, weights, holdout).copies
+        pipeline.notes += holdout.describe(copies.count(), estimated=copies.sample is not None)
     if (config := choose_vectorizers(pipeline, config, batch, targets, weights)).cheaper:
         pipeline = pipeline.with_learners(config.learners())
 

@@ -36,7 +36,7 @@ class Pruner:
         """`weights` is (n_outputs, len(features))."""
         kept = np.abs(weights) * self.typical.take(features) >= PRUNING_THRESHOLD
         places = list(map(np.flatnonzero, kept))
-        values = np.concatenate(list(map(np.take, weights, places)))
+        values = np.concatenate(list(map(np.take, weights, places, strict=True)))
         lengths = np.array(list(map(len, places)))
         return PrunedWeights(values, features.take(np.concatenate(places)), lengths)
 

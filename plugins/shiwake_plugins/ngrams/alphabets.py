@@ -10,10 +10,12 @@ from itertools import compress, repeat
 import numpy as np
 
 import shiwake
-from shiwake.plugin import Array, Int32s, Int64s, code_points, offsets_of
+from shiwake.plugin import Array, Bytes, Int32s, Int64s, code_points, kernel
 from shiwake_plugins.ngrams.kernels import BARRIER, UNSEEN
 
-_WORD_BOUNDARY = f" {chr(BARRIER)} "
+SPACE, APOSTROPHE, CURLY_APOSTROPHE = map(ord, " '’")
+_IS_SPACE = np.frombuffer(bytes(map(str.isspace, map(chr, range(0x3002)))), np.uint8)
+"""By code point, to one past the last white space."""
 _EDGE = "|"
 _SOUTH_EAST_ASIAN = re.compile("[\u0e00-\u109f\u1780-\u17ff]+")
 _UNSPACED = re.compile("[ぁ-鿿]")
@@ -81,11 +83,12 @@ class Characters:
         self.within_words = within_words
 
     def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
-        if self.within_words:
-            texts = [_WORD_BOUNDARY.join(["", *text.split(), ""])[2:-2] for text in batch.texts]
-        else:
-            texts = [" ".join(text.split()) for text in batch.texts]
-        return code_points("".join(texts).replace("’", "'")), offsets_of(list(map(len, texts)))
+        # With a space after each text, a word and its gap are never fewer than two characters.
+        codes = code_points(" ".join([*batch.texts, ""]))
+        symbols = np.empty(2 * len(codes), np.int32)
+        offsets = np.fromiter(map(len, ["", *batch.texts]), np.int64, len(batch.texts) + 1)
+        filled = _space_words(codes, _IS_SPACE, self.within_words, symbols, offsets)
+        return symbols[:filled], offsets
 
     def format_ngram(self, symbols: list[int]) -> str:
         return "".join(chr(symbol) if symbol > 0 else _EDGE for symbol in symbols)
@@ -101,3 +104,33 @@ class Characters:
                 else [*range(start, end), last]
             )
         return np.array(positions[:-1], np.int64)
+
+
+@kernel(writes=["symbols", "offsets"])
+def _space_words(
+    codes: Int32s, is_space: Bytes, within_words: bool, symbols: Int32s, offsets: Int64s
+) -> int:
+    """Write the symbols of `Characters`. `offsets` starts as 0 and the length of each text."""
+    filled = start = 0
+    for row in range(1, len(offsets)):
+        end, in_gap = start + offsets[row], True
+        for position in range(start, end):
+            code = codes[position]
+            if is_space[min(code, len(is_space) - 1)]:
+                in_gap = True
+                continue
+            if in_gap:
+                is_first = filled == offsets[row - 1]
+                if within_words and not is_first:
+                    symbols[filled], symbols[filled + 1] = SPACE, BARRIER
+                    filled += 2
+                if within_words or not is_first:
+                    symbols[filled] = SPACE
+                    filled += 1
+            symbols[filled], in_gap = APOSTROPHE if code == CURLY_APOSTROPHE else code, False
+            filled += 1
+        if within_words and filled > offsets[row - 1]:
+            symbols[filled] = SPACE
+            filled += 1
+        offsets[row], start = filled, end + 1
+    return filled

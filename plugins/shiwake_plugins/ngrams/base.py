@@ -23,6 +23,7 @@ class NgramVectorizer:
     """Counts n-grams. A subclass supplies the alphabet, the columns and the weighting."""
 
     uses_labels = False
+    releases_gil = True
     alphabet: Any
     expected_coverage = 1.0
     """The fraction of a new text's n-grams that is expected to be in the vocabulary."""

@@ -29,6 +29,8 @@ class WordTokenizer:
         pairs: Whether neighbouring characters of a script without spaces also make a token.
     """
 
+    releases_gil = True
+
     def __init__(self, punctuation: bool = False, pairs: bool = True) -> None:
         self.punctuation = bool(punctuation)
         self.pairs = bool(pairs)

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from shiwake._util.arrays import Array
+from shiwake._util.arrays import Array, sorted_distinct
+from shiwake.data.copies.screening import possible_copies
 from shiwake.data.copies.similarity import IDENTICAL, near_copies
 from shiwake.data.copies.union_find import join_groups
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
@@ -27,6 +28,7 @@ class Copies:
         later, earlier: The two positions of each link, the strongest links first.
         similarity: `EXACT`; `IDENTICAL` if only ids, case and punctuation differ; or up to 1.
         of_text: False for rows with fields alone, where equal values may well be separate cases.
+        sample: If near copies were sought only for some rows, a mask of those.
     """
 
     n_rows: int
@@ -34,10 +36,17 @@ class Copies:
     earlier: Array
     similarity: Array
     of_text: bool = True
+    sample: Array | None = None
 
     @classmethod
     def find(
-        cls, texts: Sequence[str], fingerprints: Array, n_jobs: int | None, *, has_fields: bool
+        cls,
+        texts: Sequence[str],
+        fingerprints: Array,
+        n_jobs: int | None,
+        *,
+        has_fields: bool,
+        sample: Array | None = None,
     ) -> Self:
         """Exact copies have equal `fingerprints`. Beside fields, a stock phrase makes no copy."""
         if not len(texts):
@@ -46,13 +55,18 @@ class Copies:
         distinct, originals = np.sort(firsts), firsts[inverse]
         repeats = np.flatnonzero(originals != np.arange(len(texts)))
         its_texts = [texts[row] for row in distinct.tolist()]
+        if sample is not None:
+            distinct = distinct[
+                possible_copies(its_texts, distinct.searchsorted(originals[sample]), n_jobs)
+            ]
+            its_texts = [texts[row] for row in distinct.tolist()]
         pairs, similarity = near_copies(
             its_texts, np.bincount(originals)[distinct], n_jobs, templates=not has_fields
         )
         later, earlier = distinct[pairs].T
         later, earlier = np.append(repeats, later), np.append(originals[repeats], earlier)
         similarity = np.append(np.full(len(repeats), EXACT), similarity)
-        return cls(len(texts), later, earlier, similarity, any(texts))
+        return cls(len(texts), later, earlier, similarity, any(texts), sample)
 
     @classmethod
     def of_rows(cls, rows: Rows, n_jobs: int | None) -> Self:
@@ -87,8 +101,13 @@ class Copies:
         )
 
     def count(self) -> int:
-        """How many texts are a copy of an earlier one."""
-        return len(np.unique(self.later)) if self.of_text else 0
+        """How many texts are a copy of an earlier one. From a sample, it is an estimate."""
+        found = len(sorted_distinct(self.later)) if self.of_text else 0
+        if self.sample is None or not found:
+            return found
+        groups = self.groups()
+        share = np.mean(1 - 1 / np.bincount(groups)[groups[self.sample]])
+        return max(found, int(float(f"{share * self.n_rows:.2g}")))
 
     def families(self) -> Array:
         """Equal for rows that are one piece of evidence."""

@@ -32,14 +32,21 @@ class Shingles:
         lengths, keys, bits = wanted.astype(np.uint8), np.empty(count, np.int64), count.bit_length()
         keys = keys[: _hash(words.hashes, words.sizes, words.offsets, size, bits, lengths, keys)]
         keys.sort()
-        rows = np.repeat(np.arange(len(words.offsets) - 1, dtype=np.int32), np.diff(words.offsets))
-        _index(keys, bits, rows, table := np.zeros((count, 4), np.int32))
+        _index(keys, bits, words.rows(), table := np.zeros((count, 4), np.int32))
         return cls(lengths, table)
 
     def word_frequencies(self) -> Int32s:
         """For each word, the most rows that have any one shingle that covers it."""
         _spread(self.lengths, self.table, frequencies := np.ones(len(self.lengths), np.int32))
         return frequencies
+
+
+def shingle_hashes(words: Words, size: int) -> tuple[Array, Array]:
+    """The row and a hash of each shingle of at least this size, with no index."""
+    count, bits = len(words.hashes), 28
+    lengths, keys = np.ones(count, np.uint8), np.empty(count, np.int64)
+    keys = keys[: _hash(words.hashes, words.sizes, words.offsets, size, bits, lengths, keys)]
+    return words.rows()[lengths > 0], keys >> bits
 
 
 @kernel(writes=["lengths", "keys"])

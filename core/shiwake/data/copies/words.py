@@ -60,6 +60,10 @@ class Words:
         hashes, sizes, breaks, counts = map(np.concatenate, columns)
         return cls(hashes, sizes, breaks, offsets_of(counts))
 
+    def rows(self) -> Int32s:
+        """The row of each word."""
+        return np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(np.diff(self.offsets))
+
     def of_rows(self, rows: Array) -> Words:
         """The same, but only the rows that this mask marks have words."""
         kept, counts = np.repeat(rows, np.diff(self.offsets)), np.diff(self.offsets) * rows
