@@ -25,6 +25,14 @@ FASTTEXT_SETTINGS = {
     "subword": SUBWORDS,
     "subword bigram": {**SUBWORDS, "wordNgrams": 2},
 }
+SMALL = {**LONGER, "wordNgrams": 2, "bucket": 200_000, "dim": 50}
+# For the corpora that the usual settings would take many minutes on.
+FASTTEXT_BY_SHAPE = {
+    "clauses": {"epoch": 5, "lr": 0.1, "wordNgrams": 2},
+    "lines": {"epoch": 5, "lr": 0.5, "wordNgrams": 2},
+    "cooking": SMALL,
+    "paragraphs": SMALL,
+}
 # With fewer, whatever the cores, fastText initialises only part of its matrix and can reach NaN.
 FASTTEXT_THREADS = 10
 FASTTEXT_LABEL = "__label__"
@@ -57,6 +65,10 @@ class Contender:
     def classify(self, text):
         return self.predict([text])[0]
 
+    def likeliest(self, texts):
+        """One label for each text, from a multi-label model too."""
+        return self.predict(texts)
+
     def save(self, path):
         path.write_bytes(pickle.dumps(self.model))
 
@@ -78,6 +90,9 @@ class Shiwake(Contender):
 
     def classify(self, text):
         return self.model.classify(text).label
+
+    def likeliest(self, texts):
+        return self.model.classes_[self.model.predict_proba(texts).argmax(axis=1)]
 
     def save(self, path):
         self.model.save(path)
@@ -149,14 +164,15 @@ class FastText(Contender):
 
     @property
     def options(self):
-        return {"thread": FASTTEXT_THREADS, **FASTTEXT_SETTINGS[self.setting]}
+        return {"thread": FASTTEXT_THREADS, **(FASTTEXT_SETTINGS | FASTTEXT_BY_SHAPE)[self.setting]}
 
     def fit(self, rows):
         import fasttext
 
         with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
             for text, label in zip(self._prepare(rows.texts), rows.labels, strict=True):
-                file.write(f"{FASTTEXT_LABEL}{label} {text}\n")
+                labels = f" {FASTTEXT_LABEL}".join(label) if isinstance(label, list) else label
+                file.write(f"{FASTTEXT_LABEL}{labels} {text}\n")
             file.flush()
             self.model = fasttext.train_supervised(file.name, verbose=0, **self.options)
         return self

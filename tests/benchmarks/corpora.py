@@ -43,7 +43,9 @@ class Rows(NamedTuple):
         return Rows(self.texts[:count], self.labels[:count])
 
     def accuracy(self, predicted):
-        right = sum(given == label for given, label in zip(predicted, self.labels, strict=True))
+        """With several labels a row, it is the precision at 1."""
+        pairs = zip(predicted, self.labels, strict=True)
+        right = sum(x in label if isinstance(label, list) else x == label for x, label in pairs)
         return float(right / len(self.labels))
 
 

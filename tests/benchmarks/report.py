@@ -9,7 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from corpora import FOLDER, ROOT, Corpus
+from corpora import FOLDER, ROOT
+from shapes import Shape
 
 PAGE = ROOT / "docs" / "benchmarks.md"
 LIBRARIES = ("shiwake", "numba", "scikit-learn", "fasttext-numpy2", "nltk", "janome")
@@ -49,7 +50,7 @@ def run(benchmark, sections, arguments, **options):
         sys.exit(f"No corpora in {FOLDER}. Set SHIWAKE_DATA to their folder.")
     for title in arguments.sections or sections:
         section, names = sections[title]
-        corpora = [Corpus(n, arguments.rows) for n in names if n in (arguments.corpora or names)]
+        corpora = [Shape(n, arguments.rows) for n in names if n in (arguments.corpora or names)]
         if not corpora:
             continue
         print(f"## {title}\n", flush=True)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import processes
 from corpora import Corpus, Rows
 
 SHORTEST_PIECE = 16
@@ -61,6 +62,10 @@ def _shuffled(items):
 SHAPES = {each.__name__: each for each in (clauses, lines, paragraphs)}
 
 
+def _rows_of(shape, split):
+    return Rows.of(SHAPES[shape](split))
+
+
 @dataclass(frozen=True)
 class Shape(Corpus):
     """One of `SHAPES`, or else the public corpus of that name."""
@@ -68,4 +73,5 @@ class Shape(Corpus):
     def read(self, split):
         if self.name not in SHAPES:
             return super().read(split)
-        return Rows.of(SHAPES[self.name](split)[: self.most_rows])
+        # In another process, or its peak memory would count as a contender's.
+        return processes.isolated(_rows_of, self.name, split).first(self.most_rows)

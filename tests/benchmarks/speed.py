@@ -23,12 +23,13 @@ from cells import (
     timing,
     verdict,
 )
-from contenders import FastText, Nltk, ScikitLearn, Shiwake
+from contenders import FASTTEXT_BY_SHAPE, FastText, Nltk, ScikitLearn, Shiwake
 from corpora import SINGLE_LABEL
 from meter import measure
 from report import Chart, progress
 
 HEADLINE = ["imdb", "livedoor"]
+MANY_ROWS, MULTI_LABEL = ["clauses", "lines"], ["cooking", "paragraphs"]
 SHIWAKE = Path(sys.executable).with_name("shiwake")
 SENTENCE = "A slow start, but the last hour is wonderful."
 UNPICKLE_AND_PREDICT = (
@@ -70,6 +71,38 @@ def train(corpora):
     yield table(["Corpus", "Measure", "Against", "Ratio", "Goal"], rows)
 
 
+def shapes(corpora):
+    outcomes, rows = {}, []
+    for corpus in corpora:
+        setting = corpus.name if corpus.name in FASTTEXT_BY_SHAPE else "bigram"
+        outcomes[corpus.name] = outcomes_of([Shiwake(), FastText(setting, "en")], corpus)
+        ours, theirs = outcomes[corpus.name].values()
+        least_to_predict = 1 if corpus.name in MULTI_LABEL else 2
+        memory = ours.train.peak / theirs.train.peak
+        rows.append(
+            [
+                corpus.name,
+                *at_least(theirs.train.wall / ours.train.wall, 2),
+                *at_least(theirs.predict.wall / ours.predict.wall, least_to_predict),
+                *(at_most(memory, 1) if corpus.name in MANY_ROWS else [f"{memory:.2f}×", ""]),
+            ]
+        )
+    yield outcome_table(outcomes)
+    measures = ["Speed to train", "Goal", "Speed to predict", "Goal", "Peak memory", "Goal"]
+    yield table(["Corpus", *measures], rows)
+
+
+def longest_text(corpora):
+    rows = []
+    for corpus in corpora:
+        with tempfile.TemporaryDirectory() as folder:
+            trial(trials.save_fitted, without_janome(corpus), corpus, path := Path(folder, "model"))
+            cost = processes.isolated(trials.classify_longest, path, corpus)
+        goal = verdict("≤ 500", cost.peak <= 500e6)
+        rows.append([corpus.name, *cost_cells(cost), goal, megabytes(cost.added)])
+    yield table(["Model trained on", "s (CPU s)", "Peak MB", "Goal", "MB added"], rows)
+
+
 def other_corpora(corpora):
     rows, ratios = [], []
     for corpus in corpora:
@@ -91,10 +124,10 @@ def classify(corpora):
         seconds = [trial(trials.classify_singly, each, corpus) for each in contenders]
         ours, fasttext, theirs = seconds
         times = [f"{1e6 * each:,.0f}" for each in seconds]
-        ratios = [f"{fasttext / ours:.2f}×", *at_least(theirs / ours, 10)]
+        ratios = [*at_least(fasttext / ours, 0.5), *at_least(theirs / ours, 15)]
         rows.append([corpus.name, f"`{contenders[0].preset}`", *times, *ratios])
     times = ["shiwake: µs", "fastText: µs", "scikit-learn bigram: µs"]
-    ratios = ["Speed against fastText", "Against scikit-learn", "Goal"]
+    ratios = ["Speed against fastText", "Goal", "Against scikit-learn", "Goal"]
     yield table(["Corpus", "Preset", *times, *ratios], rows)
 
 
@@ -133,7 +166,7 @@ def cold(corpora):
             script,
             2,
         ],
-        ["`shiwake --help`", usage, '`python -c "import numpy"`', numpy, 0.5],
+        ["`shiwake --help`", usage, '`python -c "import numpy"`', numpy, 1],
     ]
     yield table(
         ["Command", "s (CPU s)", "Against", "s (CPU s)", "Speed", "Goal"],
@@ -158,8 +191,11 @@ def first_call(corpora):
             later = command_cost(command)
             first, _ = measure(partial(run_uncompiled, command))
             extra = f"{first.wall - later.wall:+.1f}"
-            rows.append([f"`shiwake {name}`", timing(first), timing(later), extra])
-    yield table(["Command", "First call: s (CPU s)", "Later calls: s (CPU s)", "Extra s"], rows)
+            goal = verdict("≤ 3", first.wall - later.wall <= 3)
+            rows.append([f"`shiwake {name}`", timing(first), timing(later), extra, goal])
+    yield table(
+        ["Command", "First call: s (CPU s)", "Later calls: s (CPU s)", "Extra s", "Goal"], rows
+    )
 
 
 def scaling(corpora):
@@ -169,7 +205,7 @@ def scaling(corpora):
         rows.append([corpus.name, "A tenth of the rows", *cost_cells(base), *[""] * 5])
         for shape, name in {"rows": "10× the rows", "length": "10× longer texts"}.items():
             cost = trial(trials.train_resized, Shiwake(), corpus, shape)
-            ratios = [*at_most(cost.wall / base.wall, 12), *at_most(cost.peak / base.peak, 10)]
+            ratios = [*at_most(cost.wall / base.wall, 11), *at_most(cost.peak / base.peak, 10)]
             added = f"{megabytes(base.added)} → {megabytes(cost.added)}"
             rows.append([corpus.name, name, *cost_cells(cost), *ratios, added])
     ratios = ["Time", "Goal", "Peak memory", "Goal"]
@@ -231,6 +267,8 @@ def run_uncompiled(command):
 
 SECTIONS = {
     "train": (train, HEADLINE),
+    "shapes": (shapes, [*MANY_ROWS, *MULTI_LABEL, "sst2", "banking77"]),
+    "longest-text": (longest_text, ["imdb", "sst2", "massive-ja"]),
     "other-corpora": (other_corpora, [name for name in SINGLE_LABEL if name not in HEADLINE]),
     "classify": (classify, ["sst2", "massive-en", "chabsa", "massive-ja"]),
     "classic": (classic, ["imdb"]),

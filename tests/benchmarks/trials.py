@@ -1,5 +1,6 @@
 """What the speed benchmark times. Each trial is meant to have a process to itself."""
 
+import math
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
@@ -29,6 +30,8 @@ def train_and_predict(contender, corpus, test_rows=None):
     train, fitted = _train(contender, corpus.read("train"))
     test = corpus.read("test").first(test_rows)
     predict, labels = measure(lambda: fitted.predict(test.texts))
+    if isinstance(test.labels[0], list):
+        labels = fitted.likeliest(test.texts)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model")
         fitted.save(path)
@@ -53,6 +56,19 @@ def classify_singly(contender, corpus):
     texts = corpus.read("test").texts[:SINGLE_TEXTS]
     cost, _ = measure(lambda: list(map(contender.classify, texts)))
     return cost.wall / len(texts)
+
+
+def classify_longest(path, corpus):
+    """The cost of one text at the limit of length."""
+    import shiwake
+    from shiwake.plugin import TEXT_LIMIT
+
+    model, texts = shiwake.load(path).warm_up(), corpus.read("test").texts
+    text = " ".join(texts) * math.ceil(TEXT_LIMIT / sum(map(len, texts)))
+    text = text[:TEXT_LIMIT]
+    del texts
+    cost, _ = measure(lambda: model.classify(text))
+    return cost
 
 
 def train_resized(contender, corpus, shape):

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from shiwake._util.wording import listed, option
-from shiwake.data.cells import UnusableValueError, join_texts, text_of
+from shiwake.data.cells import UnusableValueError, join_columns, text_of
 from shiwake.data.column_contents import SAMPLE_ROWS
 from shiwake.data.column_finder import ColumnFinder, Sample
 from shiwake.data.column_names import normalize_name
@@ -140,7 +140,7 @@ class InputSchema:
                 file or TABLE,
             )
             cells = [_cell_texts(name, [row.get(name) for row in rows]) for name in columns]
-            for position, text in zip(positions, _join_columns(cells, len(rows)), strict=True):
+            for position, text in zip(positions, join_columns(cells, len(rows)), strict=True):
                 texts[position] = text
             choices.append(tuple(columns))
         return texts, tuple(dict.fromkeys(choices))
@@ -190,7 +190,7 @@ class InputSchema:
             for name in chosen
         ]
         fields = self._clean_fields({name: column(its) for name, its in found.items()})
-        return self._make_rows(_join_columns(texts, rows), fields, (tuple(chosen),))
+        return self._make_rows(join_columns(texts, rows), fields, (tuple(chosen),))
 
     def _choose_text_columns(self, names: list[str], sample: Sample, origin: str) -> list[str]:
         if self.text_columns == ():

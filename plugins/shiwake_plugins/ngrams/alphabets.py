@@ -83,8 +83,8 @@ class Characters:
         self.within_words = within_words
 
     def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
-        # With a space after each text, a word and its gap are never fewer than two characters.
         codes = code_points(" ".join([*batch.texts, ""]))
+        # At most, a letter and the space after it make four symbols.
         symbols = np.empty(2 * len(codes), np.int32)
         offsets = np.fromiter(map(len, ["", *batch.texts]), np.int64, len(batch.texts) + 1)
         filled = _space_words(codes, _IS_SPACE, self.within_words, symbols, offsets)

@@ -8,7 +8,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array, sorted_distinct
 from shiwake.data.copies.screening import possible_copies
-from shiwake.data.copies.similarity import IDENTICAL, near_copies
+from shiwake.data.copies.similarity import IDENTICAL, SURE, near_copies
 from shiwake.data.copies.union_find import join_groups
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
 from shiwake.data.labels import Targets
@@ -92,20 +92,19 @@ class Copies:
         cells, counts = np.unique(labels * self.n_rows + groups[rows], return_counts=True)
         least = np.maximum(TEMPLATE_TEXTS, TEMPLATE_SHARE * np.bincount(labels))
         templates = cells[counts >= least[cells // self.n_rows]] % self.n_rows
-        kept = exact | ~np.isin(groups[self.later], templates)
-        return replace(
-            self,
-            later=self.later[kept],
-            earlier=self.earlier[kept],
-            similarity=self.similarity[kept],
-        )
+        return self._keeping(exact | ~np.isin(groups[self.later], templates))
+
+    def _keeping(self, kept: Array) -> Copies:
+        later, earlier = self.later[kept], self.earlier[kept]
+        return replace(self, later=later, earlier=earlier, similarity=self.similarity[kept])
 
     def count(self) -> int:
         """How many texts are a copy of an earlier one. From a sample, it is an estimate."""
         found = len(sorted_distinct(self.later)) if self.of_text else 0
         if self.sample is None or not found:
             return found
-        groups = self.groups()
+        # The texts that were searched are more alike than most, which lets weaker links through.
+        groups = self._keeping(self.similarity >= SURE).groups()
         share = np.mean(1 - 1 / np.bincount(groups)[groups[self.sample]])
         return max(found, int(float(f"{share * self.n_rows:.2g}")))
 
