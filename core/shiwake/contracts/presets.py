@@ -42,11 +42,13 @@ class OptionalNormalizer:
     Attributes:
         purpose: A sentence on why it was proposed, which starts the note on what became of it.
         trial_preset: The name of a quick preset, which is fitted with it and without it.
+        trial_classifier: One that takes the place of that preset's, to be quicker still.
     """
 
     normalizer: Spec
     purpose: str
     trial_preset: str
+    trial_classifier: Spec = None
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from operator import index
 from typing import Any
 
 import numpy as np
 
 from shiwake._util.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of, select_runs
+from shiwake._util.parallel import split_runs
 from shiwake.data.bounds import as_vector, is_valid_csr
 from shiwake.errors import SettingsError
 
 DENSE_LIMIT = 500_000_000
 """The most numbers in a dense matrix: 4 GB."""
+SLICE_VALUES = 1_000_000
 
 
 @dataclass(slots=True)
@@ -79,12 +82,17 @@ class Block:
             return blocks[0]
         from scipy import sparse
 
-        joined = sparse.hstack([block.as_matrix() for block in blocks], format="csr")
-        columns, offsets = (
-            joined.indices.astype(np.int32, copy=False),
-            joined.indptr.astype(np.int64),
+        def joined(first: int, end: int) -> Block:
+            rows = sparse.hstack([matrix[first:end] for matrix in matrices], format="csr")
+            parts = rows.data, rows.indices, rows.indptr
+            return cls(*parts, rows.shape[1], blocks[0].familiarity[first:end])
+
+        # A slice at a time, since SciPy makes two copies.
+        matrices, offsets = (
+            [block.as_matrix() for block in blocks],
+            np.sum([each.offsets for each in blocks], axis=0),
         )
-        return cls(joined.data, columns, offsets, joined.shape[1], blocks[0].familiarity)
+        return cls.stack(starmap(joined, split_runs(offsets, SLICE_VALUES)), offsets[-1])
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -41,7 +41,7 @@ class Rows(list[str]):
     def take(self, positions: Iterable[int]) -> Rows:
         positions = list(positions)
         fields = take_fields(self.fields, positions)
-        rows = Rows.of([self[row] for row in positions], fields, self.text_choices)
+        rows = Rows.of(map(self.__getitem__, positions), fields, self.text_choices)
         return rows.labelled_by(self.label_columns)
 
     def labelled_by(self, columns: tuple[str, ...]) -> Rows:

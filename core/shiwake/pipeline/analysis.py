@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
@@ -14,7 +14,7 @@ from shiwake.config.language_codes import UNDETERMINED
 from shiwake.config.pipeline_config import PipelineConfig, unused_error
 from shiwake.config.specs import list_specs, split_spec
 from shiwake.data.batch import Batch
-from shiwake.data.inputs import are_strings
+from shiwake.data.inputs import are_strings, sample
 from shiwake.data.rows import Rows
 from shiwake.data.tokens import Tokens
 from shiwake.errors import PluginError
@@ -149,9 +149,17 @@ class Analyzer:
         return self.batch(self.tokenize(texts, n_jobs, memo), texts, rows)
 
     def batch(self, tokens: Tokens, texts: list[str], rows: Rows) -> Batch:
+        return Batch(tokens, texts, rows, rows.fields, self._normalize_for_copies)
+
+    @cached_property
+    def _normalize_for_copies(self) -> Callable[[list[str]], list[str]] | None:
         differ = any(each.capabilities.normalize_for_copies for each in self.text_normalizers)
-        for_copies = partial(_normalize, self.normalizers, for_copies=True) if differ else None
-        return Batch(tokens, texts, rows, rows.fields, for_copies)
+        return partial(_normalize, self.normalizers, for_copies=True) if differ else None
+
+    def releases_gil(self, texts: list[str]) -> bool:
+        """Whether the tokenizers do that a sample of these texts would go to."""
+        codes = set(map(self.router.route, sample(texts, 20)))
+        return all(self.tokenizers[code].capabilities.releases_gil for code in codes)
 
     def normalize(self, texts: list[str]) -> list[str]:
         return _normalize(self.text_normalizers, texts)

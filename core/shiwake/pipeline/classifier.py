@@ -1,6 +1,5 @@
 """One interface to any classifier, whatever form it takes features and gives scores in."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -140,7 +139,7 @@ class ClassifierAdapter:
                 f"The {classifier} gave scores of shape {table.shape} "
                 f"for {n_rows} rows and {n_classes} labels."
             )
-        if not math.isfinite(np.vdot(table, table)):  # The quickest look at every number.
+        if not np.isfinite(table).all():
             table = _finite(classifier, table)
         if classifier not in self._column_orders:
             self._column_orders[classifier] = _column_order(classifier)

@@ -9,7 +9,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.cluster import current_cluster
-from shiwake._util.parallel import in_processes, in_threads, split_texts
+from shiwake._util.parallel import count_workers, in_processes, in_threads, split_texts
 from shiwake._util.progress import track
 from shiwake.config.component import Learners
 from shiwake.config.pipeline_config import PipelineConfig
@@ -31,6 +31,8 @@ from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
+
+SMALLEST_SLICE, SLICES_PER_CORE = 20_000, 3
 
 _NO_FINGERPRINTS = np.empty(0, np.int64)
 
@@ -138,8 +140,7 @@ class Pipeline:
         return Scored(*self._by_slices(self.score_batch, rows, n_jobs))
 
     def assess(self, rows: Rows, n_jobs: int | None) -> Assessment:
-        output, familiarity, fingerprints = self._by_slices(self.score_batch, rows, n_jobs)
-        return self.calibration.assess(as_columns(output), familiarity, fingerprints)
+        return Assessment(*self._by_slices(self._assess_batch, rows, n_jobs))
 
     def classify(
         self, rows: Rows, min_confidence: float | None, n_jobs: int | None
@@ -168,6 +169,20 @@ class Pipeline:
         keys = conflict_keys(batch, conflicts, templates=self.calibration.has_templates)
         return Scored(output, familiarity, keys)
 
+    def _assess_batch(self, batch: Batch) -> Assessment:
+        return self.score_batch(batch).assessed_by(self.calibration)
+
+    def _slices(self, rows: Rows, n_jobs: int | None) -> list[tuple[int, int]]:
+        """They are small where that lets threads share even a short job."""
+        size = SLICE_CHARACTERS
+        if len(rows) > 1 and (total := sum(map(len, rows))) > 2 * SMALLEST_SLICE:
+            vectorizers = [each.capabilities.releases_gil for each in self.features.vectorizers]
+            if vectorizers and all(vectorizers) and self.analyzer.releases_gil(rows):
+                size = min(
+                    size, max(SMALLEST_SLICE, total // (SLICES_PER_CORE * count_workers(n_jobs)))
+                )
+        return split_texts(rows, size)
+
     def _score_and_recognize(self, batch: Batch) -> Sequence[Array]:
         return *self.score_batch(batch), self.has_seen(batch.fingerprints)
 
@@ -182,7 +197,7 @@ class Pipeline:
                 f"The scores of {len(rows):,} rows for {len(self.classes):,} labels are past the "
                 f"limit of {DENSE_LIMIT:,} numbers. Classify fewer rows at a time."
             )
-        ranges = split_texts(rows, SLICE_CHARACTERS)
+        ranges = self._slices(rows, n_jobs)
         if len(ranges) == 1:
             return work(self.analyzer.analyze(rows, n_jobs))
         slices = [rows.take(range(*each)) for each in ranges]

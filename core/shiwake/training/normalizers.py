@@ -21,7 +21,7 @@ from shiwake.training.cache import StageCache
 from shiwake.training.cross_validation import CrossValidation
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS, FEWEST_SAMPLED = 2_000, 300_000, 200
-MOST_LABELS = 32
+MOST_LABELS = 16
 """Of multi-label data, the trial takes only so many of the commonest labels."""
 STANDARD_ERRORS = 1.5
 """A gain must be so clear. Picking the luckier of two equals would flatter the accuracy."""
@@ -82,8 +82,9 @@ def _right_with_and_without(
     if targets.multilabel:
         targets = targets.commonest(MOST_LABELS)
     check_enough(targets.classes, multilabel=targets.multilabel)
-    unset = dict.fromkeys([*STAGES, "fields", "language", "precision", "recall"])
-    settings = replace(config.settings, preset=optional.trial_preset, validate=True, **unset)
+    own = dict.fromkeys([*STAGES, "fields", "language", "precision", "recall"])
+    own["classifier"] = optional.trial_classifier
+    settings = replace(config.settings, preset=optional.trial_preset, validate=True, **own)
     trial = PipelineConfig(settings, rows, len(targets.classes))
     holdout = holdout.take(sample, nested=True)
     splits: Splits | None = None

@@ -53,12 +53,13 @@ def fit_coefficients(
 
 def blend(scores: Array, coefficients: Array) -> Array:
     """The blend's scores, (n_rows, n_classes)."""
-    flat = scores.reshape(-1, len(coefficients)) @ coefficients.astype(np.float32)
-    return flat.reshape(scores.shape[:2])
+    # `@` would wake BLAS's threads, which then spin on the cores that the solver needs.
+    return np.asarray(np.einsum("ilm,m->il", scores, coefficients.astype(np.float32)))
 
 
 def _minimize(differences: Array, term_weights: Array) -> tuple[Array, float]:
     """The coefficients with the least penalized log loss, by Newton's method, and that loss."""
+    differences = np.ascontiguousarray(differences.T, float)
     # Optimizing the logarithm of each member's coefficient, relative to its prior value, keeps it
     # positive. The class prior's coefficient is optimized directly.
     parameters = np.zeros(len(PRIOR_COEFFICIENTS))
@@ -101,12 +102,14 @@ def _score_differences(scores: Array, targets: Array) -> Array:
 def _derivatives(
     differences: Array, coefficients: Array, row_weights: Array
 ) -> tuple[float, Array, Array]:
-    """The softmax loss, and its gradient and Hessian with respect to the coefficients."""
-    flat = differences.reshape(-1, len(coefficients))
-    odds = np.exp(np.minimum(flat @ coefficients, 50)).reshape(differences.shape[:2])
-    totals = 1 + odds.sum(axis=1)
-    probabilities = odds / totals[:, None]
-    means = np.einsum("ir,irm->im", probabilities, differences)
-    second_moments = (flat.T * (probabilities * row_weights[:, None]).ravel()) @ flat
-    loss = float(row_weights @ np.log(totals))
-    return loss, row_weights @ means, second_moments - (means.T * row_weights) @ means
+    """The softmax loss, and its gradient and Hessian with respect to the coefficients.
+
+    `differences` has shape (4, n_negatives, n_rows).
+    """
+    odds = np.exp(np.minimum(np.einsum("mri,m->ri", differences, coefficients), 50))
+    totals = 1 + odds.sum(axis=0)
+    weighted = differences * (odds / totals)
+    means = weighted.sum(axis=1)
+    second_moments = np.einsum("mri,nri->mn", weighted * row_weights, differences)
+    hessian = second_moments - np.einsum("mi,ni->mn", means * row_weights, means)
+    return float((row_weights * np.log(totals)).sum()), (means * row_weights).sum(axis=1), hessian

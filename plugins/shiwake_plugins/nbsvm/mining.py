@@ -4,8 +4,8 @@ import numpy as np
 
 from shiwake.plugin import Array
 
-FEWEST_HARD, HARD_PER_POSITIVE = 40, 8
-EASY_ROWS = 200
+FEWEST_HARD, HARD_PER_POSITIVE = 30, 8
+EASY_ROWS = 100
 
 
 def mine_rows(similarity: Array, targets: Array, offset: int) -> tuple[Array, Array]:

@@ -10,6 +10,8 @@ from shiwake_plugins.nbsvm.weights import SparseWeights
 
 PRUNING_THRESHOLD = 0.002
 """A weight is pruned if a typical value of its feature moves the log odds by less than this."""
+DENSE_SHARE, FEWEST_DENSE = 0.25, 16
+"""A feature with weights for so many of the outputs is quicker to score with zeros for the rest."""
 
 
 class PrunedWeights(NamedTuple):
@@ -48,5 +50,31 @@ class Pruner:
         parts.clear()
         shape = len(lengths), len(self.typical)
         by_feature = sparse.csr_matrix((values, features, offsets_of(lengths)), shape).tocsc()
-        outputs = by_feature.indices.astype(np.int32, copy=False)
-        return SparseWeights(by_feature.data, outputs, by_feature.indptr.astype(np.int64), biases)
+        del values, features
+        values, outputs = by_feature.data, by_feature.indices.astype(np.int32, copy=False)
+        return SparseWeights(*_padded(values, outputs, by_feature.indptr, len(biases) + 1), biases)
+
+
+def _padded(
+    values: Array, outputs: Array, offsets: Array, width: int
+) -> tuple[Array, Array, Array]:
+    """With zeros added to the features that have many outputs, so that they have all `width`."""
+    lengths = np.diff(offsets)
+    is_dense = lengths >= max(FEWEST_DENSE, DENSE_SHARE * width)
+    if not is_dense.any():
+        return values, outputs, offsets.astype(np.int64)
+    padded_lengths = np.where(is_dense, width, lengths)
+    padded_offsets, was_dense = offsets_of(padded_lengths), is_dense.repeat(lengths)
+    padded_values, padded_outputs = (
+        np.zeros(padded_offsets[-1], np.float32),
+        np.empty(padded_offsets[-1], np.int32),
+    )
+    now_dense = is_dense.repeat(padded_lengths)
+    padded_values[~now_dense], padded_outputs[~now_dense] = values[~was_dense], outputs[~was_dense]
+    padded_outputs[now_dense] = np.tile(
+        np.arange(width, dtype=np.int32), np.count_nonzero(is_dense)
+    )
+    places = padded_offsets[:-1][is_dense].repeat(lengths[is_dense])
+    places += outputs[was_dense]
+    padded_values[places] = values[was_dense]
+    return padded_values, padded_outputs, padded_offsets

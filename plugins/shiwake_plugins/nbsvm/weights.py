@@ -90,14 +90,23 @@ def _add_sparse_scores(
     rows, width = scores.shape
     sums = np.zeros(width + 2)
     for row in range(rows):
+        entries = range(np.uint64(offsets[row]), np.uint64(offsets[row + 1]))
         # Prefetch: this loop has no branch, so its cache misses overlap.
-        for entry in range(offsets[row], offsets[row + 1] if len(weights) else 0):
-            first = min(weight_offsets[columns[entry]], len(weights) - 1)
-            sums[width + 1] += np.float64(weights[first]) + outputs[first]
-        for entry in range(offsets[row], offsets[row + 1]):
-            value, column = np.float64(values[entry]), columns[entry]
-            for weight in range(weight_offsets[column], weight_offsets[column + 1]):
-                sums[outputs[weight]] += value * weights[weight]
+        checksum = 0
+        for entry in entries:
+            first = weight_offsets[np.uint32(columns[entry])]
+            if first < len(weights):
+                checksum += int(outputs[np.uint64(first)]) + int(weights[np.uint64(first)] > 0)
+        sums[width + 1] = checksum
+        for entry in entries:
+            value, column = np.float64(values[entry]), np.uint32(columns[entry])
+            start, end = np.uint64(weight_offsets[column]), np.uint64(weight_offsets[column + 1])
+            if end - start > np.uint64(width):  # It has every output in turn, which suits SIMD.
+                for place in range(np.uint64(width + 1)):
+                    sums[place] += value * weights[start + place]
+            else:
+                for weight in range(start, end):
+                    sums[np.uint32(outputs[weight])] += value * weights[weight]
         for output in range(width):
             scores[row, output] += sums[output] + sums[width]
             sums[output] = 0

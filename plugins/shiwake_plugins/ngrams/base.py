@@ -9,8 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 import shiwake
 from shiwake import Block
 from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s, in_threads, split_runs
-from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import Characters
+from shiwake_plugins.ngrams.counting import count_ngrams
 from shiwake_plugins.ngrams.kernels import EDGE
 from shiwake_plugins.ngrams.trie import NgramSpec
 
@@ -91,7 +91,7 @@ class NgramVectorizer:
         familiarity = np.empty(rows)
         slots, nodes, width = self._lookup_tables()
         arguments = symbols, offsets, *spec, slots, nodes, width, self.blank, self.expected_coverage
-        filled = kernels.count_ngrams(*arguments, counts, columns, ends, familiarity, unknown)
+        filled = count_ngrams(*arguments, counts, columns, ends, familiarity, unknown)
         return Block(counts[:filled], columns[:filled], ends, width, familiarity), unknown
 
     def _lookup_tables(self) -> tuple[Int32s, Int32Matrix, int]:

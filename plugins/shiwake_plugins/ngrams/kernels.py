@@ -1,4 +1,4 @@
-"""The hot loops: adding n-grams to the vocabulary, counting them, and TF-IDF weighting.
+"""Adding n-grams to the vocabulary.
 
 The vocabulary is a trie. Each row of `nodes` is an n-gram, given as its prefix's node and its last
 symbol. `slots` is an open-addressing hash table of the nodes, and is never full.
@@ -7,11 +7,9 @@ A text is processed one n-gram length at a time, so that look-ups are independen
 misses overlap. `path[i]` is the node of the current n-gram that starts at position `i`.
 """
 
-import math
-
 import numpy as np
 
-from shiwake.plugin import Float32s, Float64s, Int32Matrix, Int32s, Int64s, kernel
+from shiwake.plugin import Int32Matrix, Int32s, Int64s, kernel
 
 PARENT, SYMBOL, DOCUMENT_COUNT, LAST_ROW = range(4)
 """The columns of `nodes`."""
@@ -45,7 +43,7 @@ def _start_row(symbols: Int32s, edges: bool, line: Int32s, path: Int32s) -> int:
 def _prefetch(
     line: Int32s, path: Int32s, slots: Int32s, nodes: Int32Matrix, hashes: Int32s
 ) -> None:
-    """Hash the next node of each path into `hashes`, and prefetch what `_probe` will read.
+    """Hash the next node of each path into `hashes`, and prefetch what `probe` will read.
 
     The loops have no branch, so their cache misses overlap. Storing the checksum keeps the compiler
     from removing the reads.
@@ -58,7 +56,7 @@ def _prefetch(
     hashes[len(path)] = checksum
 
 
-def _probe(
+def probe(
     slot: int, parent: int, symbol: int, slots: Int32s, nodes: Int32Matrix
 ) -> tuple[int, int]:
     """Probe linearly from `slot`. Returns the node's slot and index, or a free slot and EMPTY."""
@@ -78,7 +76,7 @@ def _buffer_length(offsets: Int64s) -> int:
 
 
 @kernel(
-    writes=["slots", "nodes"], helpers=[hash_node, _prefetch, _probe, _start_row, _buffer_length]
+    writes=["slots", "nodes"], helpers=[hash_node, _prefetch, probe, _start_row, _buffer_length]
 )
 def add_ngrams(
     symbols: Int32s,
@@ -110,7 +108,7 @@ def add_ngrams(
                 if parent == CUT or symbol == BARRIER:
                     path[start] = CUT
                     continue
-                slot, node = _probe(hashes[start], parent, symbol, slots, nodes)
+                slot, node = probe(hashes[start], parent, symbol, slots, nodes)
                 if node == EMPTY:
                     node, slots[slot] = size, size
                     nodes[node, PARENT], nodes[node, SYMBOL] = parent, symbol
@@ -120,111 +118,3 @@ def add_ngrams(
                     nodes[node, DOCUMENT_COUNT] += nodes[node, LAST_ROW] != first_row + row
                     nodes[node, LAST_ROW] = first_row + row
     return len(offsets) - 1, size
-
-
-def _extend_paths(
-    line: Int32s, path: Int32s, slots: Int32s, nodes: Int32Matrix, hashes: Int32s, width: int
-) -> None:
-    """Extend each path by one symbol. Without a trie, hash it into `width` columns instead."""
-    if len(nodes):
-        _prefetch(line, path, slots, nodes, hashes)
-    for start in range(len(path)):
-        parent, symbol = path[start], line[start]
-        if parent == CUT or symbol == BARRIER:
-            path[start] = CUT
-        elif len(slots) == 0:
-            path[start] = hash_node(parent, symbol) % width
-        elif parent == UNKNOWN or len(nodes) == 0:
-            path[start] = UNKNOWN
-        else:
-            _, node = _probe(hashes[start], parent, symbol, slots, nodes)
-            path[start] = UNKNOWN if node == EMPTY else node
-
-
-@kernel(
-    writes=["counts", "columns", "ends", "familiarity", "unknowns"],
-    helpers=[hash_node, _prefetch, _probe, _start_row, _buffer_length, _extend_paths],
-)
-def count_ngrams(
-    symbols: Int32s,
-    offsets: Int64s,
-    shortest: int,
-    longest: int,
-    edges: bool,
-    slots: Int32s,
-    nodes: Int32Matrix,
-    width: int,
-    blank: int,
-    expected_coverage: float,
-    counts: Float32s,
-    columns: Int32s,
-    ends: Int64s,
-    familiarity: Float64s,
-    unknowns: Int64s,
-) -> int:
-    """Count the n-grams that are features, which are the first `width` nodes.
-
-    It fills in a CSR matrix (`counts`, `columns`, `ends`), each row's familiarity and its number of
-    out-of-vocabulary n-grams, and returns the number of nonzeros. The unigram `blank` does not add
-    to familiarity.
-    """
-    rows, lengths = len(offsets) - 1, longest - shortest + 1
-    capacity = _buffer_length(offsets)
-    line = np.empty(capacity, np.int32)
-    path = np.empty(capacity, np.int32)
-    hashes = np.empty(capacity, np.int32)
-    entries = np.empty(8 * capacity * lengths, np.int32)
-    filled = ends[0] = 0
-    for row in range(rows):
-        length = _start_row(symbols[offsets[row] : offsets[row + 1]], edges, line, path)
-        # A small hash table from column to output entry, to find this row's repeats.
-        mask = (4 << math.frexp(length * lengths)[1]) - 1
-        for slot in range(mask + 1):
-            entries[slot] = EMPTY
-        known = unknown = 0
-        for n in range(1, min(longest, length) + 1):
-            _extend_paths(line[n - 1 :], path[: length - n + 1], slots, nodes, hashes, width)
-            margin = int(edges and n == 1)
-            for start in range(margin, length - n + 1 - margin if n >= shortest else 0):
-                node = path[start]
-                if not 0 <= node < width:
-                    unknown += int(node != CUT)
-                    continue
-                slot = int(np.int64(node) * GOLDEN_RATIO >> 33) & mask
-                while entries[slot] != EMPTY and columns[entries[slot]] != node:
-                    slot = (slot + 1) & mask
-                if entries[slot] == EMPTY:
-                    entries[slot], columns[filled], counts[filled] = filled, node, 0
-                    filled += 1
-                counts[entries[slot]] += 1
-                known += int(n > 1 or line[start] != blank)
-        ends[row + 1], unknowns[row] = filled, unknown
-        familiarity[row] = known / max((known + unknown) * expected_coverage, known, 1)
-    return filled
-
-
-@kernel(writes=["counts"])
-def apply_tfidf(
-    counts: Float32s,
-    columns: Int32s,
-    offsets: Int64s,
-    idf: Float32s,
-    sublinear: bool,
-    unknown: Int64s,
-    unknown_idf: float,
-) -> None:
-    """Turn counts into TF-IDF rows of unit length. With no `idf`, every column's is 1."""
-    for row in range(len(offsets) - 1):
-        start, end = offsets[row], offsets[row + 1]
-        # Capped, so that a long run of junk does not shrink the known features to nothing.
-        squares = min(unknown[row], 4 * (end - start) + 10) * unknown_idf * unknown_idf
-        for entry in range(start, end):
-            value: float = np.float64(counts[entry])
-            if sublinear and value > 1:
-                value = 1 + math.log(value)
-            if len(idf):
-                value *= np.float64(idf[columns[entry]])
-            counts[entry] = value
-            squares += value * value
-        for entry in range(start, end):
-            counts[entry] *= np.float32(1 / math.sqrt(squares))

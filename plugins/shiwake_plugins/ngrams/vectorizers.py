@@ -10,9 +10,9 @@ import numpy as np
 import shiwake
 from shiwake import Block
 from shiwake.plugin import Array, Int32Matrix, Int32s, Int64s
-from shiwake_plugins.ngrams import kernels
 from shiwake_plugins.ngrams.alphabets import HashedWords, Vocabulary
 from shiwake_plugins.ngrams.base import NgramVectorizer
+from shiwake_plugins.ngrams.counting import apply_tfidf
 from shiwake_plugins.ngrams.scripts import learn_scripts, scale_familiarity
 from shiwake_plugins.ngrams.trie import Trie
 
@@ -175,7 +175,7 @@ class TfidfVectorizer(CountVectorizer):
 
     def _apply_weighting(self, block: Block, unknown: Int64s) -> None:
         rows = block.values, block.columns, block.offsets
-        kernels.apply_tfidf(*rows, self.idf, self.sublinear_tf, unknown, self.unknown_idf)
+        apply_tfidf(*rows, self.idf, self.sublinear_tf, unknown, self.unknown_idf)
 
 
 class HashingVectorizer(NgramVectorizer):
@@ -239,4 +239,4 @@ class HashingVectorizer(NgramVectorizer):
     def _apply_weighting(self, block: Block, unknown: Int64s) -> None:
         if self.normalize:
             rows = block.values, block.columns, block.offsets
-            kernels.apply_tfidf(*rows, _NO_IDF, self.sublinear_tf, unknown, 0.0)
+            apply_tfidf(*rows, _NO_IDF, self.sublinear_tf, unknown, 0.0)

@@ -18,6 +18,7 @@ _CLEAN_UP = shiwake.OptionalNormalizer(
     "mail",
     purpose="The texts look like mail, with quoted replies, signatures or other boilerplate.",
     trial_preset="fast",
+    trial_classifier=("nbsvm", {"C": 1}),
 )
 
 
