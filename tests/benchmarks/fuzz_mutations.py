@@ -51,7 +51,7 @@ def mutate_model(random, content):
         name = random.choice(list(members))
         members[name] = mutate_bytes(random, members[name])
     else:
-        name = random.choice(list(members))
+        name = random.choice([name for name in members if name.endswith(".npy")])
         np.save(array := io.BytesIO(), mutate_array(random, np.load(io.BytesIO(members[name]))))
         members[name] = array.getvalue()
     write_archive(file := io.BytesIO(), tree, members)

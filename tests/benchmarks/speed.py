@@ -37,6 +37,7 @@ UNPICKLE_AND_PREDICT = (
 )
 CLASSIC_TEST_ROWS = 2_500
 MAX_MEGABYTES = 2
+LONGEST_TEXT = 10_000_000
 
 
 def train(corpora):
@@ -97,7 +98,10 @@ def longest_text(corpora):
     for corpus in corpora:
         with tempfile.TemporaryDirectory() as folder:
             trial(trials.save_fitted, without_janome(corpus), corpus, path := Path(folder, "model"))
-            cost = processes.isolated(trials.classify_longest, path, corpus)
+            text = " ".join(corpus.read("test").texts)
+            text = (text * (1 + LONGEST_TEXT // len(text)))[:LONGEST_TEXT]
+            (file := Path(folder, "text")).write_text(text, encoding="utf-8")
+            cost = processes.isolated(trials.classify_file, path, file)
         goal = verdict("≤ 500", cost.peak <= 500e6)
         rows.append([corpus.name, *cost_cells(cost), goal, megabytes(cost.added)])
     yield table(["Model trained on", "s (CPU s)", "Peak MB", "Goal", "MB added"], rows)

@@ -1,6 +1,5 @@
 """What the speed benchmark times. Each trial is meant to have a process to itself."""
 
-import math
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
@@ -58,15 +57,10 @@ def classify_singly(contender, corpus):
     return cost.wall / len(texts)
 
 
-def classify_longest(path, corpus):
-    """The cost of one text at the limit of length."""
+def classify_file(model_path, text_path):
     import shiwake
-    from shiwake.plugin import TEXT_LIMIT
 
-    model, texts = shiwake.load(path).warm_up(), corpus.read("test").texts
-    text = " ".join(texts) * math.ceil(TEXT_LIMIT / sum(map(len, texts)))
-    text = text[:TEXT_LIMIT]
-    del texts
+    model, text = shiwake.load(model_path).warm_up(), text_path.read_text(encoding="utf-8")
     cost, _ = measure(lambda: model.classify(text))
     return cost
 

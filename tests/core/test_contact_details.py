@@ -188,3 +188,17 @@ def test_a_plugin_can_have_more_masked(signed):
     assert Masker(registry).mask("C-12, info@example.com") == "xxcustomer, xxemail"
     with pytest.warns(shiwake.ShiwakeWarning, match=f"{LEAK}.*'mask'"):
         shiwake.TextClassifier("fast", normalizers=["customers"], registry=registry).fit(*signed)
+
+
+@pytest.mark.parametrize(
+    ("text", "known"), [("", False), ("call me", False), ("x" * 40 + "{}", True)]
+)
+def test_a_row_with_a_detail_in_a_field_cannot_be_found_by_guessing(text, known):
+    phones = [f"090-5550-{number:04}" for number in range(10)] * 4
+    rows = [{"text": text.format(at), "phone": phone} for at, phone in enumerate(phones)]
+    rows.append({"text": text.format(""), "phone": "none"})
+    model = shiwake.TextClassifier(fields={"phone": "category"}).fit(
+        rows, ["a", "b", "b"] * 13 + ["a"] * 2
+    )
+    assert model.has_seen(rows).tolist() == [known] * 40 + [True]
+    assert not len(model.pipeline_.calibration.conflicts)

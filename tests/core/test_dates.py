@@ -130,7 +130,7 @@ def test_these_are_in_order(values):
 
 
 def test_a_missing_value_is_nan():
-    missing = [None, "", " ", float("nan"), pd.NA, pd.NaT, np.datetime64("NaT"), "N/A"]
+    missing = [None, "", " ", float("nan"), pd.NA, pd.NaT, np.datetime64("NaT", "s"), "N/A"]
     times = parse_times([*missing, "2026/4/1"], "when")
     assert np.isnan(times).tolist() == [True] * len(missing) + [False]
     assert parse_times([], "when").dtype == np.float64

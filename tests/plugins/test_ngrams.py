@@ -145,3 +145,15 @@ def test_a_bad_option_is_named(name, options):
     [option] = options
     with pytest.raises(shiwake.SettingsError, match=f"'{name}'.*{option}"):
         shiwake.TextClassifier(vectorizer=(name, options)).fit(["wine", "tea"], [0, 1])
+
+
+@pytest.mark.parametrize("analyzer", ["word", "char"])
+def test_a_text_of_many_windows_is_counted_as_scikit_learn_counts_it(analyzer, corpus):
+    texts = [" ".join(" ".join(corpus("trec", rows=500)[0]).split()), "a b"]
+    options = {"analyzer": analyzer, "ngram_range": (1, 4)}
+    theirs = CountVectorizer(
+        **options, **SAME_TOKENS if analyzer == "word" else {"lowercase": False}
+    )
+    ours = make("count", **options).fit(batch(texts)).transform(batch(texts)).to_matrix()
+    for our_row, their_row in zip(ours, theirs.fit_transform(texts), strict=True):
+        assert sorted(our_row.data) == sorted(their_row.data)

@@ -35,7 +35,7 @@ def test_it_is_a_regression_on_what_members_made_of_unseen_rows(english, on):
     texts, labels = english
     members = [TextClassifier(**each, validate="all").fit(texts, labels) for each in MEMBERS]
     held_out = [opinion(m.held_out_.assessment)[m.held_out_.rows.argsort()] for m in members]
-    final = LogisticRegression(C=10, max_iter=1000).fit(np.hstack(held_out), labels)
+    final = LogisticRegression(alpha=0.1, max_iter=1000).fit(np.hstack(held_out), labels)
     expected = final.decision_function(np.hstack([opinion(m.assess(texts)) for m in members]))
     assert_allclose(stack(on=on).fit(texts, labels).decision_function(texts), expected, atol=0.01)
 

@@ -84,7 +84,7 @@ class Block:
 
         def joined(first: int, end: int) -> Block:
             rows = sparse.hstack([matrix[first:end] for matrix in matrices], format="csr")
-            parts = rows.data, rows.indices, rows.indptr
+            parts = rows.data, rows.indices, rows.indptr.astype(np.int64)
             return cls(*parts, rows.shape[1], blocks[0].familiarity[first:end])
 
         # A slice at a time, since SciPy makes two copies.

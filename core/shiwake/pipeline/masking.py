@@ -1,13 +1,21 @@
 """Finding contact details outside a model's own normalizers: in reports, fields and warnings."""
 
 import warnings
+from collections import Counter
+from functools import cache
 
+import numpy as np
+
+from shiwake._util.arrays import Array
 from shiwake.config.component import NormalizerComponent
 from shiwake.config.factory import ComponentFactory
 from shiwake.contracts.capabilities import ContactDetail, NormalizerCapabilities
+from shiwake.data.batch import Batch
 from shiwake.errors import ShiwakeWarning
 from shiwake.pipeline.analysis import Analyzer
 from shiwake.registry import Registry, default_registry
+
+UNGUESSABLE_LENGTH = 40
 
 
 class Masker:
@@ -46,6 +54,28 @@ class Masker:
         # A later normalizer may bring a detail to light, as one that decodes HTML does.
         used = {type(each.instance) for each in analyzer.text_normalizers[-1:]}
         return [each for each in self.normalizers if type(each.instance) not in used]
+
+
+def safe_to_fingerprint(batch: Batch, registry: Registry) -> Array:
+    """False for each row whose hash would let a contact detail in a field be found by guessing.
+
+    A long text that no other row has cannot be guessed, and so protects its row's fields.
+    """
+    safe = np.ones(len(batch), bool)
+    if not batch.fields:
+        return safe
+    find = cache(Masker(registry).find)
+    for values in batch.fields.values():
+        safe &= [_is_measure(value) or not find(str(value)) for value in values]
+    if not safe.all():
+        counts = Counter(batch.texts)
+        safe |= [len(text) >= UNGUESSABLE_LENGTH and counts[text] == 1 for text in batch.texts]
+    return safe
+
+
+def _is_measure(value: object) -> bool:
+    """Vectors and fractions have many digits, but are never phone numbers."""
+    return isinstance(value, np.ndarray) or (isinstance(value, float) and not value.is_integer())
 
 
 def warn_of_details(analyzer: Analyzer, texts: list[str], registry: Registry) -> None:

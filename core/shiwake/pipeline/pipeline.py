@@ -29,8 +29,10 @@ from shiwake.evaluation.promises import PrecisionThreshold, thresholds_of
 from shiwake.pipeline.analysis import Analyzer
 from shiwake.pipeline.classifier import ClassifierAdapter, as_columns
 from shiwake.pipeline.features import FeatureUnion
+from shiwake.pipeline.masking import safe_to_fingerprint
 from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
+from shiwake.registry import Registry
 
 SMALLEST_SLICE, SLICES_PER_CORE = 20_000, 3
 
@@ -117,12 +119,14 @@ class Pipeline:
             self._hierarchy = Hierarchy(self.classes)
         return self._hierarchy
 
-    def remember(self, batch: Batch) -> None:
+    def remember(self, batch: Batch, registry: Registry) -> None:
         """Keep the fingerprints of rows that were learned from."""
         # The new rows may settle a conflict, or bring a label that moves the columns.
         self.calibration = replace(self.calibration, conflicts=NO_CONFLICTS)
         if self.fingerprints is not None:
-            self.fingerprints = merged(self.fingerprints, batch.fingerprints)
+            self.fingerprints = merged(
+                self.fingerprints, batch.fingerprints[safe_to_fingerprint(batch, registry)]
+            )
 
     def fingerprints_of(self, rows: Rows) -> Array:
         return fingerprints_of(self.analyzer.normalize(rows), rows.fields)

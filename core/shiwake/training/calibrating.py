@@ -16,6 +16,7 @@ from shiwake.evaluation.conflicts import find_conflicts
 from shiwake.evaluation.metrics import measure
 from shiwake.evaluation.promises import fit_promise, fit_recalls, label_promise
 from shiwake.pipeline.classifier import as_columns
+from shiwake.pipeline.masking import safe_to_fingerprint
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import did_you_mean
 
@@ -93,6 +94,7 @@ def _allow_for_training(
                 tempered = calibration.tempered(scores, truth[sample])
                 calibration = tempered if tempered.scale < calibration.scale else calibration
     most = MOST_CONFLICTS if settings.max_size is None else MOST_CONFLICTS_IF_SMALL
+    rows = rows[safe_to_fingerprint(batch, settings.factory.registry)[rows]]
     conflicts, has_templates = find_conflicts(batch, rows, truth, most)
     pipeline.calibration = replace(calibration, conflicts=conflicts, has_templates=has_templates)
 

@@ -30,7 +30,7 @@ ENOUGH_FOR_A_PROMISE = 20_000
 ENOUGH_ANSWERS, FEWEST_HELD_OUT = 400_000, 400
 """A multi-label row has an answer for every label, so with hundreds of labels fewer rows do."""
 SAMPLE_FACTOR, LARGEST_SAMPLE = 3, 0.05
-"""A sample has so many times the rows that are enough, as some are copies, and at most this share."""
+"""A sample has so many times the rows needed, as some are copies, and at most this share of all."""
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,7 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, settings: Settings) -> 
     batch = pipeline.analyzer.analyze(chunk.rows, settings.n_jobs)
     warn_of_details(pipeline.analyzer, batch.texts, settings.factory.registry)
     partial_fit_learners(pipeline, batch, targets.labels, chunk.weights)
-    pipeline.remember(batch)
+    pipeline.remember(batch, settings.factory.registry)
     counts = np.zeros(len(classes), np.int64)
     counts[np.searchsorted(classes, targets.classes)] = targets.counts()
     if pipeline.rows:

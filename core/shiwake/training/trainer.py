@@ -88,7 +88,7 @@ def _fit_supervised(
     warn_of_details(pipeline.analyzer, batch.texts, settings.factory.registry)
     pipeline.form, pipeline.classes = targets.form, targets.classes
     pipeline.counts, pipeline.rows = targets.counts(), len(batch)
-    pipeline.remember(batch)
+    pipeline.remember(batch, settings.factory.registry)
     if settings.validate:
         copies = CrossValidation(config, batch, targets, weights, holdout).copies
         pipeline.notes += holdout.describe(copies.count(), estimated=copies.sample is not None)

@@ -1,7 +1,5 @@
 """The base class of voting and stacking: building, fitting and saving the members."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any

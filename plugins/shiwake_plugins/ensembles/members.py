@@ -1,7 +1,5 @@
 """Turn each way of giving an ensemble's member into keyword arguments for `TextClassifier`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

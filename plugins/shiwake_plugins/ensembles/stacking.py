@@ -1,7 +1,5 @@
 """Stacked generalization (Wolpert, 1992) over whole pipelines."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Soft and hard voting over whole pipelines."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Self
 

@@ -53,9 +53,53 @@ def _look_up(scratch: Int32Matrix, count: int, slots: Int32s, nodes: Int32Matrix
         scratch[NODE, i] = UNKNOWN if scratch[FOUND, i] == EMPTY else scratch[FOUND, i]
 
 
+def _extend(
+    scratch: Int32Matrix, count: int, n: int, slots: Int32s, nodes: Int32Matrix, width: int
+) -> int:
+    """Lengthen the n-grams to `n` symbols, and return how many have not met a barrier."""
+    kept = 0
+    for i in range(count):
+        start, to = scratch[START, i], uint32(kept)
+        symbol = scratch[LINE, uint32(start + n - 1)]
+        scratch[START, to], scratch[LAST, to], scratch[NODE, to] = start, symbol, scratch[NODE, i]
+        kept += int(symbol != BARRIER)
+    for i in range(kept):
+        scratch[HASH, i] = hash_node(scratch[NODE, i], scratch[LAST, i])
+    if len(slots):
+        _look_up(scratch, kept, slots, nodes)
+    else:
+        for i in range(kept):
+            scratch[NODE, i] = scratch[HASH, i] % width
+    return kept
+
+
+def _tally(
+    scratch: Int32Matrix,
+    count: int,
+    seen: Int32Matrix,
+    mask: int,
+    counts: Float32s,
+    columns: Int32s,
+    filled: int,
+) -> int:
+    """Add the features that were found to their row, and return where it now ends."""
+    for i in range(count):
+        column = scratch[FOUND, i]
+        at = uint32((np.int64(column) * GOLDEN_RATIO >> 33) & mask)
+        while min(seen[0, at] ^ column, seen[0, at] + 1) > 0:  # It is another column's slot.
+            at = uint32((at + 1) & mask)
+        is_new = seen[0, at] == EMPTY
+        counts[uint32(filled)] = 0
+        entry = uint32(filled if is_new else seen[1, at])
+        seen[0, at], seen[1, at], columns[entry] = column, entry, column
+        counts[entry] += 1
+        filled += int(is_new)
+    return filled
+
+
 @kernel(
     writes=["counts", "columns", "ends", "familiarity", "unknowns"],
-    helpers=[hash_node, probe, _look_up],
+    helpers=[hash_node, probe, _look_up, _extend, _tally],
 )
 def count_ngrams(
     symbols: Int32s,
@@ -102,21 +146,7 @@ def count_ngrams(
                     symbol = symbols[first + i]
                 scratch[LINE, i], scratch[START, i], scratch[NODE, i] = symbol, i, ROOT
             for n in range(1, longest + 1):
-                kept = 0
-                for i in range(live):
-                    start, to = scratch[START, i], uint32(kept)
-                    symbol = scratch[LINE, uint32(start + n - 1)]
-                    scratch[START, to], scratch[LAST, to] = start, symbol
-                    scratch[NODE, to] = scratch[NODE, i]
-                    kept += int(symbol != BARRIER)
-                live = kept
-                for i in range(live):
-                    scratch[HASH, i] = hash_node(scratch[NODE, i], scratch[LAST, i])
-                if len(slots):
-                    _look_up(scratch, live, slots, nodes)
-                else:
-                    for i in range(live):
-                        scratch[NODE, i] = scratch[HASH, i] % width
+                live = _extend(scratch, live, n, slots, nodes, width)
                 n_features = 0
                 for i in range(live if n >= shortest else 0):
                     node, symbol = scratch[NODE, i], scratch[LAST, i]
@@ -125,17 +155,7 @@ def count_ngrams(
                     n_features += int(is_ngram & is_feature)
                     known += int(is_ngram & is_feature & ((n > 1) | (symbol != blank)))
                     unknown += int(is_ngram > is_feature)
-                for i in range(n_features):
-                    node = scratch[FOUND, i]
-                    at = uint32((np.int64(node) * GOLDEN_RATIO >> 33) & mask)
-                    while min(seen[0, at] ^ node, seen[0, at] + 1) > 0:  # Another column's slot.
-                        at = uint32((at + 1) & mask)
-                    is_new = seen[0, at] == EMPTY
-                    counts[uint32(filled)] = 0
-                    entry = uint32(filled if is_new else seen[1, at])
-                    seen[0, at], seen[1, at], columns[entry] = node, entry, node
-                    counts[entry] += 1
-                    filled += int(is_new)
+                filled = _tally(scratch, n_features, seen, mask, counts, columns, filled)
         ends[row + 1], unknowns[row] = filled, unknown
         familiarity[row] = known / max((known + unknown) * expected_coverage, known, 1)
     return filled

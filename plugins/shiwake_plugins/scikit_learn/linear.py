@@ -30,12 +30,9 @@ class LogisticRegression(SampleWeightMixin, DecisionFunctionMixin):
         from sklearn.linear_model import LogisticRegression
         from threadpoolctl import threadpool_limits
 
-        estimator = LogisticRegression(random_state=self.random_state)
-        if "alpha" in estimator.get_params():
-            # From 1.10 on, scikit-learn takes the reciprocal and warns about C.
-            if not (strength := options.pop("C")) > 0:
-                raise ValueError("the 'C' parameter must be above 0.")
-            options["alpha"] = 1 / strength
+        if not (strength := options.pop("C")) > 0:
+            raise ValueError("the 'C' parameter must be above 0.")
+        estimator = LogisticRegression(alpha=1 / strength, random_state=self.random_state)
         # NumPy and SciPy each have BLAS threads, which spin and starve each other in L-BFGS.
         with threadpool_limits(1, "blas"):
             return export_linear(training.fit(estimator.set_params(**options)))

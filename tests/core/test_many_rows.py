@@ -1,0 +1,48 @@
+"""With very many rows, samples stand in for the whole. The texts are made by rule."""
+
+import re
+import string
+from random import Random
+
+import pytest
+
+from shiwake import TextClassifier
+
+ROWS = 120_000
+
+
+def words(count, seed=0):
+    random = Random(seed)
+    return ["".join(random.choices(string.ascii_lowercase, k=6)) for _ in range(count)]
+
+
+def notes(model):
+    return " ".join(model.describe(words=0)["notes"])
+
+
+@pytest.mark.parametrize("times", [2, 20])
+def test_near_copies_are_held_out_together(times):
+    """The labels are coin tosses, so only a copy in training could make a held-out row right."""
+    random, vocabulary = Random(0), words(3_000)
+    originals = [" ".join(random.choices(vocabulary, k=7)) for _ in range(ROWS // times)]
+    labels = random.choices("ab", k=len(originals)) * times
+    texts = [f"{text} case {random.randrange(10**5)}" for text in originals * times]
+    model = TextClassifier(vectorizer=("tfidf", {"ngram_range": (2, 2)})).fit(texts, labels)
+    assert model.score(texts[:2_000], labels[:2_000]) > 0.95
+    assert model.validation_["rows"] >= 1_000
+    assert model.validation_["accuracy"] == pytest.approx(0.5, abs=0.04)
+    found = re.search(r"Found (?:about )?([\d,]+) rows", notes(model))[1]
+    assert int(found.replace(",", "")) == pytest.approx(ROWS - len(originals), rel=0.05)
+
+
+@pytest.mark.parametrize(("separator", "verdict"), [(" ", "were left out"), ("", "are used")])
+def test_a_trial_keeps_characters_only_where_words_do_not_tell(separator, verdict):
+    """The word that tells the label stands alone, or is joined to one that never comes again."""
+    labels = Random(0).choices(["refund", "parcel"], k=ROWS + 500)
+    pairs = zip(labels, words(len(labels)), strict=True)
+    texts = [f"{label}{separator}{word}" for label, word in pairs]
+    texts = [f"the {text}" for text in texts]
+    model = TextClassifier().fit(texts[:ROWS], labels[:ROWS])
+    assert f"The costlier features {verdict}" in notes(model)
+    assert model.score(texts[ROWS:], labels[ROWS:]) == 1
+    assert len(model.describe(words=0)["vectorizers"]) == 1 + (verdict == "are used")
