@@ -20,7 +20,7 @@ from shiwake._util.logistic import (
 from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
 from shiwake.evaluation.conflicts import NO_CONFLICTS, checked_conflicts, with_label_counts
-from shiwake.evaluation.label_curves import apply_curves, f1_thresholds, fit_curves
+from shiwake.evaluation.label_curves import NO_CORRECTION, apply_curves, f1_thresholds, fit_curves
 
 FEWEST_ROWS = 20
 """With fewer held-out rows than this, a calibration would be noise."""
@@ -168,11 +168,13 @@ class MultiLabelCalibration(_Calibration):
     Attributes:
         curves: (n_classes, 3) coefficients of a label's score, the best other score, and 1.
         at_least_one: Whether every training row had a label, so that the best is always given.
+        correction: (3,) coefficients that bend the log odds of every label.
     """
 
     curves: Array
     thresholds: Array
     at_least_one: bool
+    correction: Array = field(default_factory=lambda: NO_CORRECTION)
 
     @classmethod
     def unfitted(cls, scale: float, truth: Array) -> MultiLabelCalibration:
@@ -197,13 +199,15 @@ class MultiLabelCalibration(_Calibration):
     def _fit(
         self, scores: Array, truth: Array, weights: Array
     ) -> tuple[MultiLabelCalibration, Array]:
-        curves = fit_curves(scores, truth, weights, self.curves[0])
-        probabilities = apply_curves(scores, curves)
+        curves, correction = fit_curves(scores, truth, weights, self.curves[0])
+        probabilities = apply_curves(scores, curves, correction)
         thresholds = np.where(truth.any(axis=0), f1_thresholds(probabilities), self.thresholds)
-        return replace(self, curves=curves, thresholds=thresholds), probabilities
+        return replace(
+            self, curves=curves, correction=correction, thresholds=thresholds
+        ), probabilities
 
     def _assess(self, scores: Array, familiarity: Array) -> Assessment:
-        probabilities = apply_curves(scores, self.curves)
+        probabilities = apply_curves(scores, self.curves, self.correction)
         chosen = probabilities >= self.thresholds
         best = (probabilities + chosen).argmax(axis=1)
         rows = np.arange(len(best))
@@ -233,6 +237,9 @@ def restore_calibration(state: dict[str, Any], classes: int, *, multilabel: bool
     if multilabel:
         curves = checked_array(state["curves"], np.float64, (classes, 3))
         thresholds = checked_array(state["thresholds"], np.float64, (classes,))
+        shared["correction"] = checked_array(
+            state.get("correction", NO_CORRECTION), np.float64, (3,)
+        )
         return MultiLabelCalibration(curves, thresholds, bool(state["at_least_one"]), **shared)
     scale, least_evidence, rows = state["scale"], state["least_evidence"], int(state["rows"])
     weights, shift = state.get("class_weights"), float(state.get("shift", 0))

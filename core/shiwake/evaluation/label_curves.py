@@ -1,6 +1,8 @@
 """Platt scaling of multi-label scores: a logistic curve for each label.
 
 A curve has the coefficients of the label's score, of the best score of any other label, and of 1.
+One correction for all labels then bends the log odds, since the highest scores are less sure than a
+straight line makes them. It has the coefficients of the log odds, of their excess over `BEND`, and of 1.
 """
 
 import numpy as np
@@ -10,10 +12,12 @@ from shiwake._util.logistic import fit_logistic, fit_logistic_by_group, sigmoid
 from shiwake._util.sampling import sample_pairs
 
 PRIOR_ROWS_PER_LABEL = 0.1
+BEND, LEAST_SLOPE = -2.0, 0.1
+NO_CORRECTION = np.array([1.0, 0.0, 0.0])
 
 
-def fit_curves(scores: Array, truth: Array, weights: Array, prior: Array) -> Array:
-    """(n_classes, 3), from scores and booleans of shape (n_rows, n_classes)."""
+def fit_curves(scores: Array, truth: Array, weights: Array, prior: Array) -> tuple[Array, Array]:
+    """The curves, (n_classes, 3), and their correction, from scores and booleans of one shape."""
     rows, labels, counts = sample_pairs(scores, truth)
     pairs = rows, labels
     inputs = np.column_stack([scores[pairs], _best_others(scores)[pairs], np.ones(len(rows))])
@@ -21,15 +25,27 @@ def fit_curves(scores: Array, truth: Array, weights: Array, prior: Array) -> Arr
     # Rare labels have little to go on, so each starts from the curve of all together. The
     # more labels there are, the rarer they are, and the less a typical row says about one.
     prior_rows = max(1, truth.shape[1] * PRIOR_ROWS_PER_LABEL)
-    return fit_logistic_by_group(*data, fit_logistic(*data, prior), labels, prior_rows)
+    curves = fit_logistic_by_group(*data, fit_logistic(*data, prior), labels, prior_rows)
+    odds = np.vecdot(inputs, curves[labels])
+    bent = np.column_stack([odds, np.maximum(odds - BEND, 0), np.ones(len(odds))])
+    correction = fit_logistic(bent, *data[1:], NO_CORRECTION)
+    while min(correction[0], correction[:2].sum()) < LEAST_SLOPE:  # It must keep the order.
+        correction = (correction + NO_CORRECTION) / 2
+    return curves, correction
 
 
-def apply_curves(scores: Array, curves: Array) -> Array:
+def apply_curves(scores: Array, curves: Array, correction: Array) -> Array:
     own, other, constant = curves.T.copy()
     log_odds = _best_others(scores)
     log_odds *= other
     log_odds += scores * own
     log_odds += constant
+    slope, extra_slope, offset = correction.tolist()
+    excess = np.maximum(log_odds, BEND)
+    excess *= extra_slope
+    log_odds *= slope
+    log_odds += excess
+    log_odds += offset - extra_slope * BEND
     return sigmoid(log_odds)
 
 
