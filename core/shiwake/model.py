@@ -18,6 +18,7 @@ from shiwake.config.scikit_learn import params_of, text_classifier_tags
 from shiwake.config.settings import STAGES, Settings
 from shiwake.config.specs import overlay, split_spec
 from shiwake.contracts.presets import Spec
+from shiwake.data.categories import Categories, with_categories
 from shiwake.data.inputs import check_text, check_weights
 from shiwake.data.labels import ClassWeight, Targets, in_form
 from shiwake.data.predictions import Assessment, Result
@@ -58,6 +59,7 @@ class TextClassifier:
 
     Args:
         preset: The name of a whole pipeline; "default" if None.
+        teacher: The name of a preset that labels the rows in `fit`'s `unlabelled`. It is not saved.
         tokenizer: One for the languages that it serves, or a dict of them by language code.
         normalizers: A list, which replaces the preset's.
         vectorizer: One, or a list for several blocks of features.
@@ -80,6 +82,7 @@ class TextClassifier:
 
     preset: str | None = None
     _: KW_ONLY
+    teacher: str | None = None
     tokenizer: Spec = None
     normalizers: Spec = None
     vectorizer: Spec = None
@@ -114,6 +117,8 @@ class TextClassifier:
         groups: Any = None,
         times: Any = None,
         validation: Any = None,
+        unlabelled: Any = None,
+        categories: Categories | None = None,
     ) -> Self:
         """Learn from labelled texts, anew. A list of labels for each row is multi-label.
 
@@ -123,12 +128,21 @@ class TextClassifier:
                 By default, those that `read` found, such as the threads of mail.
             times: A date for each row. The latest fifth of the rows is held out.
             validation: `(texts, labels)` to measure the model on, or a scikit-learn splitter.
+            unlabelled: More texts, to learn with guessed labels if held-out rows show a gain.
+            categories: The labels' names, or a dict with a description of each, to learn from too.
+                With these, `texts` and `labels` may be empty.
         """
         schema = self._config.schema()
-        data = TrainingSet.of(schema, texts, labels, sample_weight)
         implied = ReaderGroups.of(texts if self.validate else None)
-        holdout = Holdout.of(data.targets.truth, groups, times, validation, implied)
-        return self._train(schema, data, holdout=holdout)
+        if categories is None:
+            data = TrainingSet.of(schema, texts, labels, sample_weight)
+        else:
+            data = with_categories(schema, texts, labels, sample_weight, categories)
+        truth = data.targets.truth[: len(data.rows) - data.n_names]
+        holdout = Holdout.of(truth, groups, times, validation, implied)
+        holdout = holdout.with_unscored(len(truth), data.n_names) if data.n_names else holdout
+        unlabelled = None if unlabelled is None else schema.rows(unlabelled)
+        return self._train(schema, data, holdout=holdout, unlabelled=unlabelled)
 
     def fit_batches(
         self, batches: Batches, *, groups: Any = None, times: Any = None, validation: Any = None

@@ -31,7 +31,11 @@ def sources_of(source: str | None, texts: Sequence[str]) -> list[str]:
 
 
 def read_data(
-    sources: Sequence[str], models: Iterable[shiwake.TextClassifier] = (), **reading: Any
+    sources: Sequence[str],
+    models: Iterable[shiwake.TextClassifier] = (),
+    *,
+    quietly: bool = False,
+    **reading: Any,
 ) -> shiwake.Dataset:
     """Read as `reading_options` ask, with what the models need, and pass on the reader's notes.
 
@@ -41,7 +45,8 @@ def read_data(
     options = _read_options(sources, models, reading)
     with progress("Reading"):
         data = shiwake.read(*sources, **options)
-    _note_reading(data, options["trained_text"])
+    if not quietly:
+        _note_reading(data, options["trained_text"])
     return _settled(data, models)
 
 

@@ -85,7 +85,11 @@ reading_options = combine_options(
         help="What stands between several labels in one cell.",
     ),
     click.option("--label-map", type=FILE, help="Two columns: an old label, and its new one."),
-    click.option("--categories", type=FILE, help="The valid labels. Others are reported."),
+    click.option(
+        "--categories",
+        type=FILE,
+        help="The valid labels, with any descriptions. Others are reported.",
+    ),
     click.option("--exact-labels", is_flag=True, help="Take labels as written, and merge none."),
     click.option(
         "--levels/--no-levels", default=None, help="Whether several label columns are levels."

@@ -12,33 +12,56 @@ from shiwake._util.wording import counted, listed
 from shiwake.cli.corrections import corrections_option, read_corrected, read_corrected_batches
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.label_checks import with_labels_checked
-from shiwake.cli.options import OUTPUT, check_model_output, data_argument, reading_options
+from shiwake.cli.options import OUTPUT, check_model_output, reading_options
 from shiwake.cli.scores import format_validation, report_threshold, require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
+from shiwake.cli.unlabelled import (
+    mention_unlabelled,
+    read_described,
+    read_unlabelled,
+    unlabelled_options,
+)
 from shiwake.writing.destination import check_destination
 
 
 @click.command()
-@data_argument
+@click.argument("sources", metavar="DATA...", nargs=-1)
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
 @corrections_option
+@unlabelled_options
 @settings_options
 @holdout_options
 @reading_options
-def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **options: Any) -> None:
+def train(
+    sources: Sequence[str],
+    output: Path,
+    corrections: Sequence[str],
+    unlabelled: Sequence[str],
+    teacher: str | None,
+    **options: Any,
+) -> None:
     """DATA is a file, a folder with a folder for each class, or - for standard input.
+
+    With no labelled rows, leave it out and give --categories.
 
     `shiwake plugins list` shows the names of components. Their options go in brackets:
 
     \b
         --classifier 'svm(C=2, kernel="linear")'
     """
-    holdout = HoldoutRequest.pop(options)
-    check_destination(output, [*sources, *corrections, options["config"], holdout.source])
+    holdout, categories = HoldoutRequest.pop(options), options["categories"]
+    if not sources and (
+        corrections or holdout.group_column or holdout.time_column or not categories
+    ):
+        raise click.UsageError("Missing argument 'DATA...'. With no labels, give --categories.")
+    check_destination(
+        output, [*sources, *unlabelled, *corrections, categories, options["config"], holdout.source]
+    )
     check_model_output(output)
     model = pop_model(options)
-    if model.streams:
+    model.teacher = teacher or model.teacher
+    if model.streams and sources and not (unlabelled or model.teacher):
         batches = read_corrected_batches(sources, corrections, [model], **options)
         held_out = holdout.arguments(first := next(batches), [model], options)
         batches = chain(iter([first]), batches)
@@ -47,12 +70,18 @@ def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **op
             model.fit_batches(with_labels_checked(holdout.watch(batches)), **held_out)
     else:
         if model.preset and shiwake.TextClassifier(model.preset).streams:
-            note("With these components or fields it cannot stream, so it holds every row.")
-        data = read_corrected(sources, corrections, [model], **options)
-        [data] = with_labels_checked(holdout.watch([data]))
-        held_out = holdout.arguments(data, [model], options)
+            note("With these options it cannot stream, so it holds every row.")
+        data = shiwake.Dataset()
+        if sources:
+            data = read_corrected(sources, corrections, [model], **options)
+            [data] = with_labels_checked(holdout.watch([data]))
+        if not unlabelled:
+            mention_unlabelled(data)
+        more = holdout.arguments(data, [model], options)
+        more["unlabelled"] = read_unlabelled(unlabelled, sources, model, options)
+        more["categories"] = read_described(categories, data)
         with progress("Training"):
-            model.fit(data, data.labels, **held_out)
+            model.fit(data if sources else [], data.labels, **more)
     require_promise(model)
     model.save(output)
     note(*model.describe(words=0)["notes"])
@@ -62,7 +91,11 @@ def train(sources: Sequence[str], output: Path, corrections: Sequence[str], **op
 
 def report_training(model: shiwake.TextClassifier) -> None:
     rows = model.pipeline_.rows
-    say(f"Learned {counted(len(model.classes_), 'label')} from {counted(rows, 'row')}.")
+    source = counted(rows, "row") if rows else "their names"
+    say(f"Learned {counted(len(model.classes_), 'label')} from {source}.")
+    if not (rows or model.validation_):
+        say("No row had a label, so the accuracy is unmeasured. Label some with `shiwake suggest`.")
+        return
     if names := model.schema.field_names:
         beside = "and no text" if model.schema.text_columns == () else "beside the text"
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")

@@ -1,7 +1,7 @@
 """A model's settings, checked. `TextClassifier` documents them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from shiwake.config.factory import ComponentFactory
@@ -15,11 +15,13 @@ from shiwake.registry import Registry, default_registry
 STAGES = ("tokenizer", "normalizers", "vectorizer", "selector", "classifier")
 RUNTIME_SETTINGS = ("n_jobs", "registry")
 """These describe the process and the machine, not the model, so no file holds them."""
+UNSAVED_SETTINGS = (*RUNTIME_SETTINGS, "teacher")
 OVERALL = "*"
 """Among the labels of `precision`, it stands for all the answers together."""
 
 _TYPES: dict[str, tuple[Any, str]] = {
     "preset": (str | None, "a name"),
+    "teacher": (str | None, "the name of a preset"),
     "language": (str | None, 'a code such as "en"'),
     "fields": (list | tuple | Mapping | None, "a list of names, or a kind for each name"),
     "text_column": (str | list | tuple | None, "a name or a list of names"),
@@ -34,6 +36,7 @@ _TYPES: dict[str, tuple[Any, str]] = {
 @dataclass(frozen=True)
 class Settings:
     preset: str | None
+    teacher: str | None
     tokenizer: Spec
     normalizers: Spec
     vectorizer: Spec
@@ -66,6 +69,11 @@ class Settings:
             raise SettingsError("n_jobs cannot be 0. For every core, leave it out.")
         if not 0 <= (seed := self.random_state or 0) < 2**32:
             raise SettingsError(f"random_state must be from 0 to 2**32 - 1, not {seed}.")
+
+    def of_teacher(self) -> Settings:
+        """The teacher's preset as it is, with none of the components that were chosen for this."""
+        stages: dict[str, Any] = dict.fromkeys(STAGES)
+        return replace(self, preset=self.teacher, teacher=None, **stages)
 
     @property
     def promises(self) -> bool:

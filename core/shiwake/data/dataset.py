@@ -31,6 +31,7 @@ class Dataset:
         text_was_named: Whether the caller chose the text columns.
         total: The number of rows that were read: of all the batches, if this is one.
         group_columns: Those by which the readers ask for rows to be held out together.
+        unlabelled: The number of rows that were left out for having an empty label.
     """
 
     texts: list[str] = field(default_factory=list)
@@ -49,6 +50,7 @@ class Dataset:
     label_choice: tuple[str, ...] = ()
     text_choices: list[tuple[str, ...]] = field(default_factory=list)
     group_columns: list[str] = field(default_factory=list)
+    unlabelled: int = 0
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -21,11 +21,16 @@ LabelledRows = tuple[Rows, list[Any]]
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """Rows as a schema read them, their labels, and perhaps a weight for each."""
+    """Rows as a schema read them, their labels, and perhaps a weight for each.
+
+    Attributes:
+        n_names: How many of the last rows are only the categories' names and descriptions.
+    """
 
     rows: Rows
     targets: Targets
     weights: Array | None = None
+    n_names: int = 0
 
     @classmethod
     def of(cls, schema: InputSchema, texts: Any, labels: Any, sample_weight: Any = None) -> Self:
@@ -39,6 +44,10 @@ class TrainingSet:
         rows, labels = zip(*parts, strict=True)
         whole = Rows.concatenate(rows)
         return cls(whole, Targets.of(list(chain(*labels)), len(whole)))
+
+    @property
+    def has_only_names(self) -> bool:
+        return self.n_names == len(self.rows)
 
     @property
     def n_classes(self) -> int:

@@ -1,7 +1,7 @@
 """The one mechanism that chooses which rows are held out, for training and for experiments."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -63,6 +63,7 @@ class Holdout:
         validation: `(texts, labels)` of other rows.
         cutoff: The earliest of the times that are held out, as it was written.
         implied_by: The columns that gave the groups, if the caller did not ask for them.
+        unscored: A mask of rows that are learned from, but are no test of the model.
     """
 
     groups: Array | None = None
@@ -71,6 +72,8 @@ class Holdout:
     validation: tuple[Any, Any] | None = None
     cutoff: str | None = None
     implied_by: list[str] | None = None
+
+    unscored: Array | None = None
 
     @classmethod
     def of(
@@ -117,24 +120,40 @@ class Holdout:
 
     @property
     def is_plain(self) -> bool:
-        return all(value is None for value in vars(self).values())
+        return all(value is None for name, value in vars(self).items() if name != "unscored")
 
     @property
     def is_random(self) -> bool:
         """Whether any of the training rows may be held out, with no more than their copies."""
         return self.groups is None and self.times is None and self.given is None
 
+    def with_unscored(self, n_rows: int, count: int) -> Holdout:
+        """For so many more rows after the first `n_rows`, which are never held out."""
+        added = np.arange(n_rows, n_rows + count)
+        return replace(
+            self,
+            groups=None
+            if self.groups is None
+            else np.append(self.groups, self.groups.max() + 1 + np.arange(count)),
+            times=None if self.times is None else np.append(self.times, np.full(count, np.nan)),
+            given=self.given and [(np.append(kept, added), held) for kept, held in self.given],
+            unscored=np.arange(n_rows + count) >= n_rows,
+        )
+
     def take(self, rows: Array, *, nested: bool = False) -> Holdout:
         """For some of the rows. Within a split (`nested`), only groups and times still apply."""
-        groups, times = (None if each is None else each[rows] for each in (self.groups, self.times))
+        arrays = self.groups, self.times, self.unscored
+        groups, times, unscored = (None if each is None else each[rows] for each in arrays)
         times = times if times is not None and _latest(times).any() else None
         if nested:
-            return Holdout(groups, times, implied_by=self.implied_by)
+            return Holdout(groups, times, implied_by=self.implied_by, unscored=unscored)
         given = self.given and [
             (np.flatnonzero(np.isin(rows, kept)), np.flatnonzero(np.isin(rows, held_out)))
             for kept, held_out in self.given
         ]
-        return Holdout(groups, times, given, self.validation, implied_by=self.implied_by)
+        return Holdout(
+            groups, times, given, self.validation, implied_by=self.implied_by, unscored=unscored
+        )
 
     def split(
         self,
@@ -154,6 +173,7 @@ class Holdout:
         """
         n_rows, families = copies.n_rows, copies.families()
         usable = np.ones(n_rows, bool) if ignored is None else ~ignored
+        usable = usable if self.unscored is None else usable & ~self.unscored
         clusters = families if self.groups is None else self.groups
         if self.times is not None:
             latest = _latest(self.times) & usable
@@ -216,7 +236,9 @@ class Holdout:
                 "near copy. Copies are held out together, and count once."
             )
         if self.groups is not None:
-            count = len(np.unique(self.groups))
+            count = len(
+                np.unique(self.groups if self.unscored is None else self.groups[~self.unscored])
+            )
             by = f" by {listed(self.implied_by)}" if self.implied_by else ""
             yield f"The rows are in {count:,} groups{by}, each held out whole."
             if (share := np.bincount(self.groups).max() / len(self.groups)) > 0.5:

@@ -2,7 +2,7 @@
 
 A curve has the coefficients of the label's score, of the best score of any other label, and of 1.
 One correction for all labels then bends the log odds, since the highest scores are less sure than a
-straight line makes them. It has the coefficients of the log odds, of their excess over `BEND`, and of 1.
+straight line makes them. Its coefficients are of the log odds, their excess over `BEND`, and 1.
 """
 
 import numpy as np

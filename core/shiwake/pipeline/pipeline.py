@@ -138,7 +138,8 @@ class Pipeline:
 
     def reset_calibration(self, targets: Targets) -> None:
         scale = float(self.classifier.component.capabilities.logit_scale)
-        self.calibration, self.calibrated = uncalibrated(scale, targets, self.rows), False
+        n_rows = self.rows or len(targets.truth)  # It may have learned from names alone.
+        self.calibration, self.calibrated = uncalibrated(scale, targets, n_rows), False
 
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
         return Scored(*self._by_slices(self.score_batch, rows, n_jobs))

@@ -14,6 +14,7 @@ from shiwake.data.source import Source
 from shiwake.reading.labels.cells import LabelCells
 
 FIELDS_IN_A_NOTE = 8
+EMPTY_LABEL = "an empty label"
 MOST_REASONS = 20
 
 
@@ -109,7 +110,7 @@ def _reason_to_leave_out(values: dict[str, Any], column: str, label: object, *, 
     if empty:
         return "no text or label" if label is None else "an empty text"
     if label is None:
-        return "an empty label"
+        return EMPTY_LABEL
     if values.get(column) == column and all(value in (name, "") for name, value in values.items()):
         return "the header repeated"
     return ""

@@ -14,6 +14,7 @@ from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
 from shiwake.errors import SettingsError
 from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
+from shiwake.reading.extracting import EMPTY_LABEL
 from shiwake.reading.formats import choose_reader
 from shiwake.reading.labels.converting import LabelConverter, LabelOptions
 from shiwake.reading.labels.files import Categories, LabelMap, read_categories, read_label_map
@@ -206,6 +207,7 @@ def _harmonized_batches(
             group_columns=sorted(group_columns),
             text_was_named=bool(request.text),
             total=total,
+            unlabelled=sum(len(each.left_out.get(EMPTY_LABEL, ())) for each in extractors),
         )
         notes = []
 

@@ -13,7 +13,7 @@ import numpy as np
 from shiwake.config.component import FUNCTION_ADAPTERS, Component
 from shiwake.config.factory import LEARNING_KINDS, ComponentFactory
 from shiwake.config.scikit_learn import is_estimator
-from shiwake.config.settings import RUNTIME_SETTINGS
+from shiwake.config.settings import UNSAVED_SETTINGS
 from shiwake.contracts.protocols import Stateful
 from shiwake.errors import ModelFileError
 from shiwake.pipeline.pipeline import Pipeline
@@ -88,7 +88,7 @@ class Encoder:
         return name
 
     def model(self, params: dict[str, Any], pipeline: Pipeline | None) -> Any:
-        settings = {name: value for name, value in params.items() if name not in RUNTIME_SETTINGS}
+        settings = {name: value for name, value in params.items() if name not in UNSAVED_SETTINGS}
         learned = pipeline and self._pipeline(pipeline)
         return {"$": "model", "pipeline": learned, "settings": self.encode(settings)}
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +33,14 @@ SAMPLE_FACTOR, LARGEST_SAMPLE = 3, 0.05
 """A sample has so many times the rows needed, as some are copies, and at most this share of all."""
 
 
+class Fitted(NamedTuple):
+    """A model of all the rows, and the scores that the folds' models gave to `rows`."""
+
+    model: Pipeline
+    rows: Array
+    scores: Array
+
+
 @dataclass(frozen=True)
 class CrossValidation:
     config: PipelineConfig
@@ -59,7 +67,9 @@ class CrossValidation:
     def copies(self) -> Copies:
         """Among very many rows, only those that are to be held out need their copies found."""
         size = SAMPLE_FACTOR * (self._enough_rows() or len(self.batch))
-        is_sampled = self.holdout.is_random and size <= LARGEST_SAMPLE * len(self.batch)
+        n_usable = len(self.batch) if self.weights is None else np.count_nonzero(self.weights)
+        is_sampled = self.holdout.is_random and size <= LARGEST_SAMPLE * n_usable
+        size = size * len(self.batch) // n_usable
         copies = self.batch.copies(self.config.settings.n_jobs, size if is_sampled else None)
         return copies.without_templates(self.targets)
 

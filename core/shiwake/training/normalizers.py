@@ -33,9 +33,13 @@ def fit_normalizers(
     cache: StageCache,
     data: TrainingSet | Rows,
     holdout: Holdout,
+    rows: Rows | None = None,
 ) -> None:
-    """Without labels, nothing can show that an optional normalizer helps, so none is used."""
-    rows = data if isinstance(data, Rows) else data.rows
+    """Without labels, nothing can show that an optional normalizer helps, so none is used.
+
+    `rows` are those that the normalizers learn from, if there are more than the data's.
+    """
+    rows = rows or (data if isinstance(data, Rows) else data.rows)
 
     def fit() -> tuple[Analyzer, list[str]]:
         chosen, notes = [], []

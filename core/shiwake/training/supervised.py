@@ -37,6 +37,20 @@ def fit_learners(
     features = pipeline.features
     cache.fit_vectorizers(features, config, batch, targets.labels)
     blocks = cache.transform(features, batch)
+    return fit_classifier(pipeline, config, batch, blocks, targets, weights, folds)
+
+
+def fit_classifier(
+    pipeline: Pipeline,
+    config: PipelineConfig,
+    batch: Batch,
+    blocks: list[Block],
+    targets: Targets,
+    weights: Array | None,
+    folds: Array | None,
+) -> Any:
+    """The rest of `fit_learners`, from the blocks that the pipeline's vectorizers gave."""
+    features = pipeline.features
     if blocks and not any(block.width for block in blocks):
         raise DataError("No features are left: the texts are empty, or all was filtered out.")
     _record_widths(pipeline, blocks)

@@ -49,6 +49,6 @@ def choose_vectorizers(
     is_enough = with_all - with_fewer < LEAST_GAIN
     pipeline.notes.append(
         f"The costlier features {'were left out' if is_enough else 'are used'}: a quick trial on "
-        f"{len(held_out):,} rows got {with_all:.1%} right with them, and {with_fewer:.1%} without."
+        f"{len(held_out):,} rows got {100 * (with_all - with_fewer):+.1f} points of accuracy from them."
     )
     return replace(config, cheaper=is_enough)

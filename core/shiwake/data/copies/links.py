@@ -98,9 +98,13 @@ class Copies:
         later, earlier = self.later[kept], self.earlier[kept]
         return replace(self, later=later, earlier=earlier, similarity=self.similarity[kept])
 
-    def count(self) -> int:
-        """How many texts are a copy of an earlier one. From a sample, it is an estimate."""
-        found = len(sorted_distinct(self.later)) if self.of_text else 0
+    def count(self, end: int | None = None) -> int:
+        """How many texts, before any `end`, copy an earlier one. From a sample, an estimate."""
+        found = (
+            len(sorted_distinct(self.later[self.later < (end or self.n_rows)]))
+            if self.of_text
+            else 0
+        )
         if self.sample is None or not found:
             return found
         # The texts that were searched are more alike than most, which lets weaker links through.

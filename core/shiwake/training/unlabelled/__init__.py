@@ -1,0 +1,1 @@
+"""Learning from rows that have no labels, by self-training or from a teacher."""
