@@ -91,3 +91,31 @@ def test_among_many_rows_the_held_out_ones_are_scored_first_and_learned_last(man
     expected = peer.score(matrix[:HELD_OUT], labels[:HELD_OUT])
     assert (scores.argmax(axis=1) == labels[:HELD_OUT]).mean() == pytest.approx(expected, abs=0.015)
     assert (model.predict(blocks) == labels)[:HELD_OUT].mean() > 0.97
+
+
+def test_the_rows_that_are_learned_last_do_not_undo_the_rest():
+    """The labels are noisy, and a few features are in most rows, as common words are."""
+    random = np.random.default_rng(0)
+    columns = random.zipf(1.2, (ROWS + 20_000, 8)) % 5_000
+    offsets = np.arange(0, columns.size + 1, 8)
+    matrix = sparse.csr_matrix((np.ones(columns.size), columns.ravel(), offsets))
+    labels = matrix @ random.normal(0, 0.6, 5_000) + random.logistic(size=len(columns)) > 0
+    blocks, unseen = [Block.from_matrix(matrix[:ROWS])], [Block.from_matrix(matrix[ROWS:])]
+    model, at_once = Nbsvm(C=1, shares=(1, 0, 0)), Nbsvm(C=1, shares=(1, 0, 0))
+    model.fit_folds(blocks, labels[:ROWS], np.where(np.arange(ROWS) < 5_000, 0, -1))
+    at_once.fit(blocks, labels[:ROWS])
+    ours, theirs = ((each.predict(unseen) == labels[ROWS:]).mean() for each in (model, at_once))
+    assert ours > theirs - 0.004
+
+
+def test_many_labels_with_dense_features_do_as_well_as_an_svm_on_every_row():
+    random = np.random.default_rng(0)
+    labels = np.arange(4_000) % 200
+    vectors = random.normal(size=(200, 48))[labels] + random.normal(0, 1.7, (4_000, 48))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    model = Nbsvm()
+    folds = np.where(np.arange(2_000) < 400, 0, -1)
+    model.fit_folds([Block.from_matrix(vectors[:2_000])], labels[:2_000], folds)
+    ours = (model.predict([Block.from_matrix(vectors[2_000:])]) == labels[2_000:]).mean()
+    peer = LinearSVC().fit(vectors[:2_000], labels[:2_000])
+    assert ours > peer.score(vectors[2_000:], labels[2_000:]) - 0.02

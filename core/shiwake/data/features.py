@@ -88,10 +88,8 @@ class Block:
             return cls(*parts, rows.shape[1], blocks[0].familiarity[first:end])
 
         # A slice at a time, since SciPy makes two copies.
-        matrices, offsets = (
-            [block.as_matrix() for block in blocks],
-            np.sum([each.offsets for each in blocks], axis=0),
-        )
+        matrices = [block.as_matrix() for block in blocks]
+        offsets = np.sum([block.offsets for block in blocks], axis=0)
         return cls.stack(starmap(joined, split_runs(offsets, SLICE_VALUES)), offsets[-1])
 
     def __len__(self) -> int:

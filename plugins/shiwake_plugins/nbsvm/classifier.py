@@ -111,9 +111,8 @@ def _binarize_labels(labels: Array) -> tuple[Array, Array]:
     listed = labels.tolist()
     indices = {label: index for index, label in enumerate(sorted(set(listed)))}
     truth = np.fromiter(map(indices.__getitem__, listed), np.int32, len(listed))
-    return np.array(list(indices), labels.dtype), truth == np.arange(len(indices), dtype=np.int32)[
-        :, None
-    ]
+    targets = truth == np.arange(len(indices), dtype=np.int32)[:, None]
+    return np.array(list(indices), labels.dtype), targets
 
 
 def _blend_note(blend: Blend, cost: float) -> str:

@@ -53,10 +53,8 @@ class FittedMembers:
     def blend(self, coefficients: Array) -> tuple[Array, Array]:
         """Combine the members into weights (n_labels, n_features) and biases (n_labels,)."""
         plain, weighted, bayes, prior = coefficients.tolist()
-        first, second = (
-            slice(len(self.labels)),
-            slice(LABELS_PER_SOLVE, LABELS_PER_SOLVE + len(self.labels)),
-        )
+        first = slice(len(self.labels))
+        second = slice(LABELS_PER_SOLVE, LABELS_PER_SOLVE + len(self.labels))
         weights = bayes * self.bayes
         weights += plain * self.svms[:-1, 0, first].T
         weights += weighted * self.svms[:-1, 0, second].T
@@ -91,7 +89,7 @@ class MemberTrainer:
         targets = problem.targets[labels.start : labels.stop].take(self.rows, axis=1)
         own = np.flatnonzero(targets.any(axis=0))
         rows, weights, subset = self.rows[own], problem.row_weights, self.every_feature
-        if problem.many_labels:
+        if problem.mines_negatives:
             subset = FeatureSubset.of_rows(features, rows)
             features, _ = subset.restrict(features, rows)
             rows, weights = np.arange(len(rows)), weights[rows]
@@ -105,15 +103,22 @@ class MemberTrainer:
         # call for it.
         priors = np.log((np.count_nonzero(targets, axis=1) + 1) / (len(self.rows) + 1))
         members = FittedMembers(labels, subset, table, np.zeros(LANES, np.float32), bayes, priors)
-        if problem.many_labels:
+        if problem.mines_negatives:
             self._learn_mined(members, targets, np.sqrt(sums) * bayes)
         else:
             del counts, sums, _
-            self.learn(members, self.rows)
+            self._learn(members, self.rows)
         return members
 
-    def learn(self, members: FittedMembers, rows: Array) -> None:
-        """Have the SVMs learn from rows that they have not seen yet."""
+    def learn_more(self, members: FittedMembers, rows: Array) -> None:
+        """Have the fitted SVMs learn from a few rows that they have not seen."""
+        # The weights' posterior variances (a diagonal Laplace approximation) are the new prior.
+        # Otherwise these few rows would overwrite what all the others have settled.
+        variances = members.svms[:-1, 1]
+        variances /= 1 + 2 * self.problem.cost * self.squared_sums[:, None] * variances
+        self._learn(members, rows)
+
+    def _learn(self, members: FittedMembers, rows: Array) -> None:
         targets = self.problem.targets[members.labels.start : members.labels.stop]
         self._solve(members, self.problem.features, rows, targets, self.diagonals)
 

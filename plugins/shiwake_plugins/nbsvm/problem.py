@@ -35,6 +35,12 @@ class TrainingProblem:
         return len(self.targets) >= MANY_LABELS
 
     @property
+    def mines_negatives(self) -> bool:
+        """Hard negatives are found by the features that they share, and dense rows share all."""
+        is_sparse = 2 * len(self.features.values) <= len(self.features) * self.features.width
+        return self.many_labels and is_sparse
+
+    @property
     def cost(self) -> float:
         return self.C or (DEFAULT_C_FOR_MANY_LABELS if self.many_labels else DEFAULT_C)
 

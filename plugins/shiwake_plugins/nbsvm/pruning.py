@@ -65,10 +65,8 @@ def _padded(
         return values, outputs, offsets.astype(np.int64)
     padded_lengths = np.where(is_dense, width, lengths)
     padded_offsets, was_dense = offsets_of(padded_lengths), is_dense.repeat(lengths)
-    padded_values, padded_outputs = (
-        np.zeros(padded_offsets[-1], np.float32),
-        np.empty(padded_offsets[-1], np.int32),
-    )
+    padded_values = np.zeros(padded_offsets[-1], np.float32)
+    padded_outputs = np.empty(padded_offsets[-1], np.int32)
     now_dense = is_dense.repeat(padded_lengths)
     padded_values[~now_dense], padded_outputs[~now_dense] = values[~was_dense], outputs[~was_dense]
     padded_outputs[now_dense] = np.tile(

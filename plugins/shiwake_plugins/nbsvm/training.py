@@ -17,7 +17,7 @@ from shiwake_plugins.nbsvm.weights import SparseWeights
 
 NOISE_THRESHOLD = 0.08
 """Above this estimate of label noise, a lower C is tried."""
-SAMPLE_ROWS, FEW_HELD_OUT = int(__import__("os").environ.get("SR", 30_000)), 0.06
+SAMPLE_ROWS, FEW_HELD_OUT = 30_000, 0.06
 """With so small a share of the rows held out, C and the coefficients are chosen on a sample."""
 
 
@@ -59,15 +59,13 @@ def _train_once(problem: TrainingProblem, folds: Array, shares: Array | None) ->
     chosen, found = _validate(problem.take(sample), folds[sample])
     problem = replace(problem, C=chosen.C)
     coefficients = found.coefficients if shares is None else shares
-    trainer, scores = (
-        MemberTrainer(problem, others),
-        np.empty((len(held_out), len(problem.targets))),
-    )
+    trainer = MemberTrainer(problem, others)
+    scores = np.empty((len(held_out), len(problem.targets)))
 
     def fit(labels: range) -> FittedMembers:
         members = trainer.fit(labels)
         scores[:, labels] = blend(members.score(problem.features, held_out), coefficients)
-        trainer.learn(members, held_out)
+        trainer.learn_more(members, held_out)
         return members
 
     weights = _merge(trainer, fit, coefficients)
