@@ -119,3 +119,11 @@ def test_many_labels_with_dense_features_do_as_well_as_an_svm_on_every_row():
     ours = (model.predict([Block.from_matrix(vectors[2_000:])]) == labels[2_000:]).mean()
     peer = LinearSVC().fit(vectors[:2_000], labels[:2_000])
     assert ours > peer.score(vectors[2_000:], labels[2_000:]) - 0.02
+
+
+def test_rows_of_no_weight_do_not_count_among_many_rows(many_rows):
+    matrix, labels, folds = many_rows
+    counted = np.arange(ROWS) < 2 * HELD_OUT
+    scores = Nbsvm().fit_folds([Block.from_matrix(matrix)], labels, folds, counted * 1.0)
+    alone = Nbsvm().fit_folds([Block.from_matrix(matrix[counted])], labels[counted], folds[counted])
+    np.testing.assert_allclose(scores, alone, atol=1e-4)

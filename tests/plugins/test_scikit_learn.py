@@ -439,3 +439,13 @@ def test_the_empty_columns_of_a_hashed_matrix_change_nothing(name):
     expected = ESTIMATORS[name](**QUICK[name]).fit(rows, labels)
     model = make(name, **QUICK[name]).fit(spread(rows), labels)
     assert_allclose(scores(model, spread(new)), scores(expected, new), atol=1e-9)
+
+
+def test_the_scores_of_a_short_batch_are_the_same_on_any_number_of_cores(corpus, tmp_path):
+    texts, labels = corpus("trec", rows=3_001)
+    model = shiwake.TextClassifier(
+        vectorizer=("tfidf", {"max_features": 300}), classifier="svm", validate=False
+    )
+    model.fit(texts[:300], labels[:300]).save(tmp_path / "model")
+    one, two = (shiwake.load(tmp_path / "model", n_jobs=n).predict_proba(texts) for n in (1, 2))
+    assert (one == two).all()

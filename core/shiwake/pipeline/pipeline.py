@@ -9,7 +9,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.cluster import current_cluster
-from shiwake._util.parallel import count_workers, in_processes, in_threads, split_texts
+from shiwake._util.parallel import in_processes, in_threads, split_texts
 from shiwake._util.progress import track
 from shiwake.config.component import Learners
 from shiwake.config.pipeline_config import PipelineConfig
@@ -34,7 +34,8 @@ from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
 from shiwake.registry import Registry
 
-SMALLEST_SLICE, SLICES_PER_CORE = 20_000, 3
+SMALLEST_SLICE, FEWEST_SLICES = 20_000, 6
+"""They do not follow `n_jobs`, since the last bits of a score may depend on its slice's size."""
 
 _NO_FINGERPRINTS = np.empty(0, np.int64)
 
@@ -176,15 +177,13 @@ class Pipeline:
     def _assess_batch(self, batch: Batch) -> Assessment:
         return self.score_batch(batch).assessed_by(self.calibration)
 
-    def _slices(self, rows: Rows, n_jobs: int | None) -> list[tuple[int, int]]:
+    def _slices(self, rows: Rows) -> list[tuple[int, int]]:
         """They are small where that lets threads share even a short job."""
         size = SLICE_CHARACTERS
         if len(rows) > 1 and (total := sum(map(len, rows))) > 2 * SMALLEST_SLICE:
             vectorizers = [each.capabilities.releases_gil for each in self.features.vectorizers]
             if vectorizers and all(vectorizers) and self.analyzer.releases_gil(rows):
-                size = min(
-                    size, max(SMALLEST_SLICE, total // (SLICES_PER_CORE * count_workers(n_jobs)))
-                )
+                size = min(size, max(SMALLEST_SLICE, total // FEWEST_SLICES))
         return split_texts(rows, size)
 
     def _score_and_recognize(self, batch: Batch) -> Sequence[Array]:
@@ -201,7 +200,7 @@ class Pipeline:
                 f"The scores of {len(rows):,} rows for {len(self.classes):,} labels are past the "
                 f"limit of {DENSE_LIMIT:,} numbers. Classify fewer rows at a time."
             )
-        ranges = self._slices(rows, n_jobs)
+        ranges = self._slices(rows)
         if len(ranges) == 1:
             return work(self.analyzer.analyze(rows, n_jobs))
         slices = [rows.take(range(*each)) for each in ranges]

@@ -36,7 +36,8 @@ def train(problem: TrainingProblem, folds: Array, shares: Array | None) -> Train
     if not len(held_out):
         return _fit_final_model(problem, PRIOR_COEFFICIENTS if shares is None else shares)
     one_fold = folds.max() == 0
-    is_large = len(folds) > 3 * SAMPLE_ROWS and len(held_out) <= FEW_HELD_OUT * len(folds)
+    n_rows = np.count_nonzero(problem.row_weights)
+    is_large = n_rows > 3 * SAMPLE_ROWS and len(held_out) <= FEW_HELD_OUT * n_rows
     if one_fold and is_large and not problem.many_labels:
         return _train_once(problem, folds, shares)
     steps: list[Callable[[], Any]] = [partial(_validate, problem, folds)]
@@ -53,7 +54,8 @@ def train(problem: TrainingProblem, folds: Array, shares: Array | None) -> Train
 
 def _train_once(problem: TrainingProblem, folds: Array, shares: Array | None) -> Trained:
     """Fit many rows only once: the held-out ones are scored, and then learned last."""
-    held_out, others = np.flatnonzero(folds >= 0), np.flatnonzero(folds < 0)
+    held_out = np.flatnonzero(folds >= 0)
+    others = np.flatnonzero((folds < 0) & (problem.row_weights > 0))
     sampled = np.random.default_rng(problem.seed).choice(others, SAMPLE_ROWS, replace=False)
     sample = np.sort(np.append(held_out, sampled))
     chosen, found = _validate(problem.take(sample), folds[sample])
