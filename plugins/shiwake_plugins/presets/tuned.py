@@ -118,7 +118,7 @@ def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Prese
         blocks, note = _features(corpus, survey.classes)
         notes = [] if "vectorizer" in survey.chosen else [note]
         preset = shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
-        if corpus.rows >= MANY_ROWS and corpus.length < LONG_TEXT:
+        if corpus.rows >= MANY_ROWS and 0 < corpus.length < LONG_TEXT:
             preset = replace(preset, cheaper_vectorizer=blocks[:1])
     return replace(preset, optional_normalizers=optional_clean_up(survey))
 
@@ -147,10 +147,8 @@ def _features(corpus: Corpus, classes: int) -> tuple[list[Any], str]:
     if corpus.wide <= 0.1 and (corpus.rows >= MANY_ROWS or classes >= MANY_LABELS):
         # Rare words are left to their pieces, unless the texts are long enough to do without them.
         pieces = block(4, 4, analyzer="char_wb", min_df=1 + (large or corpus.length >= LONG_TEXT))
-        return [
-            block(1, 2, edges=True, min_df=2),
-            pieces,
-        ], f"{measured}, so the features are tokens, pairs, and runs of 4 characters."
+        blocks = [block(1, 2, edges=True, min_df=2), pieces]
+        return blocks, f"{measured}, so the features are tokens, pairs, and runs of 4 characters."
     characters = _characters(corpus)
     shortest, longest = characters.pop("ngram_range")
     note = f"{measured}, so the features are tokens, pairs, and {shortest} to {longest} characters."

@@ -7,20 +7,21 @@ import numpy as np
 from shiwake._util.arrays import Array
 from shiwake._util.parallel import in_threads, split_texts
 from shiwake.data.copies.shingles import shingle_hashes
-from shiwake.data.copies.similarity import SLICE_CHARACTERS, UNCOMMON
-from shiwake.data.copies.words import WORD, Words
+from shiwake.data.copies.similarity import SHORT_SHINGLE, SLICE_CHARACTERS, UNCOMMON
+from shiwake.data.copies.words import Words
 
-SHINGLE = 3 * WORD
-MOSTLY_SHARED = 0.6
+SHARED_WITH_ALL, SHARED_WITH_ONE = 0.8, 0.3
+"""The shares of a text's shingles that make it resemble the sample, or one text of it."""
 FILTER_SIZE = 2**22
 
 
 def possible_copies(texts: Sequence[str], sample: Array, n_jobs: int | None) -> Array:
     """The positions of the sample, and of the texts that resemble it.
 
-    Those share an uncommon phrase or run of words with it, or are mostly made of its common ones.
+    Those share an uncommon phrase or shingle with it, or many common ones.
     """
-    wanted = np.sort(_hashes([texts[row] for row in sample.tolist()])[1])
+    owners, wanted = _hashes([texts[row] for row in sample.tolist()])
+    wanted, firsts = np.unique(wanted, return_index=True)
     may_be_wanted = np.zeros(FILTER_SIZE, bool)
     may_be_wanted[wanted % FILTER_SIZE] = True
 
@@ -31,12 +32,15 @@ def possible_copies(texts: Sequence[str], sample: Array, n_jobs: int | None) -> 
         hits = np.flatnonzero(may_be_wanted.take(hashes & (FILTER_SIZE - 1)))
         places = wanted.searchsorted(hashes[hits]).clip(max=len(wanted) - 1)
         found = wanted[places] == hashes[hits]
-        return first + rows[hits[found]], places[found], totals
+        return np.int64(first) + rows[hits[found]], places[found], totals
 
     slices = split_texts(list(texts), SLICE_CHARACTERS)
     found = in_threads(search, slices, len(slices), n_jobs)
     rows, places, totals = map(np.concatenate, zip(*found, strict=True))
-    is_possible = np.bincount(rows, minlength=len(texts)) > MOSTLY_SHARED * totals
+    is_possible = np.bincount(rows, minlength=len(texts)) > SHARED_WITH_ALL * totals
+    pairs, shared = np.unique(rows * len(sample) + owners[firsts][places], return_counts=True)
+    sharing = pairs // len(sample)
+    is_possible[sharing[shared > np.maximum(1, SHARED_WITH_ONE * totals[sharing])]] = True
     is_possible[rows[np.bincount(places)[places] <= UNCOMMON]] = is_possible[sample] = True
     return np.flatnonzero(is_possible)
 
@@ -44,6 +48,6 @@ def possible_copies(texts: Sequence[str], sample: Array, n_jobs: int | None) -> 
 def _hashes(texts: Sequence[str]) -> tuple[Array, Array]:
     """The row and the hash of each shingle and each phrase."""
     words = Words.of(texts)
-    parts = zip(shingle_hashes(words, SHINGLE), words.phrases()[:2], strict=True)
+    parts = zip(shingle_hashes(words, SHORT_SHINGLE), words.phrases()[:2], strict=True)
     rows, hashes = map(np.concatenate, parts)
     return rows, hashes
