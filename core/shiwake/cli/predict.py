@@ -162,12 +162,12 @@ class PredictionJob:
         names: dict[str, str],
         texts: Sequence[str],
         results: list[shiwake.Result],
-    ) -> Sequence[Record]:
+    ) -> list[Record]:
         joined, cells = list(map(dict, rows)), self.columns.cells(texts, results)
         for column, name in names.items():
             for row, value in zip(joined, cells[column], strict=True):
                 row[name] = value
-        return joined
+        return list(joined)
 
     def _write(
         self, columns: Sequence[str], names: dict[str, str], rows: list[Record] | LazyRows
