@@ -111,10 +111,10 @@ def gains(headings, trial, corpora):
     return table(["Corpus", *headings, "Gain"], rows)
 
 
-def few_examples_of(train, random):
+def few_examples_of(train, random, count=EXAMPLES_PER_CLASS):
     labels = np.array(train.labels)
     by_class = (random.permutation(np.flatnonzero(labels == name)) for name in np.unique(labels))
-    return np.concatenate([rows[:EXAMPLES_PER_CLASS] for rows in by_class])
+    return np.concatenate([rows[:count] for rows in by_class])
 
 
 def fitted(train, positions, seed, preset="default"):

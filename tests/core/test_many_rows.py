@@ -61,7 +61,7 @@ def test_a_trial_keeps_characters_only_where_words_do_not_tell(separator, verdic
     texts = [f"{label}{separator}{word}" for label, word in pairs]
     texts = [f"the {text}" for text in texts]
     model = TextClassifier().fit(texts[:ROWS], labels[:ROWS])
-    assert f"The costlier features {verdict}" in notes(model)
+    assert f"The costliest features {verdict}" in notes(model)
     assert model.score(texts[ROWS:], labels[ROWS:]) == 1
     assert len(model.describe(words=0)["vectorizers"]) == 1 + (verdict == "are used")
 
@@ -70,4 +70,4 @@ def test_rows_without_text_get_no_trial_of_characters():
     rows = [{"size": size} for size in range(ROWS)]
     model = TextClassifier(fields=["size"]).fit(rows, [2 * size < ROWS for size in range(ROWS)])
     assert model.validation_["accuracy"] > 0.99
-    assert "costlier features" not in notes(model)
+    assert "costliest features" not in notes(model)

@@ -127,3 +127,40 @@ def test_rows_of_no_weight_do_not_count_among_many_rows(many_rows):
     scores = Nbsvm().fit_folds([Block.from_matrix(matrix)], labels, folds, counted * 1.0)
     alone = Nbsvm().fit_folds([Block.from_matrix(matrix[counted])], labels[counted], folds[counted])
     np.testing.assert_allclose(scores, alone, atol=1e-4)
+
+
+@pytest.fixture(scope="module")
+def long_tail():
+    """Rows made by rule, whose labels follow Zipf's law. Each label has words of its own."""
+    random = np.random.default_rng(0)
+    labels = random.zipf(1.35, 6_000) % 5_000
+
+    def text(label):
+        own = [f"{label}q{word}" for word in random.integers(0, 6, 2)]
+        words = [*own, *(f"w{word}" for word in random.zipf(1.3, 6) % 500)]
+        return " ".join(words).translate(str.maketrans("0123456789", "abcdefghij"))
+
+    return list(map(text, labels)), labels
+
+
+def test_labels_of_one_row_count_against_the_reported_accuracy(long_tail):
+    texts, labels = long_tail
+    model = TextClassifier().fit(texts[:2_000], labels[:2_000])
+    fresh = shiwake.evaluate(model, texts[2_000:], labels[2_000:])
+    assert model.validation_["accuracy"] == pytest.approx(fresh["accuracy"], abs=0.035)
+
+
+def test_balanced_weights_do_not_hand_the_rows_to_rare_labels(long_tail):
+    texts, labels = long_tail
+    models = (TextClassifier(class_weight=each) for each in (None, "balanced"))
+    plain, balanced = (
+        model.fit(texts[:2_000], labels[:2_000]).score(texts[2_000:], labels[2_000:])
+        for model in models
+    )
+    assert balanced > plain - 0.1
+
+
+def test_a_size_limit_is_mostly_used(long_tail, tmp_path):
+    texts, labels = long_tail
+    TextClassifier(max_size="60kB").fit(texts[:2_000], labels[:2_000]).save(tmp_path / "model")
+    assert 40_000 < (tmp_path / "model").stat().st_size <= 60_000

@@ -33,12 +33,14 @@ class HeldOutScores(NamedTuple):
         scores: (n_rows, n_classes), in the order of the model's classes.
         targets: Their classes are the model's, followed by any labels that it never learned.
         clusters: Equal for rows that may be right or wrong together, as one customer's are.
+        unseen: A mask of rows that stand for labels which are new to the model, if there are any.
     """
 
     scores: Array
     targets: Targets
     weights: Array | None
     clusters: Array
+    unseen: Array | None = None
 
 
 def calibrate(
@@ -52,12 +54,13 @@ def calibrate(
     labels, familiar = held_out.targets.classes.tolist(), np.ones(len(truth))
     # The labels given to one row are no cluster.
     clusters = held_out.clusters if len(np.unique(held_out.clusters)) < len(truth) else None
-    known = truth if truth.ndim == 2 else truth[truth < scores.shape[1]]
+    to_fit = truth if held_out.unseen is None else np.where(held_out.unseen, len(labels), truth)
+    known = truth if truth.ndim == 2 else truth[to_fit < scores.shape[1]]
     pipeline.calibrated = len(known) >= FEWEST_ROWS and bool((known != known[0]).any())
     if training:
         _allow_for_training(pipeline, settings, *training)
     if pipeline.calibrated:
-        pipeline.calibration = pipeline.calibration.fit(scores, truth, held_out.weights)
+        pipeline.calibration = pipeline.calibration.fit(scores, to_fit, held_out.weights)
     assessment = pipeline.calibration.assess(scores, familiar)
     recalls = _by_column("recall", settings.recall or {}, pipeline.classes)
     choices = fit_recalls(recalls, truth, assessment.probabilities, clusters)

@@ -67,7 +67,7 @@ class CrossValidation:
     def copies(self) -> Copies:
         """Among very many rows, only those that are to be held out need their copies found."""
         size = SAMPLE_FACTOR * (self._enough_rows() or len(self.batch))
-        n_usable = len(self.batch) if self.weights is None else np.count_nonzero(self.weights)
+        n_usable = len(self.batch) if self.weights is None else int((self.weights > 0).sum())
         is_sampled = self.holdout.is_random and size <= LARGEST_SAMPLE * n_usable
         size = size * len(self.batch) // n_usable
         copies = self.batch.copies(self.config.settings.n_jobs, size if is_sampled else None)

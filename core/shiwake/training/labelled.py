@@ -25,6 +25,7 @@ from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import CrossValidation, Fitted, score_validation
 from shiwake.training.normalizers import fit_normalizers
 from shiwake.training.shrinking import parse_size, shrink
+from shiwake.training.singletons import with_singletons
 from shiwake.training.supervised import check_compatible
 from shiwake.training.unlabelled.choosing import judge, usable_rows
 from shiwake.training.unlabelled.teaching import Teaching
@@ -184,6 +185,10 @@ class _Run:
     def calibrated(self, fitted: Fitted, batch: Batch) -> Pipeline:
         (pipeline, rows, scores), targets = fitted, self.data.targets
         held_out = self._evidence(fitted)
+        if not self.validation:
+            held_out = with_singletons(
+                held_out, pipeline, replace(self.validator, batch=batch), self.splits
+            )
         name_features(pipeline)
         pipeline.reset_calibration(targets)
         calibrate(pipeline, held_out, self.settings, (batch, targets, self.validator.weights))

@@ -14,6 +14,8 @@ SPARE = 0.05
 """The share of a tight limit that the fingerprints of the training rows may take."""
 AIM = 0.95
 """Aiming a little under the limit saves rounds of training."""
+FULL = 0.75
+"""A model that takes this share of the limit is not worth another round."""
 
 
 def parse_size(size: int | str) -> int:
@@ -47,17 +49,27 @@ def shrink(
         width if vectorizer.capabilities.max_features else None
         for vectorizer, width in zip(features.vectorizers, features.widths, strict=True)
     ]
+    if size <= limit:
+        return pipeline
+    # The shares of the features that are known to be too many, and to fit.
+    too_many, few_enough, best = 1.0, 0.0, None
     for tries in range(1, MOST_TRIES + 1):
-        if size <= limit or not any(width and width > 1 for width in widths):
+        if not any(width and width * too_many >= 2 for width in widths):
             break
         # Common features cost more than rare ones, so each miss is answered with a larger cut.
-        share = (AIM * limit / size) ** (1 + tries / 4)
-        widths = [width and max(1, int(width * share)) for width in widths]
-        pipeline = refit(pipeline, widths)
-        size = file_size(settings, pipeline)
-    if size > limit:
+        # Once one has cut too far, the search goes back up.
+        cut = (AIM * limit / size) ** (1 + tries / 4)
+        share = (too_many * few_enough) ** 0.5 if best else too_many * cut
+        smaller = refit(pipeline, [width and max(1, int(width * share)) for width in widths])
+        if (size := file_size(settings, smaller)) > limit:
+            too_many = share
+        else:
+            few_enough, best = share, smaller
+        if FULL * limit <= size <= limit or too_many < few_enough / FULL:
+            break
+    if best is None:
         raise SettingsError(
             f"This model cannot be made as small as {limit:,} bytes: the smallest took {size:,}. "
             "Raise max_size, or use a linear classifier on vectorizers that have max_features."
         )
-    return pipeline
+    return best

@@ -48,7 +48,7 @@ def choose_vectorizers(
         return config
     is_enough = with_all - with_fewer < LEAST_GAIN
     pipeline.notes.append(
-        f"The costlier features {'were left out' if is_enough else 'are used'}: a quick trial on "
-        f"{len(held_out):,} rows got {100 * (with_all - with_fewer):+.1f} points of accuracy from them."
+        f"The costliest features {'were left out' if is_enough else 'are used'}: a quick trial on "
+        f"{len(held_out):,} rows got {100 * (with_all - with_fewer):+.1f} points from them."
     )
     return replace(config, cheaper=is_enough)

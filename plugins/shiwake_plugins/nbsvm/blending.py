@@ -12,8 +12,7 @@ from shiwake.plugin import Array, sample_pairs
 MEMBER_NAMES = ("SVM", "naive-Bayes-weighted SVM", "naive Bayes")
 PRIOR_COEFFICIENTS = np.array([1.5, 1.5, 3.0, 0.0])
 """The coefficients without validation. The blend's scores are then roughly log odds."""
-MAX_NEGATIVES = 8
-"""The softmax covers the true class and only this many of the highest-scoring wrong ones."""
+NEGATIVES_PER_ROUND, MAX_ROUNDS, ENOUGH_COVERED = 8, 4, 0.99
 
 # A quadratic penalty: strong on the ratios between the members, and weak on their common scale.
 _PENALTY = np.diag([1.0, 1.0, 1.0, 4.0]) - 0.3 * np.outer([1, 1, 1, 0], [1, 1, 1, 0])
@@ -37,16 +36,8 @@ def fit_coefficients(
     scores: Array, targets: Array, row_weights: Array, *, multilabel: bool
 ) -> Blend:
     """`targets` is a boolean array of shape (n_rows, n_classes)."""
-    coefficients = PRIOR_COEFFICIENTS
-    if multilabel:
-        # Which negatives are hard depends on the coefficients, so they are sampled twice.
-        for _ in range(2):
-            # Each (row, label) pair is a binary problem, in which the other class scores 0.
-            rows, labels, counts = sample_pairs(blend(scores, coefficients), targets)
-            differences = scores[rows, labels] * np.where(targets[rows, labels], -1, 1)[:, None]
-            coefficients, loss = _minimize(differences[:, None], row_weights[rows] * counts)
-    else:
-        coefficients, loss = _minimize(_score_differences(scores, targets), row_weights)
+    fit = _fit_binary if multilabel else _fit_softmax
+    coefficients, loss = fit(scores, targets, row_weights)
     label_noise = _estimate_label_noise(blend(scores, coefficients), targets, row_weights)
     return Blend(scores, coefficients, loss, label_noise)
 
@@ -55,6 +46,36 @@ def blend(scores: Array, coefficients: Array) -> Array:
     """The blend's scores, (n_rows, n_classes)."""
     # `@` would wake BLAS's threads, which then spin on the cores that the solver needs.
     return np.asarray(np.einsum("ilm,m->il", scores, coefficients.astype(np.float32)))
+
+
+def _fit_binary(scores: Array, targets: Array, row_weights: Array) -> tuple[Array, float]:
+    """Each pair of a row and a label is a binary problem, in which the other class scores 0."""
+    coefficients = PRIOR_COEFFICIENTS
+    for _ in range(2):  # Which negatives are hard depends on the coefficients.
+        rows, labels, counts = sample_pairs(blend(scores, coefficients), targets)
+        differences = scores[rows, labels] * np.where(targets[rows, labels], -1, 1)[:, None]
+        coefficients, loss = _minimize(differences[:, None], row_weights[rows] * counts)
+    return coefficients, loss
+
+
+def _fit_softmax(scores: Array, targets: Array, row_weights: Array) -> tuple[Array, float]:
+    """The softmax covers the true class and the highest-scoring wrong ones.
+
+    The fit is free to raise the classes that it leaves out, as a negative coefficient of the prior
+    raises rare ones. So while it puts such a class first, more are taken in.
+    """
+    coefficients, is_covered = PRIOR_COEFFICIENTS, np.zeros(targets.shape, bool)
+    wrong = np.where(targets, -np.inf, blend(scores, coefficients))
+    for rounds in range(1, MAX_ROUNDS + 1):
+        count = min(rounds * NEGATIVES_PER_ROUND, targets.shape[1] - 1)
+        hardest = np.argpartition(np.where(is_covered, -np.inf, -wrong), count - 1)[:, :count]
+        np.put_along_axis(is_covered, hardest, True, axis=1)
+        negatives = np.take_along_axis(scores, hardest[..., None], 1)
+        coefficients, loss = _minimize(negatives - scores[targets][:, None], row_weights)
+        wrong = np.where(targets, -np.inf, blend(scores, coefficients))
+        if is_covered[np.arange(len(wrong)), wrong.argmax(axis=1)].mean() >= ENOUGH_COVERED:
+            break
+    return coefficients, loss
 
 
 def _minimize(differences: Array, term_weights: Array) -> tuple[Array, float]:
@@ -86,17 +107,6 @@ def _estimate_label_noise(blended: Array, targets: Array, row_weights: Array) ->
 
 def _to_coefficients(parameters: Array) -> Array:
     return np.append(PRIOR_COEFFICIENTS[:-1] * np.exp(parameters[:-1]), parameters[-1])
-
-
-def _score_differences(scores: Array, targets: Array) -> Array:
-    """The top wrong classes' scores minus the true class's, shape (n_rows, n_negatives, 4)."""
-    n_negatives = min(MAX_NEGATIVES, targets.shape[1] - 1)
-    sort_keys = np.where(targets, np.inf, -blend(scores, PRIOR_COEFFICIENTS))
-    hardest = np.argpartition(sort_keys, n_negatives - 1, axis=1)[:, :n_negatives]
-    differences: Array = (
-        np.take_along_axis(scores, hardest[..., None], 1) - scores[targets][:, None]
-    )
-    return differences
 
 
 def _derivatives(

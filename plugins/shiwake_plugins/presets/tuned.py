@@ -119,7 +119,11 @@ def _without_morphology(survey: shiwake.Survey, corpus: Corpus) -> shiwake.Prese
         notes = [] if "vectorizer" in survey.chosen else [note]
         preset = shiwake.Preset({"und": _WORDS}, normalizers, blocks, "nbsvm", notes)
         if corpus.rows >= MANY_ROWS and 0 < corpus.length < LONG_TEXT:
-            preset = replace(preset, cheaper_vectorizer=blocks[:1])
+            preset = replace(
+                preset,
+                cheaper_vectorizer=blocks[:1],
+                notes=[f"{each} Characters cost the most." for each in notes],
+            )
     return replace(preset, optional_normalizers=optional_clean_up(survey))
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,19 @@ from shiwake.data.neighbours import smooth
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.unlabelled.pool import Examples, Pool
 
-GUESS_WEIGHT = 0.15
-"""Beside 1 for a row whose label was given."""
 SCORE_SPREAD = 2.0
 """Scores are scaled to this standard deviation, since classifiers give them in any unit."""
 ALMOST_AS_LIKELY = 0.6
 """With several labels a row, those are guessed too that have this share of the best's chance."""
 BALANCING_STEPS = 10
 NAMES_BALANCE = 0.5
+
+
+class Round(NamedTuple):
+    """The share of each label's guesses to keep, and their weight beside 1 for a given label."""
+
+    share: float
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -37,17 +42,14 @@ class Guesser:
     from_names: bool
 
     def guess(
-        self, known: Examples, shares: Sequence[float]
+        self, known: Examples, rounds: Sequence[Round]
     ) -> tuple[Examples, Pipeline, Examples]:
-        """The known examples and the last round's guesses; and its model, with what that learned.
-
-        Each round keeps the given share of each label's guesses.
-        """
+        """The known examples and the last round's guesses; its model; and what that learned."""
         examples = known
-        for share in shares:
+        for each in rounds:
             learned, model = examples, self.pool.fit(examples)
             probabilities = self._probabilities(self.pool.scores(model, learned), known)
-            examples = self._with_surest(known, probabilities, share)
+            examples = self._with_surest(known, probabilities, *each)
         return examples, model, learned
 
     def _probabilities(self, scores: Array, known: Examples) -> Array:
@@ -65,7 +67,9 @@ class Guesser:
         probabilities = probabilities[self.unlabelled]
         return _balanced(probabilities) if self.from_names else probabilities
 
-    def _with_surest(self, known: Examples, probabilities: Array, share: float) -> Examples:
+    def _with_surest(
+        self, known: Examples, probabilities: Array, share: float, weight: float
+    ) -> Examples:
         best, ordered = probabilities.argmax(axis=1), np.sort(probabilities, axis=1)
         # By label, or the easy labels would take every place, and then swallow the hard ones.
         order = np.lexsort((-np.ptp(ordered[:, -2:], axis=1), best))
@@ -80,7 +84,7 @@ class Guesser:
         return Examples(
             np.append(known.rows, self.unlabelled[chosen]),
             replace(known.targets, truth=np.concatenate([known.targets.truth, truth[chosen]])),
-            np.append(known.weights, GUESS_WEIGHT * by_class[best[chosen]]),
+            np.append(known.weights, weight * by_class[best[chosen]]),
         )
 
 

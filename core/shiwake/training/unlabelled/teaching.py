@@ -21,11 +21,12 @@ from shiwake.training.cache import StageCache
 from shiwake.training.cross_validation import Fitted
 from shiwake.training.normalizers import fit_normalizers
 from shiwake.training.supervised import check_compatible
-from shiwake.training.unlabelled.guessing import Guesser
+from shiwake.training.unlabelled.guessing import Guesser, Round
 from shiwake.training.unlabelled.pool import Examples, Pool
 
-OWN_SHARES, TEACHER_SHARES = (0.55, 0.9), (0.55, 0.9, 1.0)
-"""The share of its guesses that each round keeps. A student learns from those of the last."""
+OWN_ROUNDS = Round(0.55, 0.15), Round(0.9, 0.15)
+TEACHER_ROUNDS = *OWN_ROUNDS, Round(1, 0.5)
+"""A student learns from the guesses of the last round."""
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,13 @@ class Teaching:
         guesser = Guesser(teacher, graph, np.arange(len(data.rows), len(rows)), data.has_only_names)
         weights = data.targets.sample_weights(settings.class_weight, data.weights)
         weights = np.ones(len(data.rows)) if weights is None else weights
-        shares = TEACHER_SHARES if settings.teacher else OWN_SHARES
+        rounds = TEACHER_ROUNDS if settings.teacher else OWN_ROUNDS
 
         def guess(split: TrainTest) -> tuple[Examples, Fitted] | None:
             kept, held_out = split
             known = Examples(kept, data.targets.take(kept), weights[kept])
             try:
-                examples, model, learned = guesser.guess(known, shares)
+                examples, model, learned = guesser.guess(known, rounds)
             except DataError:
                 if not len(held_out):
                     raise
