@@ -186,7 +186,12 @@ def test_the_seed_decides_and_the_programs_own_is_left_alone(english, tiny_encod
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("embeddings", {}), ("embeddings", {"landmarks": 16}), ("transformer", {"epochs": 1})],
+    [
+        ("embeddings", {}),
+        ("embeddings", {"landmarks": 16}),
+        ("embeddings", {"quantize": True}),
+        ("transformer", {"epochs": 1}),
+    ],
 )
 def test_they_keep_their_contracts(name, options, tiny_encoder):
     shiwake.testing.check((name, {"model": tiny_encoder, **options}))

@@ -25,11 +25,20 @@ class SequenceClassifier:
 
     @classmethod
     def open(cls, model: str, n_labels: int, max_length: int, device: str | None) -> Self:
-        """Load a pretrained encoder, with a classification head of `n_labels` outputs."""
+        """Load a pretrained encoder, with a new output layer for `n_labels` labels."""
+        names = {index: f"LABEL_{index}" for index in range(n_labels)}
         with pretrained.loading_errors(model):
-            return cls._load(
-                model, max_length, device, num_labels=n_labels, ignore_mismatched_sizes=True
+            network = cls._load(
+                model,
+                max_length,
+                device,
+                id2label=names,
+                label2id={name: index for index, name in names.items()},
+                problem_type=None,
+                ignore_mismatched_sizes=True,
             )
+            _reset_output_layer(network.module)
+        return network
 
     @classmethod
     def unpack(cls, files: PackedFiles, max_length: int, device: str | None) -> Self:
@@ -83,6 +92,19 @@ class SequenceClassifier:
             for batch in track(batches, "Classifying", len(batches)):
                 scores[batch] = self.logits([rows[row] for row in batch]).cpu().numpy()
         return scores
+
+
+def _reset_output_layer(module: Any) -> None:
+    """transformers keeps a fine-tuned model's output layer if it has as many labels as ours."""
+    encoder = set(module.base_model.modules())
+    *_, layer = (
+        each
+        for each in module.modules()
+        if isinstance(each, torch.nn.Linear) and each not in encoder
+    )
+    torch.nn.init.normal_(layer.weight, std=getattr(module.config, "initializer_range", 0.02))
+    if layer.bias is not None:
+        torch.nn.init.zeros_(layer.bias)
 
 
 def batch_by_length(positions: Array, rows: list[list[int]], size: int) -> list[Array]:

@@ -12,8 +12,11 @@ from typing import Any
 import shiwake
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-SAFE_SUFFIXES = {".json", ".model", ".safetensors", ".txt", ".codes"}
-"""Settings, vocabularies and weights. No library unpickles or runs a file with these endings."""
+SAFE_SUFFIXES = {".json", ".model", ".safetensors", ".txt", ".codes", ".jinja"}
+"""Settings, vocabularies, weights and chat templates. No library unpickles or imports these.
+
+transformers renders a template in Jinja's sandbox, as it does one that a JSON file holds.
+"""
 BUILT_IN_LAYERS = {"attn_implementation": None, "experts_implementation": None}
 """Overrides a model's configuration, which could name kernels to download and run."""
 

@@ -24,7 +24,7 @@ SAMPLE_TEXTS, SAMPLE_CHARACTERS = 200, 50
 _KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 _WORDS = ("words", {"punctuation": True, "pairs": False})
 _JANOME = ("janome", {"parts_of_speech": "all"})
-_MEANING = ("embeddings", {"landmarks": 1024, "scale": 2})
+_MEANING = ("embeddings", {"landmarks": 1024, "scale": 2, "quantize": True})
 
 
 @dataclass(frozen=True)
