@@ -38,7 +38,7 @@ class Int8Linear(torch.nn.Linear):  # type: ignore[misc]
     def packed(self) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The weights in oneDNN's layout, and each output's scale and zero point."""
         shifted, scales = _quantize_rows(self.weight.detach(), MAX_WEIGHT)
-        weights = (shifted.to(torch.int16) - ZERO_POINT).to(torch.int8)
+        weights = torch.from_numpy((shifted.numpy() - ZERO_POINT).view(np.int8))
         zero_points = torch.zeros(len(weights), dtype=torch.int64)
         return torch.ops.onednn.qlinear_prepack(weights, None), scales.flatten(), zero_points
 
