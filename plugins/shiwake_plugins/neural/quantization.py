@@ -76,7 +76,7 @@ def _round_rows(rows: Float32Matrix, limit: int, integers: Bytes, scales: Float3
         bits, largest = row.view(np.int32), np.int32(0)
         for column in range(width):
             largest = max(largest, np.int32(bits[column] & 0x7FFFFFFF))
-        scales[index] = max(np.int32(largest).view(np.float32), 1e-30) / limit
+        scales[index] = np.maximum(np.int32(largest).view(np.float32), 1e-30) / limit
         factor, shift = np.float32(1 / scales[index]), np.float32(ZERO_POINT + 0.5)
         for column in range(width):
             rounded[column] = np.int32(row[column] * factor + shift)
