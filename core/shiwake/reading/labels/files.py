@@ -40,16 +40,19 @@ def read_categories(given: Categories, registry: Registry) -> list[list[str]]:
         return []
     if not isinstance(given, str | os.PathLike):
         return [list(map(text_of, given))]
-    if not (rows := _read_table(given, registry)):
+    if not (rows := _read_table(given, registry, spread_lists=True)):
         raise DataError(f"{given}: it lists no category.")
     return list(map(list, zip_longest(*rows, fillvalue="")))
 
 
-def _read_table(path: StrPath, registry: Registry) -> list[list[str]]:
+def _read_table(
+    path: StrPath, registry: Registry, *, spread_lists: bool = False
+) -> list[list[str]]:
     """Every row with any header, since a first row of labels can look like one."""
     source = Source(Path(path), ColumnRequest(text=("1",), labelled=False, has_header=False))
     try:
         rows = _json_rows(source) if source.suffix == ".json" else _rows(source, registry)
+        rows = list(map(_spread, rows)) if spread_lists else rows
         return [cells for row in rows if any(cells := [text_of(cell).strip() for cell in row])]
     except UnusableValueError as error:
         raise source.error(f"it {error}.") from None
@@ -76,3 +79,8 @@ def _json_rows(source: Source) -> list[Iterable[Any]]:
         else [item]
         for item in items
     ]
+
+
+def _spread(row: Iterable[Any]) -> list[Any]:
+    """A list within a row, as of example words, gives a cell for each."""
+    return [each for cell in row for each in (cell if isinstance(cell, list) else [cell])]
