@@ -24,6 +24,7 @@ from shiwake.data.predictions import Assessment, Result
 from shiwake.data.rows import Rows
 from shiwake.data.source import Source
 from shiwake.data.tokens import Token, Tokens
+from shiwake.discovery import Discovery, Group, discover
 from shiwake.errors import (
     ClusterError,
     DataError,
@@ -70,11 +71,13 @@ __all__ = [
     "Comparison",
     "DataError",
     "Dataset",
+    "Discovery",
     "Evaluation",
     "Explanation",
     "FieldWeight",
     "FileError",
     "FirstFew",
+    "Group",
     "IpadicTokenizer",
     "LabelPath",
     "Language",
@@ -112,6 +115,7 @@ __all__ = [
     "audit",
     "checked_array",
     "compare",
+    "discover",
     "evaluate",
     "evaluate_batches",
     "hookimpl",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array, sorted_distinct
-from shiwake.data.rows import Fields
+from shiwake.data.rows import Fields, Rows
 
 MOST_FINGERPRINTS = 4_000_000
 """A model that learns from more rows keeps none, so that its size stays bounded."""
@@ -34,6 +34,13 @@ def fingerprints_of(texts: list[str], fields: Fields) -> Array:
         hasher.update(text.encode("utf-8", "replace").translate(_SMALL, _BLANKS))
         digests += hasher.digest()
     return np.frombuffer(digests, "<i8")
+
+
+def originals(rows: Rows) -> Array:
+    """For each row, the position of the first with the same plain text and the same fields."""
+    fingerprints = fingerprints_of(list(map(canonical_text, rows)), rows.fields)
+    _, firsts, groups = np.unique(fingerprints, return_index=True, return_inverse=True)
+    return firsts[groups]
 
 
 def among(fingerprints: Array, known: Array) -> Array:

@@ -7,10 +7,10 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.copies.links import Copies
+from shiwake.data.fingerprints import originals
 from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
 from shiwake.experiments.candidates import as_model
-from shiwake.labelling.copies import originals
 from shiwake.labelling.variety import COMPARED_AT_ONCE, representatives
 from shiwake.model import TextClassifier
 

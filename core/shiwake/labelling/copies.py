@@ -3,15 +3,8 @@
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.data.fingerprints import canonical_text, fingerprints_of
+from shiwake.data.fingerprints import originals
 from shiwake.data.rows import Rows
-
-
-def originals(rows: Rows) -> Array:
-    """For each row, the position of the first with the same plain text and the same fields."""
-    fingerprints = fingerprints_of(list(map(canonical_text, rows)), rows.fields)
-    _, firsts, groups = np.unique(fingerprints, return_index=True, return_inverse=True)
-    return firsts[groups]
 
 
 def conflicts(rows: Rows, truth: Array) -> list[list[int]]:

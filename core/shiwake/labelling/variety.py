@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.data.features import Block, join
 from shiwake.data.rows import Rows
+from shiwake.discovery.documents import unsupervised_features
 from shiwake.model import TextClassifier
-from shiwake.training.cache import StageCache
-from shiwake.training.trainer import train
 
 COMPARED_AT_ONCE = 3_000
 """Time and memory grow with the square of this."""
@@ -65,11 +63,7 @@ def _cosines(model: TextClassifier, rows: Rows) -> Array:
 
 
 def _features_of(model: TextClassifier, rows: Rows) -> list[Block]:
-    settings, cache = model.settings, StageCache(rows)
     if model.__sklearn_is_fitted__():
         pipeline = model.pipeline_
         return pipeline.features.transform(pipeline.analyzer.analyze(rows, model.n_jobs))
-    pipeline = train(settings, model.schema, rows, cache=cache)
-    return pipeline.features.transform(
-        cache.analyze(pipeline, PipelineConfig(settings, rows), rows)
-    )
+    return unsupervised_features(model.settings, model.schema, rows)
