@@ -125,17 +125,14 @@ class PredictionJob:
         self._write(["text"], names, self._joined(rows, names, texts, results))
 
     def run_on_batches(self, batches: Iterator[shiwake.Dataset]) -> None:
-        from shiwake.writing.workbook.package import open_package
-
         first = next(batches)
         columns, total, size = first.columns, first.total, len(first)
-        workbook = first.files[0] if any(first.sheets) else None
+        workbook = self.writer.workbook_to_copy(first)
         batches = track(chain(iter([first]), batches), "Classifying", -(-total // (size or 1)))
         del first  # Or it would stay in memory beside all the others.
-        if workbook and self.writer.path and self.writer.format_name == "xlsx":
-            with open_package(Path(workbook)) as package:
-                if package:
-                    return self._write_copy(package, self.writer.path, columns, batches)
+        with workbook as package:
+            if package:
+                return self._write_copy(package, columns, batches)
         names = self._names(columns)
         parts = (
             self._joined(batch.rows, names, batch.texts, self._classify(batch)) for batch in batches
@@ -176,13 +173,8 @@ class PredictionJob:
         self.writer.write(table, columns)
 
     def _write_copy(
-        self,
-        package: Package,
-        path: Path,
-        columns: Sequence[str],
-        batches: Iterator[shiwake.Dataset],
+        self, package: Package, columns: Sequence[str], batches: Iterator[shiwake.Dataset]
     ) -> None:
-        from shiwake.writing.workbook.copying import write_copy
         from shiwake.writing.workbook.sheet import NewCells
 
         sheets: dict[str, dict[int, Record]] = defaultdict(dict)
@@ -200,7 +192,4 @@ class PredictionJob:
             }
             for sheet, rows in sheets.items()
         }
-        with progress("Writing"):
-            areas = write_copy(package, path, unused_names(wanted, columns), new)
-        where = ", ".join(f"{area.format()} of {sheet!r}" for sheet, area in areas.items())
-        note(f"Wrote a copy of the workbook to {path}. The new columns are in {where}.")
+        self.writer.write_copy(package, unused_names(wanted, columns), new)

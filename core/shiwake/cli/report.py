@@ -1,5 +1,6 @@
 """`--report FILE.html`, which several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,13 @@ def _web_page(context: click.Context, option: click.Parameter, path: Path | None
     return path
 
 
-report_option = click.option(
-    "--report",
-    "report_file",
-    type=OUTPUT,
-    callback=_web_page,
-    metavar="FILE.html",
-    help="Also write a page of scores, charts and mistakes.",
-)
+def page_option(help: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--report", "report_file", type=OUTPUT, callback=_web_page, metavar="FILE.html", help=help
+    )
+
+
+report_option = page_option("Also write a page of scores, charts and mistakes.")
 
 
 def write_report(report_file: Path | None, **contents: Any) -> EvaluationOnTest | None:

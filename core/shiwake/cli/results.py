@@ -1,9 +1,11 @@
 """Where a command's table of results goes, and in what format."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +14,7 @@ from shiwake._util.wording import counted, listed
 from shiwake.cli.options import OUTPUT, combine_options
 from shiwake.cli.tables import Column, draw_table
 from shiwake.cli.terminal import emit, note, progress
+from shiwake.data.dataset import Dataset
 from shiwake.errors import FileError, ShiwakeError
 from shiwake.reading.batching import BatchLimits
 from shiwake.writing.destination import check_destination
@@ -19,6 +22,10 @@ from shiwake.writing.formats import format_of, text_records, write_table
 from shiwake.writing.overwriting import refuse_to_replace_work
 from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_text, escape_controls
+
+if TYPE_CHECKING:
+    from shiwake.writing.workbook.package import Package
+    from shiwake.writing.workbook.sheet import NewCells
 
 INPUT_COLUMNS_ON_SCREEN = 4
 WIDEST_LINE = 30
@@ -28,14 +35,19 @@ PRINTED_AT_ONCE = 8_000
 overwrite_option = click.option(
     "--overwrite", is_flag=True, help="Replace the file even if it may hold someone's work."
 )
+output_option = click.option(
+    "-o", "--output", type=OUTPUT, help="Write a .csv, .jsonl or .xlsx file."
+)
+
+
+def format_option(help: str) -> Callable[[Any], Any]:
+    formats = click.Choice(["table", "jsonl", "csv"])
+    return click.option("--format", "format_name", type=formats, help=help)
+
+
 result_options = combine_options(
-    click.option("-o", "--output", type=OUTPUT, help="Write a .csv, .jsonl or .xlsx file."),
-    click.option(
-        "--format",
-        "format_name",
-        type=click.Choice(["table", "jsonl", "csv"]),
-        help="If left out: table on a terminal, jsonl in a pipe.",
-    ),
+    output_option,
+    format_option("If left out: table on a terminal, jsonl in a pipe."),
     overwrite_option,
 )
 
@@ -105,6 +117,24 @@ class ResultWriter:
             if sys.stdout.isatty():
                 pieces = ((escape_controls(text), rows) for text, rows in pieces)
             _print(pieces, len(table.rows))
+
+    def workbook_to_copy(self, data: Dataset) -> AbstractContextManager[Package | None]:
+        """The workbook that the rows are from, if the results are to go into a copy of it."""
+        from shiwake.writing.workbook.package import open_package
+
+        is_wanted = any(data.sheets) and self.path and self.format_name == "xlsx"
+        return open_package(Path(data.files[0])) if is_wanted else nullcontext()
+
+    def write_copy(
+        self, package: Package, names: Sequence[str], sheets: Mapping[str, Mapping[int, NewCells]]
+    ) -> None:
+        from shiwake.writing.workbook.copying import write_copy
+
+        assert self.path
+        with progress("Writing"):
+            areas = write_copy(package, self.path, names, sheets)
+        where = ", ".join(f"{area.format()} of {sheet!r}" for sheet, area in areas.items())
+        note(f"Wrote a copy of the workbook to {self.path}. The new columns are in {where}.")
 
 
 def _print(pieces: Iterator[tuple[str, int]], total: int) -> None:

@@ -14,7 +14,7 @@ from shiwake.data.features import Block
 from shiwake.data.neighbours import neighbour_graph, smooth
 
 DIMENSIONS, MOST_FEATURES, SAMPLE_ROWS = 128, 30_000, 10_000
-NEIGHBOURS, SHARE, STEPS = 15, 0.9, 8
+NEIGHBOURS, SHARE, STEPS = 15, 0.8, 8
 ROWS_PER_NEIGHBOUR = 8
 """Among few rows, the fifteenth nearest is on another topic."""
 STARTS = 5

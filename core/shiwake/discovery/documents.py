@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.config.language_codes import UNDETERMINED
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.copies.links import Copies
@@ -15,6 +16,7 @@ from shiwake.data.fingerprints import originals
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.discovery.clustering import cluster, reduce
+from shiwake.discovery.keywords import word_settings
 from shiwake.errors import DataError, SettingsError
 from shiwake.model import TextClassifier
 from shiwake.pipeline.analysis import Analyzer
@@ -85,9 +87,19 @@ class Documents:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        if blocks := unsupervised_features(self.settings, self.schema, _shortened(self.texts)):
-            return blocks
-        raise SettingsError("Finding groups needs a vectorizer that learns without labels.")
+        """The model's features and, unless its vectorizers were named, the stems of content words."""
+        texts = _shortened(self.texts)
+        blocks = unsupervised_features(self.settings, self.schema, texts)
+        if self.settings.vectorizer is None and any(texts):
+            words = word_settings(self.settings)
+            # The tokenizer for any language is far quicker than morphological analysis.
+            tokenizer = PipelineConfig(words).preset.tokenizer[UNDETERMINED]
+            blocks += unsupervised_features(
+                replace(words, tokenizer=tokenizer), InputSchema(), Rows(texts)
+            )
+        if not blocks:
+            raise SettingsError("Finding groups needs a vectorizer that learns without labels.")
+        return blocks
 
     @cached_property
     def vectors(self) -> Array:

@@ -8,7 +8,7 @@ from math import log
 from random import Random
 
 from shiwake.config.pipeline_config import PipelineConfig
-from shiwake.config.settings import Settings
+from shiwake.config.settings import RUNTIME_SETTINGS, Settings
 from shiwake.model import TextClassifier
 from shiwake.pipeline.analysis import Analyzer
 from shiwake.pipeline.masking import Masker
@@ -23,6 +23,11 @@ LONGEST_WORD = 30
 
 # It has a letter, and is no piece of a contraction. A lone letter or kana says nothing.
 _READABLE = re.compile(r"(?!n't$|[a-zぁ-ヿ]$)(?=\w).*[^\W\d_].*")
+
+
+def word_settings(settings: Settings) -> Settings:
+    shared = {name: getattr(settings, name) for name in ("language", *RUNTIME_SETTINGS)}
+    return TextClassifier(WORDS_PRESET, **shared).settings
 
 
 def find_keywords(sets: Sequence[Sequence[str]], settings: Settings) -> list[list[str]]:
@@ -49,7 +54,9 @@ def find_keywords(sets: Sequence[Sequence[str]], settings: Settings) -> list[lis
             outside = (overall[stem] - inside + 0.5) / (total - size + 1)
             if (count > 1 or size < 4) and inside / size > outside:
                 scores[stem] = inside * log(inside / size / outside)
-        return [spellings[stem] for stem in sorted(scores, key=lambda x: -scores[x])[:KEYWORDS]]
+        words = [spellings[x] for x in sorted(scores, key=lambda x: -scores[x])[: 2 * KEYWORDS]]
+        characters = {character for word in words if word[1:] for character in word}
+        return [word for word in words if word not in characters][:KEYWORDS]
 
     return list(map(best, counts, scales, map(len, sets), strict=True))
 
@@ -67,8 +74,7 @@ def _sample(texts: Sequence[str], budget: int, masker: Masker) -> Iterator[str]:
 
 def _stems(texts: list[str], settings: Settings) -> tuple[dict[str, list[str]], dict[str, str]]:
     """The different stems of each text, and the commonest word that each stem stands for."""
-    model = TextClassifier(WORDS_PRESET, language=settings.language, registry=settings.registry)
-    config = PipelineConfig(model.settings)
+    config = PipelineConfig(word_settings(settings))
     analyzer = Analyzer.from_config(config, config.classifier())
     by_language = defaultdict(list)
     for text in texts:

@@ -1,7 +1,10 @@
 """Builds HTML. Every string is escaped, unless it is already `Html`."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from html import escape
+from importlib.resources import files
 
 from shiwake._util.wording import shortened
 from shiwake.config.factory import ComponentFactory
@@ -12,6 +15,7 @@ from shiwake.writing.values import escape_controls
 
 PAGE_LANGUAGE = "en"
 LONGEST_QUOTE = 200
+VOID_ELEMENTS = ("input", "meta")
 
 
 class Html(str):
@@ -30,11 +34,34 @@ def tag(selector: str, *children: str, **attributes: object) -> Html:
         for key, value in ({"class": " ".join(classes) or None} | attributes).items()
         if value is not None
     )
-    return Html(f"<{name}{formatted}>{concat(children)}</{name}>")
+    rest = "" if name in VOID_ELEMENTS else f"{concat(children)}</{name}>"
+    return Html(f"<{name}{formatted}>{rest}")
 
 
 def _escaped(text: str) -> str:
     return escape(escape_controls(text))
+
+
+def document(title: str, *content: str, script: str | None = None) -> str:
+    """A whole page, which may load nothing, and run only the `script` of that name."""
+    policy, code = "default-src 'none'; style-src 'unsafe-inline'", []
+    if script:
+        code = [tag("script", source := _resource(script))]
+        policy += f"; script-src 'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        Html(f'<meta http-equiv="Content-Security-Policy" content="{policy}">'),
+        tag("title", title),
+        tag("style", _resource("style.css")),
+    )
+    body = tag("body", tag("main", tag("h1", title), *content), *code)
+    return f"<!doctype html>\n{tag('html', head, body, lang=PAGE_LANGUAGE)}\n"
+
+
+def _resource(name: str) -> Html:
+    return Html(files("shiwake.reports").joinpath(name).read_text(encoding="utf-8"))
 
 
 def section(name: str, title: str, lead: str, *body: str) -> Html:

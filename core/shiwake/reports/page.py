@@ -1,7 +1,6 @@
 """The page, with its headline and tables. The larger sections have modules of their own."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from importlib.resources import files
 from typing import Any
 
 from shiwake._util.wording import counted
@@ -19,11 +18,11 @@ from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves
 from shiwake.reports.charts import Axis, Strips
 from shiwake.reports.markup import (
-    PAGE_LANGUAGE,
     Html,
     Quoter,
     collapsed,
     concat,
+    document,
     section,
     table,
     tag,
@@ -33,11 +32,6 @@ from shiwake.reports.mistakes import mistakes
 from shiwake.reports.scored_rows import ScoredRows
 
 TITLE = "shiwake report"
-META = Html(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<meta http-equiv="Content-Security-Policy" '
-    "content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-)
 WORDS = 10
 OPEN_ROWS = 20
 MOST_LABELS_LISTED = 1_000
@@ -47,10 +41,7 @@ MOST_CANDIDATES = 200
 def page(
     model: TextClassifier | None, scored: ScoredRows | None, comparison: Comparison | None
 ) -> str:
-    style = Html(files("shiwake.reports").joinpath("style.css").read_text(encoding="utf-8"))
-    head = tag("head", META, tag("title", TITLE), tag("style", style))
-    body = tag("body", tag("main", tag("h1", TITLE), *_sections(model, scored, comparison)))
-    return f"<!doctype html>\n{tag('html', head, body, lang=PAGE_LANGUAGE)}\n"
+    return document(TITLE, *_sections(model, scored, comparison))
 
 
 def _sections(
