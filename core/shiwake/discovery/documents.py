@@ -11,6 +11,7 @@ from shiwake.config.language_codes import UNDETERMINED
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.copies.links import Copies
+from shiwake.data.copies.similarity import IDENTICAL
 from shiwake.data.features import Block
 from shiwake.data.fingerprints import originals
 from shiwake.data.rows import Rows
@@ -27,6 +28,8 @@ from shiwake.training.trainer import train
 BLANK = -1
 LONGEST_TEXT, SHORTEST_CUT, MOST_CHARACTERS = 4_000, 200, 20_000_000
 """The start of a text tells its topic. The more texts there are, the less of each is read."""
+LEAST_SIMILARITY = 90
+"""Of two near copies, in percent of their characters."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class Documents:
         texts = Analyzer(early, {}, Router({})).with_fitted_normalizers(texts).normalize(texts)
         cleaned = Rows.of(texts, distinct.fields)
 
-        groups = Copies.of_rows(_shortened(cleaned), settings.n_jobs).groups()
+        groups = _copy_groups(_shortened(cleaned), settings.n_jobs)
         filled = _is_filled(cleaned)
         kept = np.unique(groups[filled])
         of_row = np.where(filled, kept.searchsorted(groups), BLANK)[of_row]
@@ -87,7 +90,7 @@ class Documents:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        """The model's features and, unless its vectorizers were named, the stems of content words."""
+        """The model's features and, unless its vectorizers were named, the stems of words."""
         texts = _shortened(self.texts)
         blocks = unsupervised_features(self.settings, self.schema, texts)
         if self.settings.vectorizer is None and any(texts):
@@ -118,6 +121,16 @@ def unsupervised_features(settings: Settings, schema: InputSchema, rows: Rows) -
     pipeline = train(settings, schema, rows, cache=cache)
     batch = cache.analyze(pipeline, PipelineConfig(settings, rows), rows)
     return pipeline.features.transform(batch)
+
+
+def _copy_groups(rows: Rows, n_jobs: int | None) -> Array:
+    """The first of each row's copies. To share a passage is not enough, as it may be a footer."""
+    from rapidfuzz import fuzz, process
+
+    copies = Copies.of_rows(rows, n_jobs)
+    pairs = ([rows[row] for row in end.tolist()] for end in (copies.later, copies.earlier))
+    alike = process.cpdist(*pairs, scorer=fuzz.ratio, score_cutoff=LEAST_SIMILARITY).ravel() > 0
+    return copies.keeping(alike | (copies.similarity >= IDENTICAL)).groups()
 
 
 def _is_filled(rows: Rows) -> Array:

@@ -1,7 +1,5 @@
 import http.client
 import json
-import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, closing
@@ -9,7 +7,6 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import shiwake
 
@@ -105,13 +102,3 @@ def fields_server(serve):
 @pytest.fixture(scope="session")
 def hostile():
     return HOSTILE
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("No chromium on PATH. On Debian, run apt-get install chromium.")
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[offline, "--disable-quic"])

@@ -92,9 +92,9 @@ class Copies:
         cells, counts = np.unique(labels * self.n_rows + groups[rows], return_counts=True)
         least = np.maximum(TEMPLATE_TEXTS, TEMPLATE_SHARE * np.bincount(labels))
         templates = cells[counts >= least[cells // self.n_rows]] % self.n_rows
-        return self._keeping(exact | ~np.isin(groups[self.later], templates))
+        return self.keeping(exact | ~np.isin(groups[self.later], templates))
 
-    def _keeping(self, kept: Array) -> Copies:
+    def keeping(self, kept: Array) -> Copies:
         later, earlier = self.later[kept], self.earlier[kept]
         return replace(self, later=later, earlier=earlier, similarity=self.similarity[kept])
 
@@ -108,7 +108,7 @@ class Copies:
         if self.sample is None or not found:
             return found
         # The texts that were searched are more alike than most, which lets weaker links through.
-        groups = self._keeping(self.similarity >= SURE).groups()
+        groups = self.keeping(self.similarity >= SURE).groups()
         share = np.mean(1 - 1 / np.bincount(groups)[groups[self.sample]])
         return max(found, int(float(f"{share * self.n_rows:.2g}")))
 
