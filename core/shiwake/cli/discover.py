@@ -17,7 +17,6 @@ from shiwake.cli.results import ResultWriter, format_option, output_option, over
 from shiwake.cli.tables import Column, numeric_columns, show_table
 from shiwake.cli.terminal import note, progress
 from shiwake.data.column_finder import as_options
-from shiwake.data.text_columns import is_plain_text
 from shiwake.reports.groups import LONGEST_EXCERPT, NAMES_FILE, groups_page
 from shiwake.writing.destination import check_destination
 from shiwake.writing.table import ResultTable, unused_names
@@ -140,15 +139,14 @@ def _names_sheet(found: shiwake.Discovery) -> ResultTable:
 
 
 def _train_command(data: shiwake.Dataset, rows_file: str, column: str, names_file: str) -> str:
-    texts = [] if is_plain_text(data.columns) else data.text_choices[0]
     sheets = (
         dict.fromkeys(filter(None, data.sheets)) if rows_file.endswith(("xlsx", "xlsm")) else {}
     )
     parts = [
         shlex.join(["shiwake", "train", rows_file]),
         *(f"--sheet {shlex.quote(sheet)}" for sheet in sheets),
-        as_options("text", texts),
+        as_options("text", data.text_choices[0]),
         as_options("label", [column]),
         shlex.join(["--label-map", names_file, "-o", "model.shiwake"]),
     ]
-    return " ".join(filter(None, parts))
+    return " ".join(parts)

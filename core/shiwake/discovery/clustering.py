@@ -43,7 +43,7 @@ def reduce(blocks: Sequence[Block], seed: int | None) -> Array:
     for kind in _by_kind(blocks):
         if not (matrices := [normalize(x) for x in map(_shared_features, kind) if x.shape[1]]):
             continue
-        matrix = sparse.hstack(matrices, format="csr")
+        matrix: Any = sparse.hstack(matrices, format="csr")
         matrix = matrix.toarray() if kind[0].dense or matrix.shape[1] <= DIMENSIONS else matrix
         if matrix.shape[1] > DIMENSIONS:
             svd = TruncatedSVD(min(DIMENSIONS, len(sample)), n_iter=2, random_state=seed)
@@ -87,7 +87,7 @@ def cluster(
         return np.arange(len(vectors)) % n
     k = int(np.clip(len(vectors) // ROWS_PER_NEIGHBOUR, 2, NEIGHBOURS))
     graphs = [neighbour_graph(kind, n_jobs, k) for kind in _by_kind(blocks)]
-    graph = (sum(graphs) / len(graphs)).astype(np.float32)
+    graph = (sum(graphs[1:], graphs[0]) / len(graphs)).astype(np.float32)
     is_long = sum(len(x.values) for x in blocks if not x.dense) > LONG_ROW * len(vectors)
     shuffled = np.random.default_rng(seed).permutation(len(vectors))
 
@@ -105,8 +105,8 @@ def cluster(
         if n is None:
             numbers = _candidate_numbers(counts)
             partitions = (k_means(each, 1, SAMPLE_ROWS) for each in numbers)
-            partitions = track(partitions, "Choosing the number of groups", len(numbers))
-            n = _best_number(graph, counts, numbers, partitions)
+            tried = track(partitions, "Choosing the number of groups", len(numbers))
+            n = _best_number(graph, counts, numbers, tried)
         return k_means(n, STARTS, 3 * SAMPLE_ROWS)
 
 

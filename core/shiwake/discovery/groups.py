@@ -65,9 +65,9 @@ def _typical_first(documents: Documents, rows: Array) -> Array:
     if (documents.of_row[rows] == BLANK).all():
         return rows
     vectors = documents.vectors[documents.of_row[rows]] * (documents.of_row[rows, None] != BLANK)
-    return rows[np.argsort(-(vectors * vectors.mean(axis=0)).sum(axis=1), kind="stable")]
+    return rows.take(np.argsort(-(vectors * vectors.mean(axis=0)).sum(axis=1), kind="stable"))
 
 
 def _without_copies(documents: Documents, rows: Array) -> Array:
     found, firsts = np.unique(documents.of_row[rows], return_index=True)
-    return rows[np.sort(firsts[found != BLANK])]
+    return rows.take(np.sort(firsts[found != BLANK]))
