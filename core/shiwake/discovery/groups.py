@@ -70,4 +70,4 @@ def _typical_first(documents: Documents, rows: Array) -> Array:
 
 def _without_copies(documents: Documents, rows: Array) -> Array:
     found, firsts = np.unique(documents.of_row[rows], return_index=True)
-    return rows.take(np.sort(firsts[found != BLANK]))
+    return np.asarray(rows[np.sort(firsts[found != BLANK])])
