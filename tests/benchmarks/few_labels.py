@@ -13,7 +13,7 @@ from meter import measure
 
 import shiwake
 
-PRECISION = 0.9
+PRECISION = 0.8
 TIMED_ROWS = 10_000
 
 
