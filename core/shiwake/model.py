@@ -138,7 +138,7 @@ class TextClassifier:
             data = TrainingSet.of(schema, texts, labels, sample_weight)
         else:
             data = with_categories(schema, texts, labels, sample_weight, categories)
-        truth = data.targets.truth[: len(data.rows) - data.n_names]
+        truth = data.targets.truth[: data.n_labelled]
         holdout = Holdout.of(truth, groups, times, validation, implied)
         holdout = holdout.with_unscored(len(truth), data.n_names) if data.n_names else holdout
         unlabelled = None if unlabelled is None else schema.rows(unlabelled)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import NearestNeighbors
 
 import shiwake
@@ -183,3 +184,86 @@ def test_the_neighbours_are_scikit_learns(dense, corpus):
     _, cosines = nearest_neighbours(list(map(Block.from_matrix, halves)), 70, 1)
     distances, _ = NearestNeighbors(n_neighbors=5, metric="cosine").fit(matrix).kneighbors()
     np.testing.assert_allclose(cosines[:, :5], 1 - distances, atol=1e-5)
+
+
+def test_validation_rows_are_not_learned_as_unlabelled_rows(english):
+    texts, labels = english
+    model = TextClassifier("fast", teacher="fast").fit(
+        texts[:50], labels[:50], unlabelled=texts[50:], validation=(texts[70:], labels[70:])
+    )
+    assert "The 20 unlabelled rows were" in last_note(model)
+
+
+def test_names_do_not_move_the_time_from_which_rows_are_held_out(english):
+    texts, labels = english
+    words = {label: [f"{label} {letter * 3}" for letter in "abcdefghijklm"] for label in labels}
+    model = TextClassifier("fast").fit(texts, labels, times=range(100), categories=words)
+    assert "The latest 20 rows were held out, from 80 on." in model.describe(words=0)["notes"]
+    assert model.validation_["rows"] == 20
+
+
+def test_rows_of_no_weight_do_not_lighten_the_guesses(english):
+    seen = []
+
+    class Recording(MultinomialNB):
+        def fit(self, features, labels, sample_weight=None):
+            seen.append(set(sample_weight.tolist()))
+            return super().fit(features, labels, sample_weight)
+
+    texts, labels = english
+    model = TextClassifier("fast", classifier=Recording(), validate=False)
+    model.fit(texts[:80], labels[:80], [1] * 40 + [0] * 40, unlabelled=texts[80:])
+    assert min(seen[-1] - {0}) / max(seen[-1]) == pytest.approx(0.15)
+
+
+def test_an_unused_code_teaches_nothing_and_a_described_one_is_named(english):
+    texts, labels = english
+    numbers = np.unique(labels, return_inverse=True)[1]
+    model = TextClassifier("fast").fit(texts, numbers, categories={8: None, 9: "hamster"})
+    assert model.classes_.tolist() == [*np.unique(numbers), 9]
+    assert any(x.endswith("Only those teach 9.") for x in model.describe(words=0)["notes"])
+
+
+def test_a_name_stands_for_the_one_path_that_it_ends(english):
+    texts, labels = english
+    levels = pd.DataFrame({"coarse": ["p" if x == labels[0] else "q" for x in labels], "b": labels})
+    model = TextClassifier("fast").fit(texts, levels, categories={labels[0]: "hamster"})
+    assert len(model.classes_) == len(set(labels))
+    assert model.predict(["hamster"])[0] == f"p > {labels[0]}"
+    levels = pd.DataFrame({"coarse": ["p", "q"] * 50, "fine": "other"})
+    with pytest.raises(shiwake.DataError, match="'p > other' and 'q > other'"):
+        TextClassifier("fast").fit(texts, levels, categories=["other"])
+
+
+def test_a_model_of_fields_alone_learns_no_names():
+    table, labels = pd.DataFrame({"size": np.arange(40) / 7}), ["small"] * 20 + ["large"] * 20
+    plain, named = (
+        TextClassifier("fast", fields=["size"], text_column=[]).fit(table, labels, categories=names)
+        for names in (None, ["small", "large", "huge"])
+    )
+    assert np.array_equal(named.predict_proba(table), plain.predict_proba(table))
+
+
+@pytest.mark.parametrize(("labelled", "validate"), [(True, False), (False, False), (False, True)])
+def test_contact_details_are_warned_of_once_if_the_model_learns_them(labelled, validate, recwarn):
+    texts = ["green tea", "red wine" + " for a@example.com" * labelled]
+    model = TextClassifier("fast", normalizers=["nfkc"], validate=validate)
+    model.fit(texts, ["tea", "wine"], unlabelled=["black tea for b@example.com"])
+    assert ("were used" in last_note(model)) == (not validate)
+    assert sum("contact details" in str(x.message) for x in recwarn) == (not validate)
+
+
+def test_a_model_does_not_learn_the_contact_details_of_unlabelled_rows(english):
+    texts, labels = english
+    others = [f"{text} zebra quagga@example.com" for text in texts[60:]]
+    model = TextClassifier("classic", validate=False).fit(
+        texts[:60], labels[:60], unlabelled=others
+    )
+    assert model.familiarity(["zebra", "quagga"]).astype(bool).tolist() == [True, False]
+
+
+def test_an_audit_passes_over_a_teacher_and_a_comparison_refuses_it(english):
+    model = TextClassifier("fast", teacher="fast")
+    assert shiwake.audit(*english, model=model) == shiwake.audit(*english, model="fast")
+    with pytest.raises(shiwake.SettingsError, match="Leave out the teacher"):
+        shiwake.compare({"student": model}, *english)

@@ -76,7 +76,7 @@ def train(
             data = read_corrected(sources, corrections, [model], **options)
             [data] = with_labels_checked(holdout.watch([data]))
         if not unlabelled:
-            mention_unlabelled(data)
+            mention_unlabelled(data, sources)
         more = holdout.arguments(data, [model], options)
         more["unlabelled"] = read_unlabelled(unlabelled, sources, model, options)
         more["categories"] = read_described(categories, data)

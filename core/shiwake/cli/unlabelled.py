@@ -62,9 +62,10 @@ def read_described(path: Path | None, training: shiwake.Dataset) -> dict[Any, li
     return read_descriptions(path, list(dict.fromkeys(labels))) or None
 
 
-def mention_unlabelled(data: shiwake.Dataset) -> None:
+def mention_unlabelled(data: shiwake.Dataset, sources: Sequence[str]) -> None:
     if data.unlabelled >= max(FEWEST_TO_MENTION, len(data)):
+        file = shlex.quote(sources[0]) if len(sources) == 1 and "-" not in sources else "FILE"
         note(
             f"The {counted(data.unlabelled, 'row')} with no label could help too. To try that, "
-            f"give --unlabelled {shlex.quote(data.files[0])}."
+            f"give --unlabelled {file}."
         )

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from shiwake._util.wording import listed
 from shiwake.data.inputs import as_list, check_text
 from shiwake.data.label_tables import as_labels
 from shiwake.data.labels import LabelIndex, Targets, in_form
+from shiwake.data.levels import LabelPath, has_levels
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
@@ -32,20 +34,25 @@ def with_categories(
     if given or len(labels := as_labels(labels)):
         data = TrainingSet.of(schema, given, labels, sample_weight)
     described = _descriptions(categories)
+    if data and given.fields and not any(given):
+        return data  # A model of fields alone reads no names.
     index = LabelIndex(data.targets.classes.tolist() if data else ())
     counts = data.targets.counts() if data else np.empty(0)
     names, its_labels = [], []
     for name, descriptions in described.items():
-        if (column := index.find(name)) is not None and counts[column] >= ENOUGH_ROWS:
+        label = _path_of(name, index.labels) if has_levels(index.labels) else name
+        if (column := index.find(label)) is not None and counts[column] >= ENOUGH_ROWS:
             continue
         own = [" ".join(_WORD_BREAK.split(str(name))), *descriptions]
         own = [text for text in own if sum(map(str.isalpha, text)) >= 1 + text.isascii()]
-        if not own and column is None:
+        if not own and data:  # A list of the valid codes may well have unused ones.
+            continue
+        if not own:
             raise DataError(
                 f"The category {str(name)!r} has no rows, and no words to go by. Describe it."
             )
         names += own
-        its_labels += [index.convert(name) if data else name] * len(own)
+        its_labels += [index.convert(label) if data else label] * len(own)
     rows = Rows.of(names, {field: [None] * len(names) for field in schema.field_names})
     if data is None:
         return TrainingSet(rows, Targets.of(its_labels, len(rows)), n_names=len(rows))
@@ -54,6 +61,14 @@ def with_categories(
         weights = np.append(weights, np.full(len(rows), weights[weights > 0].mean()))
     targets = _followed_by(data.targets, its_labels)
     return TrainingSet(Rows.concatenate([data.rows, rows]), targets, weights, len(rows))
+
+
+def _path_of(name: Any, paths: list[LabelPath]) -> Any:
+    """The label whose finest level has this name. Any other name is a whole path."""
+    found = [] if name in paths else [path for path in paths if path.parts[-1] == name]
+    if len(found) > 1:
+        raise DataError(f"The category {name!r} may be {listed(found, 3)}. Give its whole path.")
+    return found[0] if found else name
 
 
 def _descriptions(categories: Categories) -> dict[Any, list[str]]:

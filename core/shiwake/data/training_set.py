@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Self
 
+import numpy as np
+
 from shiwake._util.arrays import Array
 from shiwake.data.dataset import Dataset
 from shiwake.data.inputs import check_weights
@@ -46,8 +48,17 @@ class TrainingSet:
         return cls(whole, Targets.of(list(chain(*labels)), len(whole)))
 
     @property
+    def n_labelled(self) -> int:
+        """How many of the rows are not names."""
+        return len(self.rows) - self.n_names
+
+    @property
     def has_only_names(self) -> bool:
-        return self.n_names == len(self.rows)
+        return not self.n_labelled
+
+    def labelled_counts(self) -> Array:
+        """How many rows each class has, without the names."""
+        return self.targets.take(np.arange(self.n_labelled)).counts()
 
     @property
     def n_classes(self) -> int:

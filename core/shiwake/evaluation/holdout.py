@@ -72,7 +72,6 @@ class Holdout:
     validation: tuple[Any, Any] | None = None
     cutoff: str | None = None
     implied_by: list[str] | None = None
-
     unscored: Array | None = None
 
     @classmethod
@@ -176,7 +175,7 @@ class Holdout:
         usable = usable if self.unscored is None else usable & ~self.unscored
         clusters = families if self.groups is None else self.groups
         if self.times is not None:
-            latest = _latest(self.times) & usable
+            latest = _latest(self.times, self.unscored) & usable
             return Splits(list(split_by_fold(np.where(latest, 0, NEVER))), latest, clusters)
         if self.given is not None:
             return _purged(self.given, usable, copies, clusters, seed)
@@ -226,7 +225,7 @@ class Holdout:
         """Notes on how the model was measured."""
         if self.times is not None:
             start = f", from {self.cutoff} on" if self.cutoff else ""
-            latest = counted(int(_latest(self.times).sum()), "row")
+            latest = counted(int(_latest(self.times, self.unscored).sum()), "row")
             yield f"The latest {latest} were held out{start}."
         elif self.validation:
             yield "It was measured on the validation rows."
@@ -236,12 +235,10 @@ class Holdout:
                 "near copy. Copies are held out together, and count once."
             )
         if self.groups is not None:
-            count = len(
-                np.unique(self.groups if self.unscored is None else self.groups[~self.unscored])
-            )
+            groups = self.groups if self.unscored is None else self.groups[~self.unscored]
             by = f" by {listed(self.implied_by)}" if self.implied_by else ""
-            yield f"The rows are in {count:,} groups{by}, each held out whole."
-            if (share := np.bincount(self.groups).max() / len(self.groups)) > 0.5:
+            yield f"The rows are in {len(np.unique(groups)):,} groups{by}, each held out whole."
+            if (share := np.bincount(groups).max() / len(groups)) > 0.5:
                 yield (
                     f"One group has {share:.0%} of the rows. It is scored by a model of the few "
                     'others, which understates the accuracy. If it means "unknown", leave it empty.'
@@ -265,13 +262,14 @@ def _one_for_each_row(values: Any, n_rows: int, name: str) -> list[Any]:
     return items
 
 
-def _latest(times: Array) -> Array:
-    """Rows of one time stay together, and those with none count as early."""
+def _latest(times: Array, unscored: Array | None = None) -> Array:
+    """Rows of one time stay together, and those with none count as early unless `unscored`."""
+    n_rows = len(times) - (0 if unscored is None else np.isnan(times[unscored]).sum())
     distinct, counts = np.unique(times[~np.isnan(times)], return_counts=True)
     if len(distinct) < 2:
         return np.zeros(len(times), bool)
     later = counts.sum() - counts.cumsum()[:-1]
-    return np.asarray(times > distinct[np.abs(later - HELD_OUT_SHARE * len(times)).argmin()])
+    return np.asarray(times > distinct[np.abs(later - HELD_OUT_SHARE * n_rows).argmin()])
 
 
 def _run_splitter(splitter: Any, truth: Array, groups: Array | None) -> list[TrainTest]:

@@ -88,7 +88,7 @@ class OutOfFold:
             return held_out
         weights = targets.sample_weights(settings.class_weight, None)
         model = unfitted(settings).set_params(
-            validate="all", class_weight=None, precision=None, recall=None
+            validate="all", class_weight=None, precision=None, recall=None, teacher=None
         )
         model.fit(
             rows.take(training),

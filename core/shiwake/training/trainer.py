@@ -48,7 +48,10 @@ def train(
             "groups, times and validation choose rows to hold out, so they need validate."
         )
     if settings.teacher and unlabelled is None and not (resume or isinstance(data, Rows)):
-        raise SettingsError(f"A teacher labels unlabelled rows, so give {option('unlabelled')}.")
+        raise SettingsError(
+            "A teacher labels unlabelled rows, and there are none. Leave out the teacher, or "
+            f"give {option('unlabelled')}, which only train and fit take."
+        )
     rows, n_classes = (data, 0) if isinstance(data, Rows) else (data.rows, data.n_classes)
     config = PipelineConfig(settings, rows, n_classes)
     pipeline = resume or Pipeline.unfitted(config, schema.fitted(rows))

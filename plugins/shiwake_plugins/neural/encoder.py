@@ -33,7 +33,7 @@ class SentenceEncoder:
     cache: dict[bytes, Array] = field(default_factory=dict)
 
     @staticmethod
-    def shared(model: str, device: str | None, quantize: bool = True) -> SentenceEncoder:
+    def shared(model: str, device: str | None, quantize: bool) -> SentenceEncoder:
         """An encoder that folds and candidates share, so that each text is embedded only once."""
         mtimes = tuple((path.resolve(), path.stat().st_mtime_ns) for path in Path(model).rglob("*"))
         with pretrained.loading_errors(model):

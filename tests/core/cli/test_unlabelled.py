@@ -21,6 +21,11 @@ def test_train_mentions_the_rows_that_it_leaves_out(run, partly):
     assert "give --unlabelled partly.csv" in run("train", partly, *OUT).stderr
 
 
+def test_the_mention_names_no_file_that_may_lack_such_rows(run, partly, write_csv):
+    first = write_csv("first.csv", [("text", "label"), ("one more refund", "billing")])
+    assert "give --unlabelled FILE" in run("train", first, partly, *OUT).stderr
+
+
 def test_of_the_training_file_the_rows_with_no_label_are_meant(run, partly):
     result = run("train", partly, "--unlabelled", f"./{partly}", "--teacher", "classic", *OUT)
     assert "The 140 unlabelled rows were" in result.stderr

@@ -53,9 +53,8 @@ class Guesser:
         return examples, model, learned
 
     def _probabilities(self, scores: Array, known: Examples) -> Array:
-        if (
-            self.from_names
-        ):  # Some names are near to every text, which says nothing of their labels.
+        if self.from_names:
+            # Some names are near to every text, which says nothing of their labels.
             scores = scores - scores[self.unlabelled].mean(axis=0)
         spread = (scores - scores.mean(axis=1, keepdims=True)).std() or 1
         odds = np.exp((scores - scores.max(axis=1, keepdims=True)) * (SCORE_SPREAD / spread))
@@ -80,7 +79,8 @@ class Guesser:
             truth = probabilities >= ALMOST_AS_LIKELY * ordered[:, -1:]
         # A guess weighs as its label's given rows do, which keeps any class weights.
         flags = known.targets.indicator()
-        by_class = np.einsum("i,il->l", known.weights, flags) / flags.sum(axis=0).clip(1)
+        counts = flags[known.weights > 0].sum(axis=0)
+        by_class = np.einsum("i,il->l", known.weights, flags) / counts.clip(1)
         return Examples(
             np.append(known.rows, self.unlabelled[chosen]),
             replace(known.targets, truth=np.concatenate([known.targets.truth, truth[chosen]])),
