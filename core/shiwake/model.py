@@ -1,33 +1,29 @@
 """The model that users hold."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from shiwake import storage
 from shiwake._util.arrays import Array
-from shiwake._util.files import StrPath, atomic_write, read_toml
+from shiwake._util.files import StrPath, atomic_write
 from shiwake._util.kernels import compile_at_first_call
-from shiwake._util.signatures import parameters_of
-from shiwake.config.pipeline_config import PipelineConfig
-from shiwake.config.scikit_learn import params_of, text_classifier_tags
-from shiwake.config.settings import STAGES, Settings
-from shiwake.config.specs import overlay, split_spec
-from shiwake.contracts.presets import Spec
+from shiwake.config.parameters import ModelParameters
+from shiwake.config.scikit_learn import text_classifier_tags
 from shiwake.data.categories import Categories, with_categories
 from shiwake.data.inputs import check_text, check_weights
-from shiwake.data.labels import ClassWeight, Targets, in_form
+from shiwake.data.labels import Targets, in_form
 from shiwake.data.predictions import Assessment, Result
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.spool import Spool
 from shiwake.data.stream import Stream
 from shiwake.data.training_set import Batches, TrainingSet, read_labelled
-from shiwake.errors import NotFittedError, SettingsError
+from shiwake.errors import NotFittedError
 from shiwake.evaluation.groups import ReaderGroups
 from shiwake.evaluation.holdout import Holdout, is_splitter
 from shiwake.evaluation.metrics import Evaluation, is_right
@@ -35,7 +31,7 @@ from shiwake.evaluation.promise_text import OutOfReachWarning, format_out_of_rea
 from shiwake.evaluation.promises import PrecisionThreshold
 from shiwake.explaining import Explanation, describe, explain
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
-from shiwake.registry import Entry, Registry, default_registry, did_you_mean
+from shiwake.registry import Registry
 from shiwake.training.streaming import check_incremental, stream_for_update
 from shiwake.training.trainer import train
 
@@ -48,9 +44,8 @@ WARM_UP_TEXTS = (
 )
 
 
-# Inheriting from scikit-learn's BaseEstimator would add a second to every start.
 @dataclass(eq=False, repr=False)
-class TextClassifier:
+class TextClassifier(ModelParameters):
     """Learns to sort texts into categories. It works as a scikit-learn estimator.
 
     A component is given as a name, a `(name, options)` pair or an object. What is left out comes
@@ -80,33 +75,8 @@ class TextClassifier:
         registry: Where names are looked up. By default, among all installed plugins.
     """
 
-    preset: str | None = None
-    _: KW_ONLY
-    teacher: str | None = None
-    tokenizer: Spec = None
-    normalizers: Spec = None
-    vectorizer: Spec = None
-    selector: Spec = None
-    classifier: Spec = None
-    fields: Sequence[str] | Mapping[str, str] | None = None
-    text_column: str | Sequence[str] | None = None
-    language: str | None = None
-    class_weight: ClassWeight = None
-    max_size: int | str | None = None
-    precision: float | Mapping[Any, float] | None = None
-    recall: Mapping[Any, float] | None = None
-    validate: bool | Literal["all"] = True
-    n_jobs: int | None = None
-    random_state: int | None = 0
-    registry: Registry | None = None
-
     def __post_init__(self) -> None:
         self._pipeline: Pipeline | None = None
-
-    @classmethod
-    def from_toml(cls, path: StrPath, **overrides: Any) -> Self:
-        """An unfitted model with the settings in a TOML file, and any others on top of them."""
-        return cls().set_params(**read_toml(path) | overrides)
 
     def fit(
         self,
@@ -269,29 +239,9 @@ class TextClassifier:
             storage.save(self.settings, self.pipeline_, file)
 
     @property
-    def settings(self) -> Settings:
-        """Its parameters, checked."""
-        return Settings(**self.get_params(deep=False))
-
-    @property
-    def _config(self) -> PipelineConfig:
-        return PipelineConfig(self.settings)
-
-    @property
     def schema(self) -> InputSchema:
         """What it takes from data: `.field_names`, and `.rows(data)`. It need not be fitted."""
         return self._pipeline.schema if self._pipeline else self._config.schema()
-
-    @property
-    def streams(self) -> bool:
-        """Whether its settings are made for `fit_batches`, as those of "streaming" are."""
-        learners = self._config.learners()
-        return learners.classifier.capabilities.online and not learners.obstacle_to_partial_fit
-
-    @property
-    def costly(self) -> bool:
-        """Whether its settings name a component that takes long, such as a network."""
-        return self._config.learners().costly
 
     @property
     def pipeline_(self) -> Pipeline:
@@ -333,35 +283,6 @@ class TextClassifier:
         """Each training row's out-of-fold prediction, if `validate` was "all". It is not saved."""
         return self.pipeline_.held_out
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The settings and, if `deep`, the options of components too, as in `classifier__C`."""
-        params = {name: getattr(self, name) for name in _DEFAULTS}
-        for stage in STAGES if deep else ():
-            given, options = split_spec(params[stage])
-            options = (params_of(given, deep=True) or {}) | options
-            params |= {f"{stage}__{option}": value for option, value in options.items()}
-        return params
-
-    def set_params(self, **params: Any) -> Self:
-        # Whole components first, so that options given with them apply to them.
-        for key in sorted(params, key=lambda key: "__" in key):
-            (setting, _, option), value = key.partition("__"), params[key]
-            if setting not in (STAGES if option else _DEFAULTS) or key.endswith("__"):
-                raise SettingsError(
-                    f"There is no setting {key!r}. {did_you_mean(setting, _DEFAULTS)}"
-                )
-            if option and getattr(self, setting) in ([], ()):
-                raise SettingsError(f"{setting} is an empty list, so {key!r} applies to nothing.")
-            if option:
-                has_option = partial(self._has_option, setting.removesuffix("s"))
-                specs = overlay((None, {option: value}), getattr(self, setting), has_option)
-                value = specs[0] if len(specs) == 1 else specs
-            setattr(self, setting, value)
-        return self
-
-    def _has_option(self, kind: str, given: Any, option: str) -> bool:
-        return self.settings.factory.has_option(kind, given, option)
-
     def to_parts(self) -> tuple[dict[str, Any], Pipeline | None]:
         return self.get_params(deep=False), self._pipeline
 
@@ -372,29 +293,11 @@ class TextClassifier:
         model._pipeline = pipeline
         return model
 
-    def __repr__(self) -> str:
-        params = self.get_params(deep=False).items()
-        changed = [f"{name}={value!r}" for name, value in params if value is not _DEFAULTS[name]]
-        return f"{type(self).__name__}({', '.join(changed)})"
-
     def __sklearn_is_fitted__(self) -> bool:
         return self._pipeline is not None
 
     def __sklearn_tags__(self) -> Any:
         return text_classifier_tags()
-
-    def __getstate__(self) -> tuple[dict[str, Any], list[Entry]]:
-        """Take along the plugins that it may need, and that another process would not have."""
-        params = self.get_params(deep=False)
-        return vars(self), [] if self.registry else default_registry().local_entries(params)
-
-    def __setstate__(self, state: tuple[dict[str, Any], list[Entry]]) -> None:
-        vars(self).update(state[0])
-        if state[1] and state[1] != default_registry().local_entries(self.get_params(deep=False)):
-            self.registry = default_registry().with_local_entries(state[1])
-
-
-_DEFAULTS = parameters_of(TextClassifier).defaults
 
 
 def load(
