@@ -1,5 +1,6 @@
 """Finding the categories of texts that have no labels."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from shiwake._util.wording import counted
 from shiwake.discovery.documents import BLANK, Documents
 from shiwake.discovery.groups import Discovery, Group, describe_groups
-from shiwake.errors import DataError, SettingsError
+from shiwake.errors import DataError, SettingsError, ShiwakeWarning
 from shiwake.experiments.candidates import as_model
 
 __all__ = ["Discovery", "Group", "discover"]
@@ -32,6 +33,9 @@ def discover(texts: Any, n: int | None = None, model: Any = None) -> Discovery:
             f"That is too few for {f'{n:,} groups' if n else 'groups'}."
         )
     clusters = documents.cluster(n)
+    if (found := int(clusters.max()) + 1) < (n or 0):
+        message = f"The texts are so alike that they make only {counted(found, 'group')}, not {n}."
+        warnings.warn(message, ShiwakeWarning, stacklevel=2)
     by_size = np.argsort(-np.bincount(clusters, documents.counts), kind="stable")
     numbers = np.argsort(by_size)[clusters]
     assignments = np.where(documents.of_row == BLANK, len(by_size), numbers[documents.of_row])

@@ -3,6 +3,7 @@
 The number of clusters is the one whose partition of that graph has about the best modularity.
 """
 
+import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -80,6 +81,7 @@ def cluster(
     """The cluster of each row, from 0. `counts` is how many copies each row stands for."""
     from sklearn.cluster import KMeans
     from sklearn.decomposition import PCA
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.preprocessing import normalize
     from threadpoolctl import threadpool_limits
 
@@ -99,7 +101,11 @@ def cluster(
         clusters = model.fit(points[sample], sample_weight=counts[sample]).predict(points)
         return np.unique(clusters, return_inverse=True)[1]
 
-    with threadpool_limits(1):
+    # Where rows have equal features there are fewer clusters, which `discover` says in its words.
+    with (
+        threadpool_limits(1),
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+    ):
         smoothed = normalize(smooth(graph, vectors, SHARE_IF_LONG if is_long else SHARE, STEPS))
         components = PCA(svd_solver="covariance_eigh").fit_transform(smoothed)
         if n is None:

@@ -1,5 +1,6 @@
 """What `discover` gives: each group's size, keywords and typical rows."""
 
+import html
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -55,9 +56,15 @@ def describe_groups(documents: Documents, assignments: Array) -> list[Group]:
         ranked, distinct, find_keywords(texts, documents.settings), strict=True
     ):
         examples = [documents.rows[row] for row in typical[:EXAMPLES]]
-        excerpts = documents.boilerplate.normalize(list(map(masker.mask, examples)))
+        excerpts = documents.boilerplate.normalize([_masked(masker, text) for text in examples])
         groups.append(Group(len(rows), keywords, examples, excerpts, rows.tolist()))
     return groups
+
+
+def _masked(masker: Masker, text: str) -> str:
+    """HTML may spell a detail with character references, such as &#64; for an at sign."""
+    decoded = html.unescape(text)
+    return masker.mask(decoded if masker.find(decoded) else text)
 
 
 def _typical_first(documents: Documents, rows: Array) -> Array:

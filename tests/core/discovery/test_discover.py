@@ -161,3 +161,15 @@ def test_it_beats_k_means_on_tf_idf(corpus):
     ours = shiwake.discover(texts, 77).assignments
     baseline = normalized_mutual_info_score(labels, plain)
     assert normalized_mutual_info_score(labels, ours) > baseline + 0.05
+
+
+def test_an_excerpt_masks_an_address_that_html_spells_with_a_reference():
+    texts = ["<p>refund to qz&#64;example.com</p>", "parcel late", "parcel lost today"]
+    [group] = shiwake.discover(texts, 1).groups
+    assert "<p>refund to xxemail</p>" in group.excerpts
+
+
+def test_it_says_when_equal_features_leave_fewer_groups_than_were_asked_for():
+    texts = ["aa bb cc", "bb aa cc", "cc bb aa", "bb cc aa", "x y"]
+    with pytest.warns(shiwake.ShiwakeWarning, match="only 2 groups, not 4"):
+        shiwake.discover(texts, 4, "classic")
