@@ -267,3 +267,13 @@ def test_an_audit_passes_over_a_teacher_and_a_comparison_refuses_it(english):
     assert shiwake.audit(*english, model=model) == shiwake.audit(*english, model="fast")
     with pytest.raises(shiwake.SettingsError, match="Leave out the teacher"):
         shiwake.compare({"student": model}, *english)
+
+
+def test_names_in_another_script_than_the_texts_are_refused(english):
+    with pytest.raises(shiwake.DataError, match="next to nothing in common"):
+        TextClassifier().fit([], [], categories=["請求", "配送"], unlabelled=english[0])
+
+
+def test_a_name_matches_its_label_in_any_case_or_spacing():
+    model = TextClassifier().fit(["a", "b"], ["Tea", "Wine"], categories=["tea", "Beer ", "beer"])
+    assert model.classes_.tolist() == ["Beer", "Tea", "Wine"]

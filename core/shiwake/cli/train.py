@@ -21,6 +21,7 @@ from shiwake.cli.unlabelled import (
     read_described,
     read_unlabelled,
     unlabelled_options,
+    with_labels,
 )
 from shiwake.writing.destination import check_destination
 
@@ -71,7 +72,8 @@ def train(
     else:
         if model.preset and shiwake.TextClassifier(model.preset).streams:
             note("With these options it cannot stream, so it holds every row.")
-        data = shiwake.Dataset()
+        data, labelled = shiwake.Dataset(), with_labels(sources, unlabelled, model, options)
+        sources = labelled if labelled or categories else sources
         if sources:
             data = read_corrected(sources, corrections, [model], **options)
             [data] = with_labels_checked(holdout.watch([data]))

@@ -9,10 +9,11 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake._util.wording import counted
+from shiwake._util.wording import counted, listed
 from shiwake.cli.loading import read_data
 from shiwake.cli.options import combine_options
 from shiwake.cli.terminal import note
+from shiwake.errors import DataError
 from shiwake.reading.labels.descriptions import read_descriptions
 
 FEWEST_TO_MENTION = 100
@@ -49,17 +50,52 @@ def read_unlabelled(
             data = read_data([source], [model], quietly=True, labelled="optional", **reading)
             data = data.take([row for row, label in enumerate(data.labels) if label is None])
         else:
-            options = {name: value for name, value in reading.items() if name not in _ABOUT_LABELS}
-            data = read_data([source], [model], labelled=False, **options)
+            data = _read_other(source, model, reading, is_alone=not training_sources)
         parts.append(model.schema.rows(data))
     return shiwake.Rows.concatenate(parts) if parts else None
+
+
+def _read_other(
+    source: str, model: shiwake.TextClassifier, reading: dict[str, Any], *, is_alone: bool
+) -> shiwake.Dataset:
+    """Columns and sheets that were named for the training files need not be in this one."""
+    options = {name: value for name, value in reading.items() if name not in _ABOUT_LABELS}
+    try:
+        data = read_data([source], [model], quietly=True, labelled=False, **options)
+    except DataError:
+        if is_alone or source == "-" or not (options["text_column"] or options["sheet"]):
+            raise
+        options |= {"text_column": (), "sheet": ()}
+        data = read_data([source], [model], quietly=True, labelled=False, **options)
+    note(*(each for each in data.notes if is_alone or "is for no workbook" not in each))
+    return data
+
+
+def with_labels(
+    sources: Sequence[str],
+    unlabelled: Sequence[str],
+    model: shiwake.TextClassifier,
+    reading: dict[str, Any],
+) -> list[str]:
+    """The training files, less any that is given as unlabelled too and has no label yet."""
+    both = {Path(source).resolve() for source in unlabelled if source != "-"}
+    options = reading | {"categories": None, "labelled": "optional"}
+    return [
+        source
+        for source in sources
+        if Path(source).resolve() not in both
+        or any(x is not None for x in read_data([source], [model], quietly=True, **options).labels)
+    ]
 
 
 def read_described(path: Path | None, training: shiwake.Dataset) -> dict[Any, list[str]] | None:
     if path is None:
         return None
     labels = chain.from_iterable(x if isinstance(x, list) else [x] for x in training.labels)
-    return read_descriptions(path, list(dict.fromkeys(labels))) or None
+    described = read_descriptions(path, list(dict.fromkeys(labels)))
+    if not training.labels:
+        note(f"Read these categories from {path}: {listed(described, 12)}.")
+    return described or None
 
 
 def mention_unlabelled(data: shiwake.Dataset, sources: Sequence[str]) -> None:

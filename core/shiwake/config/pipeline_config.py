@@ -51,7 +51,7 @@ class PipelineConfig:
     @cached_property
     def preset(self) -> Preset:
         settings, classifier = self.settings, None
-        given = {name: getattr(settings, name) for name in (*STAGES, "fields")}
+        given = {name: getattr(settings, name) for name in (*STAGES, "fields", "teacher")}
         chosen = {name: spec for name, spec in given.items() if spec is not None}
         if split_spec(settings.classifier)[0] is not None:
             classifier = self._make_one("classifier", settings.classifier, None).capabilities

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.wording import listed
+from shiwake.data.fingerprints import canonical_text
 from shiwake.data.inputs import as_list, check_text
 from shiwake.data.label_tables import as_labels
 from shiwake.data.labels import LabelIndex, Targets, in_form
@@ -39,8 +40,13 @@ def with_categories(
     index = LabelIndex(data.targets.classes.tolist() if data else ())
     counts = data.targets.counts() if data else np.empty(0)
     names, its_labels = [], []
+    spellings = {canonical_text(x): x for x in index.labels if isinstance(x, str)}
     for name, descriptions in described.items():
         label = _path_of(name, index.labels) if has_levels(index.labels) else name
+        if isinstance(label, str) and index.find(label) is None:
+            label = spellings.setdefault(
+                canonical_text(label), label.strip() if type(label) is str else label
+            )
         if (column := index.find(label)) is not None and counts[column] >= ENOUGH_ROWS:
             continue
         own = [" ".join(_WORD_BREAK.split(str(name))), *descriptions]
@@ -72,6 +78,8 @@ def _path_of(name: Any, paths: list[LabelPath]) -> Any:
 
 
 def _descriptions(categories: Categories) -> dict[Any, list[str]]:
+    if isinstance(categories, str):
+        raise DataError("The categories must be a list of names, or a dict of descriptions.")
     if not isinstance(categories, Mapping):
         categories = dict.fromkeys(as_list(categories, "categories"))
     if not categories:

@@ -54,7 +54,9 @@ def train(
         )
     rows, n_classes = (data, 0) if isinstance(data, Rows) else (data.rows, data.n_classes)
     config = PipelineConfig(settings, rows, n_classes)
-    pipeline = resume or Pipeline.unfitted(config, schema.fitted(rows))
+    is_named = isinstance(data, TrainingSet) and data.has_only_names
+    schema = schema.fitted(unlabelled if is_named and unlabelled else rows)
+    pipeline = resume or Pipeline.unfitted(config, schema)
     if isinstance(data, Rows):
         fit_normalizers(pipeline, config, cache, data, holdout)
         return _fit_unsupervised(pipeline, config, cache, data)

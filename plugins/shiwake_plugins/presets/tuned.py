@@ -61,7 +61,7 @@ class Corpus:
 def default(survey: shiwake.Survey) -> shiwake.Preset:
     """The most accurate model that needs no download and no tuning."""
     preset = _with_morphology(survey)
-    own_model = "vectorizer" in survey.chosen or not _takes_wide_features(survey)
+    own_model = {"vectorizer", "teacher"} & survey.chosen.keys() or not _takes_wide_features(survey)
     if own_model or not any(survey.texts) or len(survey.texts) >= FEW_ROWS * survey.classes:
         return preset
     note = (

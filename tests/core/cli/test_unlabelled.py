@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 import shiwake
 
@@ -52,6 +53,20 @@ def test_several_files_of_any_format_are_joined(run, partly, tickets):
         ("c.csv", "Feedback,refund\nQuestion,parcel\n", ["Feedback", "Question"]),
         ("c.csv", "code,name,keywords\nC01,Money,refund\nC02,Post,parcel\n", ["Money", "Post"]),
         ("c.csv", "説明,カテゴリ名\nrefund 返金,請求\nparcel 荷物,配送\n", ["請求", "配送"]),
+        ("c.json", '{"categories": ["refund", "parcel"]}', ["refund", "parcel"]),
+        ("c.txt", "【一覧】\n・refund\n2. parcel\n※迷ったら確認", ["refund", "parcel"]),
+        ("c.txt", "- Money: refund, bill\n- Post: parcel", ["Money", "Post"]),
+        ("c.csv", "Queue,What goes here\nMoney,refund\nPost,parcel", ["Money", "Post"]),
+        ("c.csv", "質問,refund\n苦情,parcel", ["質問", "苦情"]),
+        (
+            "c.csv",
+            "Our desk,,\nNo,Category,Notes\n1,Money,refund\n2,Post,parcel",
+            ["Money", "Post"],
+        ),
+        ("c.csv", "担当者名,分類,説明\nA班,請求,refund\nA班,配送,parcel", ["請求", "配送"]),
+        ("c.csv", "Code,Team,Description\nMNY,Money,refund\nPST,Post,parcel", ["Money", "Post"]),
+        ("c.csv", "大分類,小分類,説明\n注文,返金,refund\n,配送,parcel", ["返金", "配送"]),
+        ("c.csv", "category,keyword\nMoney,bill\n,refund\nPost,parcel", ["Money", "Post"]),
         ("c.json", '{"Money": ["refund", "bill"], "Post": "parcel"}', ["Money", "Post"]),
     ],
 )
@@ -87,3 +102,41 @@ def test_the_unlabelled_file_is_never_overwritten(run, partly):
     before = Path(partly).read_bytes()
     run("train", "sample.csv", "--unlabelled", partly, "-o", partly, status=1)
     assert Path(partly).read_bytes() == before
+
+
+def write_book(name, sheets):
+    with xlsxwriter.Workbook(name) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+
+
+def test_of_a_workbook_only_a_sheet_that_must_hold_the_categories_is_read(run):
+    arguments = "train", "--categories", "c.xlsx", *OUT
+    write_book("c.xlsx", {"Read me": [["Ask first"]], "Ours": [["refund"], ["parcel"]]})
+    assert "could each hold the labels" in run(*arguments, status=1).stderr
+    write_book("c.xlsx", {"Read me": [["Ask first"]], "分類表": [["refund"], ["parcel"]]})
+    assert "c.xlsx: 'refund' and 'parcel'." in run(*arguments).stderr
+
+
+def test_a_sheet_of_placeholders_is_unlabelled(run, tickets):
+    rows, header = list(zip(*tickets, strict=True)), ("text", "label")
+    may = [(text, "未分類") for text, _ in rows[100:]]
+    write_book("b.xlsx", {"April": [header, *rows[:100]], "May": [header, *may]})
+    result = run("train", "b.xlsx", "--all-sheets", "--unlabelled", "b.xlsx", *OUT)
+    assert "The 100 unlabelled rows were" in result.stderr
+
+
+def test_data_with_no_label_yet_is_only_unlabelled_and_its_column_is_kept(run, write_csv, english):
+    write_csv("d.csv", [("subject", "body", "label"), *(("hello", x, "") for x in english[0])])
+    Path("c.txt").write_text("refund\nparcel", encoding="utf-8")
+    given = "--unlabelled", "d.csv", "--categories", "c.txt", "--text-column", "body"
+    assert "unmeasured" in run("train", "d.csv", *given, *OUT).stdout
+    assert shiwake.load("new.shiwake").schema.text_columns == ("body",)
+
+
+def test_the_unlabelled_file_need_not_have_the_named_column(run, write_csv):
+    write_csv("u.csv", [("message",), ("one more text",), ("and another text",)])
+    result = run("train", "sample.csv", "--text-column", "text", "--unlabelled", "u.csv", *OUT)
+    assert "The 2 unlabelled rows were" in result.stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 from pathlib import Path
@@ -18,6 +19,8 @@ from shiwake.registry import Registry
 
 LabelMap = StrPath | Mapping[Any, Any] | None
 Categories = StrPath | Iterable[Any] | None
+
+_SHEET_OF_LABELS = re.compile("(?i)categor|label|map|カテゴリ|分類|ラベル")
 
 
 def read_label_map(given: LabelMap, registry: Registry) -> dict[str, Any]:
@@ -61,8 +64,22 @@ def _read_table(
 def _rows(source: Source, registry: Registry) -> list[Iterable[Any]]:
     if source.suffix == ".txt":  # A name may have a comma in it.
         return [line.split("\t") for line in source.lines()]
-    reader = choose_reader(source, None, registry).instance
-    return [values.values() for _, values in reader.read(source)]
+    reader = choose_reader(source, None, registry)
+
+    def read(part: Source) -> list[Iterable[Any]]:
+        return [values.values() for _, values in reader.instance.read(part)]
+
+    if not (list_sheets := reader.capabilities.sheets):
+        return read(source)
+    sheets = list_sheets(source)
+    sheets = [name for name in sheets if _SHEET_OF_LABELS.search(name)] or sheets
+    tables = {name: read(source.at_sheet(name, one_of_several=False)) for name in sheets}
+    if len(filled := [name for name, rows in tables.items() if rows]) > 1:
+        raise source.error(
+            f"the sheets {listed(filled)} could each hold the labels. "
+            'Name only that one "Categories", or save it as a file of its own.'
+        )
+    return tables[filled[0]] if filled else []
 
 
 def _json_rows(source: Source) -> list[Iterable[Any]]:

@@ -8,6 +8,7 @@ import numpy as np
 from shiwake._util.wording import counted
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
 from shiwake.data.rows import Rows
+from shiwake.errors import DataError
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cross_validation import Fitted
 from shiwake.training.run import Candidate, TrainingRun
@@ -17,6 +18,7 @@ MOST_ROWS = 50_000
 """More would take longer, and add little."""
 STANDARD_ERRORS = 1.2
 """A model that teaches itself can get worse, so its gain must be so clear."""
+SAMPLE_ROWS, LEAST_FAMILIAR = 500, 0.05
 
 _TOO_FEW = "left out: too few rows have labels to show a gain."
 
@@ -36,13 +38,16 @@ def with_unlabelled(run: TrainingRun, supervised: Candidate, unlabelled: Rows) -
     if settings.validate and not (run.is_measured or settings.teacher or data.has_only_names):
         untaught.notes.append(f"{they_were} {_TOO_FEW}")
         return supervised
+    if data.has_only_names and not settings.teacher:
+        _check_names_occur(untaught, unlabelled)
     holdout, splits = run.validator.holdout, run.splits.splits
     teaching = Teaching.of(untaught, settings, data, unlabelled, holdout, splits)
     student = teaching.student
     batch = student.batch.take(np.arange(len(data.rows)))
     run.with_data(student.pipeline, batch)
     fitted = teaching.fit(student)
-    helps, finding = True, "used, with no held-out rows to show whether that helps."
+    by = f" as {settings.teacher} labelled them" if settings.teacher else ""
+    helps, finding = True, f"used{by}, with no held-out rows to show whether that helps."
     if run.is_measured:
         helps, finding = _judge(run, [fitted, supervised.fitted, *filter(None, [teaching.teacher])])
     (fitted.model if helps else untaught).notes.append(f"{they_were} {finding}")
@@ -52,6 +57,16 @@ def with_unlabelled(run: TrainingRun, supervised: Candidate, unlabelled: Rows) -
         return teaching.fit(replace(student, pipeline=larger, config=smaller))
 
     return Candidate(fitted, batch, student.batch.texts, refit) if helps else supervised
+
+
+def _check_names_occur(named: Pipeline, unlabelled: Rows) -> None:
+    """Self-training would spread arbitrary guesses, and end up sure of them."""
+    sample = unlabelled.take(range(min(len(unlabelled), SAMPLE_ROWS)))
+    if (named.score(sample, 1).familiarity > 0).mean() < LEAST_FAMILIAR:
+        raise DataError(
+            "The categories' names and descriptions have next to nothing in common with the texts. "
+            "Add example words in the texts' language, or have the preset semantic be the teacher."
+        )
 
 
 def _usable_rows(unlabelled: Rows, labelled: Rows, seed: int | None) -> Rows:
