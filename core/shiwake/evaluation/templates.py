@@ -66,7 +66,8 @@ def conflicting_templates(batch: Batch, rows: Array, truth: Array) -> tuple[Arra
         its_rows = rows[members := order[start : start + size]]
         labels = np.unique(truth[its_rows], axis=0, return_inverse=True)[1]
         if labels.any() and len(np.unique(batch.fingerprints[its_rows])) >= FEWEST_TEXTS:
-            kept[members] = not _ids_tell([batch.texts[row] for row in its_rows], labels)
+            texts = [batch.texts[row] for row in its_rows]
+            kept[members] = not (_is_mostly_ids(texts[0]) or _ids_tell(texts, labels))
     return rows[kept], templates[kept]
 
 
@@ -78,6 +79,11 @@ def _with_common_punctuation(texts: list[str], rows: Array) -> Array:
     hashes = np.fromiter(map(hash, rests), np.int64, len(rows))
     _, groups, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
     return np.asarray(rows[sizes[groups] >= FEWEST_TEXTS])
+
+
+def _is_mostly_ids(text: str) -> bool:
+    """Then they are its words, as in a list of codes, and may tell the label only together."""
+    return 2 * sum(len(word) for word in _WORD.findall(text) if not word.isalpha()) > len(text)
 
 
 def _ids_tell(texts: list[str], labels: Array) -> bool:

@@ -190,7 +190,7 @@ def _harmonized_batches(
     # Only now is it known that a sheet's labels are all placeholders, such as TBD.
     with_rows = {each.source.name for each in inputs if each.total}
     for each in [x for x in inputs if request.labelled and x.source.sheet and not x.total]:
-        if each.source.name in with_rows:
+        if each.extractor.kept and each.source.name in with_rows:
             inputs.remove(each)
             passed_over.append(f"Passed over {each.no_rows_error()}")
     notes = [*chain.from_iterable(each.notes() for each in inputs), *passed_over, *labels.notes()]
