@@ -46,7 +46,7 @@ def document(title: str, *content: str, script: str | None = None) -> str:
     """A whole page, which may load nothing, and run only the `script` of that name."""
     policy, code = "default-src 'none'; style-src 'unsafe-inline'", []
     if script:
-        code = [tag("script", source := _resource(script))]
+        code = [tag("script", source := _resource(f"reports/{script}"))]
         policy += f"; script-src 'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
     head = tag(
         "head",
@@ -54,14 +54,14 @@ def document(title: str, *content: str, script: str | None = None) -> str:
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         Html(f'<meta http-equiv="Content-Security-Policy" content="{policy}">'),
         tag("title", title),
-        tag("style", _resource("style.css")),
+        tag("style", _resource("pages/base.css"), _resource("reports/style.css")),
     )
     body = tag("body", tag("main", tag("h1", title), *content), *code)
     return f"<!doctype html>\n{tag('html', head, body, lang=PAGE_LANGUAGE)}\n"
 
 
 def _resource(name: str) -> Html:
-    return Html(files("shiwake.reports").joinpath(name).read_text(encoding="utf-8"))
+    return Html(files("shiwake").joinpath(name).read_text(encoding="utf-8"))
 
 
 def section(name: str, title: str, lead: str, *body: str) -> Html:

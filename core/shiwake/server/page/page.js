@@ -1,22 +1,10 @@
-// Texts and labels only ever become text nodes. Nothing here parses markup.
+import { byId, element, languageOf, percent, quoted } from "./dom.js";
 
 const PAUSE_MS = 150;
 const MOST_LABELS = 10;
 const FAINT = 0.05;
-const KANA = /[\p{Script=Hiragana}\p{Script=Katakana}]/u;
 
-const byId = (id) => document.getElementById(id);
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const signed = (weight) => `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(2)}`;
-// Without its language, Japanese gets the Chinese shapes of kanji.
-const languageOf = (text) => (KANA.test(text) ? "ja" : "");
-const quoted = (text) => element("bdi", { lang: languageOf(text) }, text);
-
-function element(name, properties, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children);
-  return made;
-}
 
 async function ask(path, body, signal) {
   const post = { method: "POST", headers: { "Content-Type": "application/json" }, signal };
