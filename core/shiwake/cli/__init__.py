@@ -7,6 +7,7 @@ from shiwake.cli.program import Program
 SUMMARIES = {
     "demo": "Train on a small sample, and classify a few sentences.",
     "discover": "Find the categories of text that has no labels.",
+    "label": "Label rows in the browser, with a model that learns as you go.",
     "train": "Learn from labelled text, and save the model.",
     "update": "Teach a saved model more rows, with new words and labels.",
     "predict": "Classify new text.",

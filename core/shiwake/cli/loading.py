@@ -15,6 +15,7 @@ from shiwake._util.wording import listed
 from shiwake.cli.terminal import note, progress
 from shiwake.data.text_columns import format_stand_in, is_plain_text
 from shiwake.errors import DataError
+from shiwake.reading.answers import answers_of, without_answered
 from shiwake.reading.batching import BATCH_ROWS
 from shiwake.writing.destination import check_destination
 
@@ -82,6 +83,8 @@ def _read_options(
     sources: Sequence[str], models: Sequence[shiwake.TextClassifier], reading: dict[str, Any]
 ) -> dict[str, Any]:
     _protect_label_files(reading)
+    if reading.get("labelled", True) is True:
+        _mention_answers(sources)
     schemas = [model.schema for model in models]
     fields = [name for schema in schemas for name in schema.field_names]
     choices = {schema.text_columns for schema in schemas}
@@ -107,6 +110,12 @@ def _protect_label_files(reading: dict[str, Any]) -> None:
         for output in map(click.get_current_context().params.get, ("output", "report_file")):
             if output and output.exists():
                 check_destination(output, files)
+
+
+def _mention_answers(sources: Sequence[str]) -> None:
+    for source in without_answered(sources):
+        if answers := answers_of(source):
+            note(f"Warning: {source} lacks the answers in {answers}. Give that file instead.")
 
 
 def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:

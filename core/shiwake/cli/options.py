@@ -61,6 +61,13 @@ def min_confidence_option[Command: Callable[..., Any]](item: str) -> Callable[[C
     return click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help=help)
 
 
+def port_option[Command: Callable[..., Any]](default: int) -> Callable[[Command], Command]:
+    ports, help = click.IntRange(0, 65535), "0 takes any free port."
+    return click.option(
+        "--port", type=ports, default=default, show_default=True, metavar="N", help=help
+    )
+
+
 data_argument = click.argument("sources", metavar="DATA...", nargs=-1, required=True)
 json_option = click.option("--json", "in_json", is_flag=True, help="Give everything as JSON.")
 reading_options = combine_options(

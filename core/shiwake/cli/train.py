@@ -9,6 +9,7 @@ import click
 
 import shiwake
 from shiwake._util.wording import counted, listed
+from shiwake.answers.file import is_answer_file
 from shiwake.cli.corrections import corrections_option, read_corrected, read_corrected_batches
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.label_checks import with_labels_checked
@@ -62,6 +63,8 @@ def train(
     check_model_output(output)
     model = pop_model(options)
     model.teacher = teacher or model.teacher
+    if not (unlabelled or model.streams):
+        unlabelled = [source for source in sources if is_answer_file(Path(source))]
     if model.streams and sources and not (unlabelled or model.teacher):
         batches = read_corrected_batches(sources, corrections, [model], **options)
         held_out = holdout.arguments(first := next(batches), [model], options)

@@ -126,6 +126,9 @@ class PipelineConfig:
         left_to_preset = len(specs) == 1 and split_spec(specs[0])[0] is None
         return self.preset.optional_normalizers if left_to_preset else ()
 
+    def proposed_normalizers(self) -> list[NormalizerComponent]:
+        return [self.factory.make("normalizer", x.normalizer) for x in self.optional_normalizers]
+
     def normalizers(self) -> list[NormalizerComponent]:
         return [self.factory.make("normalizer", spec) for spec in self.normalizer_specs()]
 

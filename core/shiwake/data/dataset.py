@@ -8,6 +8,9 @@ from shiwake._util.wording import counted, listed
 from shiwake.data.columns import match_fields
 from shiwake.errors import DataError
 
+CHOSEN_BY = "chosen_by"
+"""The column that says what brought a row to be labelled: "chance", the "model" or a "person"."""
+
 
 @dataclass(repr=False)
 class Dataset:

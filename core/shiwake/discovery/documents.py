@@ -60,9 +60,7 @@ class Documents:
         distinct = rows.take(firsts)
         config = PipelineConfig(settings, distinct)
         # No labels can show whether these help, but boilerplate is never a topic.
-        proposed = [
-            config.factory.make("normalizer", x.normalizer) for x in config.optional_normalizers
-        ]
+        proposed = config.proposed_normalizers()
         boilerplate = Analyzer(proposed, {}, Router({})).with_fitted_normalizers(distinct)
         texts, early, late = boilerplate.normalize(distinct), [], []
         for each in config.normalizers():

@@ -1,6 +1,7 @@
 """Choosing a few rows that stand for many."""
 
 import heapq
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -26,15 +27,19 @@ def representatives(model: TextClassifier, rows: Rows, weights: Array, count: in
         similarity = _cosines(model, rows.take(positions))
         picks.append(
             positions[
-                _facility_location(similarity, weights[positions], len(range(part, count, parts)))
+                facility_location(similarity, weights[positions], len(range(part, count, parts)))
             ]
         )
     return [int(row) for row in chain.from_iterable(zip_longest(*picks)) if row is not None]
 
 
-def _facility_location(similarity: Array, weights: Array, count: int) -> list[int]:
-    """Lazy greedy maximization: gains only fall, so an old gain is an upper bound."""
-    covered = np.zeros(len(similarity))
+def facility_location(
+    similarity: Array, weights: Array, count: int, covered: Array | float = 0.0
+) -> list[int]:
+    """Lazy greedy maximization: gains only fall, so an old gain is an upper bound.
+
+    `covered` is each row's similarity to the nearest of those that were chosen before.
+    """
     bounds = [(-np.inf, row) for row in range(len(similarity))]
     chosen: list[int] = []
     while len(chosen) < count:
@@ -52,13 +57,19 @@ def _cosines(model: TextClassifier, rows: Rows) -> Array:
     """The cosine of every pair of rows, in the model's own features if it has any."""
     rows = Rows.of((text[:ENOUGH_CHARACTERS] for text in rows), rows.fields)
     default = TextClassifier(fields=list(rows.fields) or None, registry=model.registry)
-    features: Any = join(_features_of(model, rows) or _features_of(default, rows))
+    similarity = cosines(_features_of(model, rows) or _features_of(default, rows))
+    np.fill_diagonal(similarity, 1)
+    return similarity
+
+
+def cosines(blocks: Sequence[Block]) -> Array:
+    """Of every pair of rows."""
+    features: Any = join(blocks)
     products = features @ features.T
     similarity: Array = products if isinstance(products, np.ndarray) else products.toarray()
     lengths = np.sqrt(np.maximum(similarity.diagonal(), 1e-12))
     similarity /= lengths
     similarity /= lengths[:, None]
-    np.fill_diagonal(similarity, 1)
     return similarity
 
 

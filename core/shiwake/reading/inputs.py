@@ -9,13 +9,15 @@ from typing import Any, Literal
 
 from shiwake._util.decoding import named_encoding
 from shiwake._util.files import StrPath
+from shiwake.answers.file import AnswerFile, is_answer_file
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
 from shiwake.errors import SettingsError
+from shiwake.reading.answers import AnswersReader, kept_options, without_answered
 from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
 from shiwake.reading.extracting import EMPTY_LABEL
-from shiwake.reading.formats import choose_reader
+from shiwake.reading.formats import ReaderComponent, choose_reader
 from shiwake.reading.labels.converting import LabelConverter, LabelOptions
 from shiwake.reading.labels.files import Categories, LabelMap, read_categories, read_label_map
 from shiwake.reading.scanning import ScannedInput, with_columns_chosen
@@ -166,12 +168,28 @@ def read_batches(
     )
 
     inputs, cache_limit = [], BATCHES_CACHED * (batch_characters or 0)
-    sources = [Source(None if os.fspath(x) == "-" else Path(x), request, encoding) for x in paths]
-    found = [(x, choose_reader(x, reader, registry)) for x in sources]
+    sources = [
+        Source(None if os.fspath(x) == "-" else Path(x), request, encoding)
+        for x in without_answered(paths)
+    ]
+    found = [(x, _reader_of(x, reader, registry)) for x in sources]
+    answered = [x.instance.table for _, x in found if isinstance(x.instance, AnswersReader)]
+    if levels is None and any(table.has_levels for table in answered):
+        label_options = replace(label_options, levels=True)
     for source, its_reader in select_sheets(found, _names(sheet), every=all_sheets):
         inputs.append(ScannedInput(source, its_reader, label_options, limits, cache_limit))
         cache_limit -= inputs[-1].size
     yield from _harmonized_batches(inputs, request, label_options, all_sheets=all_sheets)
+
+
+def _reader_of(source: Source, name: str | None, registry: Registry) -> ReaderComponent:
+    if not (source.path and is_answer_file(source.path)):
+        return choose_reader(source, name, registry)
+    file = AnswerFile(source.path)
+    data = None
+    if file.data_path:
+        data = read(file.data_path, labelled="optional", registry=registry, **kept_options(file))
+    return ReaderComponent("reader", "answers", AnswersReader.open(file, data, source))
 
 
 def _harmonized_batches(

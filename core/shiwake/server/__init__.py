@@ -36,3 +36,10 @@ def create_app(
     from shiwake.server.service import Service
 
     return build_app(Service(model, min_confidence, limits or Limits()), allowed_hosts)
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ["fastapi", "uvicorn"])):
+        raise MissingDependencyError(
+            'The server needs the serve extra. In your clone of shiwake, run pip install ".[serve]"'
+        )

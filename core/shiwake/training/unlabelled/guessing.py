@@ -48,11 +48,12 @@ class Guesser:
         examples = known
         for each in rounds:
             learned, model = examples, self.pool.fit(examples)
-            probabilities = self._probabilities(self.pool.scores(model, learned), known)
+            probabilities = self.probabilities(self.pool.scores(model, learned), known)
             examples = self._with_surest(known, probabilities, *each)
         return examples, model, learned
 
-    def _probabilities(self, scores: Array, known: Examples) -> Array:
+    def probabilities(self, scores: Array, known: Examples) -> Array:
+        """Of the unlabelled rows, from the scores of all the pool's."""
         if self.from_names:
             # Some names are near to every text, which says nothing of their labels.
             scores = scores - scores[self.unlabelled].mean(axis=0)

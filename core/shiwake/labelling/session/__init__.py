@@ -1,0 +1,1 @@
+"""A person labelling rows, beside a model that learns from each answer."""

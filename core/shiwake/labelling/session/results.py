@@ -1,0 +1,49 @@
+"""What a person takes away: the rows with their labels, and a model of them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from shiwake.answers.labels import Answers
+from shiwake.answers.table import AnsweredTable
+from shiwake.data.cells import text_of
+from shiwake.experiments.candidates import unfitted
+from shiwake.labelling.session.session import Session
+from shiwake.model import TextClassifier
+from shiwake.writing.formats import format_of, write_table
+from shiwake.writing.table import ResultTable
+
+
+def write_rows(session: Session, path: Path) -> None:
+    """Every row of the data, but for a workbook's hidden cells, in the format of the suffix."""
+    from shiwake.writing.workbook.hidden import visible_table
+
+    visible = visible_table(session.data)
+    data = replace(session.data, columns=list(visible.columns), rows=list(map(dict, visible.rows)))
+    table = AnsweredTable(data, _answers_now(session))
+    rows = table.dataset.rows
+    if table.multilabel and format_of(path, None) != "jsonl":
+        separator = session.file.header["reading"].get("label_separator", "; ")
+        [column] = table.label_columns
+        for row in rows:
+            row[column] = separator.join(map(text_of, row[column] or ()))
+    write_table(ResultTable(table.columns, rows), path)
+
+
+def trained_model(session: Session) -> TextClassifier:
+    """What `shiwake train` makes of the answers, with the other rows as unlabelled ones."""
+    data = AnsweredTable(session.data, _answers_now(session)).dataset
+    filled = [position for position, text in enumerate(data.texts) if text.strip()]
+    labelled = data.take([row for row in filled if data.labels[row] is not None])
+    others = [data.texts[row] for row in filled if data.labels[row] is None]
+    categories = session.descriptions or None
+    return unfitted(session.model).fit(
+        labelled if len(labelled) else [],
+        labelled.labels,
+        unlabelled=others or None,
+        categories=categories,
+    )
+
+
+def _answers_now(session: Session) -> Answers:
+    with session.lock:
+        return Answers.of(session.file.entries)

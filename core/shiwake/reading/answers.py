@@ -1,0 +1,92 @@
+"""Reads a file of answers as the rows of its data, with the labels that were given since."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from shiwake._util.files import StrPath
+from shiwake._util.wording import counted
+from shiwake.answers.file import AnswerFile, answers_beside, is_answer_file
+from shiwake.answers.labels import Answers
+from shiwake.answers.table import AnsweredTable
+from shiwake.contracts.protocols import NumberedRow
+from shiwake.data.dataset import Dataset
+from shiwake.data.source import Source
+from shiwake.errors import MissingFileError
+
+FILE_OPTIONS = ("label_map", "categories")
+KEPT_OPTIONS = (
+    *("text_column", "label_column", "label_separator", "exact_labels", "levels", "encoding"),
+    *("sheet", "all_sheets", "reader", "trained_text", "trained_label_columns", *FILE_OPTIONS),
+)
+"""Those of `read` that a file of answers keeps, so that its data is read the same way again."""
+
+
+def kept_options(file: AnswerFile) -> dict[str, Any]:
+    kept = file.header.get("reading", {})
+    return {
+        name: file.path.parent / kept[name] if name in FILE_OPTIONS else kept[name]
+        for name in KEPT_OPTIONS
+        if name in kept
+    }
+
+
+def options_to_keep(file: AnswerFile, options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: x for name, x in options.items() if name in KEPT_OPTIONS and is_given(name, x)}
+    return {
+        name: file.relative(x) if name in FILE_OPTIONS else list(x) if isinstance(x, tuple) else x
+        for name, x in given.items()
+    }
+
+
+def is_given(name: str, value: object) -> bool:
+    return bool(value) or (name == "levels" and value is False)
+
+
+def without_answered(paths: Sequence[StrPath]) -> list[StrPath]:
+    """Answers bring their data with them, so it must not be read a second time."""
+    files = [AnswerFile(Path(path)) for path in paths if is_answer_file(Path(path))]
+    answered = {file.data_path.resolve() for file in files if file.data_path}
+    return [path for path in paths if not answered or Path(path).resolve() not in answered]
+
+
+def answers_of(path: StrPath) -> Path | None:
+    """The answers beside some data, if there are any."""
+    has_name = os.fspath(path) != "-" and Path(path).resolve().name
+    return beside if has_name and (beside := answers_beside(Path(path))).is_file() else None
+
+
+@dataclass
+class AnswersReader:
+    table: AnsweredTable
+    notes: list[str]
+
+    @classmethod
+    def open(cls, file: AnswerFile, data: Dataset | None, source: Source) -> AnswersReader:
+        """`data` is None if it is gone. The source is told which columns to take."""
+        if not file.header:
+            raise MissingFileError(f"Cannot read {file.path}: there are no answers in it.")
+        table = AnsweredTable(data or Dataset(), Answers.of(file.entries))
+        source.unit = "row"
+        source.columns = replace(
+            source.columns,
+            text=() if source.columns.textless else tuple(table.text_columns),
+            labels=tuple(table.label_columns),
+        )
+        answers = counted(len(table.answers.given), "answer")
+        if data is None:
+            return cls(table, [f"The data of these {answers} is gone, so only they were read."])
+        notes = [f"They are the rows of {file.data_path}, with {answers}."]
+        if table.missing:
+            notes.append(f"Kept {counted(len(table.missing), 'answer')} whose text it has no more.")
+        return cls(table, notes)
+
+    @property
+    def group_column(self) -> str | None:
+        return next(iter(self.table.data.group_columns), None)
+
+    def read(self, source: Source) -> Iterator[NumberedRow]:
+        source.notes[:] = self.notes
+        return zip(self.table.dataset.row_numbers, self.table.dataset.rows, strict=True)

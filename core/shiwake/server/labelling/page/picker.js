@@ -1,0 +1,140 @@
+// Choosing labels: by a number, by typing, or with the pointer.
+
+import { element, folded, quoted } from "./dom.js";
+import { events, status } from "./server.js";
+import { words } from "./words.js";
+
+const SHORTCUTS = 9;
+const MOST_MATCHES = 60;
+export const LONGEST_LABEL = 200;
+
+const asKatakana = (kana) => String.fromCharCode(kana.charCodeAt(0) + 0x60);
+/** What a label is found by. A reading that is typed in hiragana finds katakana. */
+export const searchKey = (text) => folded(text).replace(/[ぁ-ゖ]/g, asKatakana).replace(/[\s_-]+/g, " ").trim();
+export const isSameLabel = (one, other) => folded(one).trim() === folded(other).trim();
+export const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
+
+export function matching(query) {
+  const key = searchKey(query);
+  const rank = ({ name }) => isSameLabel(name, query) * 2 + searchKey(name).startsWith(key);
+  const holds = ({ name, about }) => key.split(" ").every((word) => searchKey([name, ...about].join(" ")).includes(word));
+  return status.labels.filter(holds).sort((one, other) => rank(other) - rank(one));
+}
+
+/** A few labels keep their numbers, which the fingers learn. Of many, the likeliest get them. */
+function shortcutsFor(first) {
+  const names = status.labels.map(({ name }) => name);
+  if (names.every((name) => /^\d$/.test(name))) return names.map((name) => ({ name, key: name }));
+  const commonest = status.labels.toSorted((one, other) => other.rows - one.rows).map(({ name }) => name);
+  const inOrder = names.length > SHORTCUTS ? [...new Set([...first, ...commonest])] : names;
+  return inOrder.slice(0, SHORTCUTS).map((name, index) => ({ name, key: String(index + 1) }));
+}
+
+export class Picker {
+  #shortcuts = [];
+  #options = [];
+  #likeliest = [];
+  #chosen = new Set();
+  #active = -1;
+
+  /** `onPick` is given a list of labels. */
+  constructor(container, hint, onPick) {
+    this.onPick = onPick;
+    this.list = element("div", { className: "options", role: "listbox", id: `${container.id}-options`, ariaLabel: words.tabLabels });
+    const properties = { placeholder: hint, ariaLabel: hint, role: "combobox", ariaExpanded: true, maxLength: LONGEST_LABEL };
+    this.input = element("input", { ...properties, autocomplete: "off", spellcheck: false });
+    this.input.setAttribute("aria-controls", this.list.id);
+    this.input.addEventListener("input", () => this.#onInput());
+    this.input.addEventListener("keydown", (event) => this.#onKey(event));
+    this.several = element("div", { className: "actions" });
+    container.className = "picker";
+    container.append(this.input, this.list, this.several);
+    events.addEventListener("status", () => this.#dropOldNames());
+  }
+
+  /** The shortcuts are fixed from here on, so that none moves from under a finger. */
+  reset(likeliest = [], given = []) {
+    const names = new Set(status.labels.map(({ name }) => name));
+    this.#likeliest = likeliest.filter((name) => names.has(name));
+    this.#chosen = new Set(given);
+    this.#shortcuts = shortcutsFor([...given, ...this.#likeliest]);
+    this.#type("");
+  }
+
+  focus() {
+    if (hasKeyboard()) this.input.focus({ preventScroll: true });
+  }
+
+  #dropOldNames() {
+    const isGone = ({ name }) => !status.labels.some((label) => label.name === name);
+    if (this.#shortcuts.some(isGone)) this.reset(this.#likeliest);
+  }
+
+  #type(text) {
+    this.input.value = text;
+    this.#update();
+  }
+
+  #onInput() {
+    const shortcut = this.#shortcuts.find(({ key }) => key === folded(this.input.value));
+    if (!shortcut) return this.#update();
+    // An input method gives a wide digit, and waits for more until the focus leaves.
+    this.input.blur();
+    this.input.focus({ preventScroll: true });
+    this.#type("");
+    this.#pick(shortcut.name);
+  }
+
+  #onKey(event) {
+    // These keys choose among an input method's own words. Safari tells that only by the code.
+    if (event.isComposing || event.keyCode === 229) return;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) this.#highlight(Math.max(0, Math.min(this.#active + step, this.#options.length - 1)));
+    else if (event.repeat && (event.key === "Enter" || !this.input.value)) event.preventDefault();
+    else if (event.key === "Escape") this.#type("");
+    else if (event.key === "Enter" && this.#active >= 0) this.#pick(this.#options[this.#active].name);
+    else if (event.key === "Enter" && status.multilabel && this.#chosen.size) this.onPick([...this.#chosen]);
+    else return;
+    event.preventDefault();
+  }
+
+  #pick(name) {
+    if (!status.multilabel) return this.onPick([name]);
+    if (!this.#chosen.delete(name)) this.#chosen.add(name);
+    this.#type("");
+    this.focus();
+  }
+
+  #update() {
+    const query = this.input.value.trim();
+    this.#options = query ? matching(query).slice(0, MOST_MATCHES) : [...this.#shortcuts];
+    if (query && !status.labels.some(({ name }) => isSameLabel(name, query))) this.#options.push({ name: query, isNew: true });
+    for (const name of query || !status.multilabel ? [] : this.#chosen) {
+      if (!this.#options.some((option) => option.name === name)) this.#options.push({ name });
+    }
+    this.list.replaceChildren(...this.#options.map((option, index) => this.#button(option, index)));
+    const suggested = status.multilabel ? -1 : this.#options.findIndex(({ name }) => name === this.#likeliest[0]);
+    this.#highlight(query ? 0 : suggested);
+    const onclick = () => this.onPick([...this.#chosen]);
+    const done = this.#chosen.size ? element("button", { className: "primary", onclick }, words.confirm) : element("button", { onclick }, words.noLabel);
+    this.several.replaceChildren(done);
+    this.several.hidden = !status.multilabel;
+  }
+
+  #button({ name, key, isNew }, index) {
+    const about = status.labels.find((label) => label.name === name)?.about.join("\n") ?? "";
+    const properties = { role: "option", id: `${this.list.id}-${index}`, tabIndex: -1, title: about, ariaChecked: this.#chosen.has(name) };
+    const before = isNew ? [words.newLabel] : key ? [element("kbd", {}, key)] : [];
+    // The second click of two would land on the next row.
+    const onclick = (event) => event.detail < 2 && this.#pick(name);
+    return element("button", { ...properties, className: isNew ? "new" : "", onclick }, ...before, quoted(name));
+  }
+
+  #highlight(index) {
+    this.#active = index < this.#options.length ? index : -1;
+    for (const [each, button] of [...this.list.children].entries()) button.ariaSelected = each === index;
+    const button = this.list.children[this.#active];
+    this.input.setAttribute("aria-activedescendant", button?.id ?? "");
+    if (button) this.list.scrollTop = button.offsetTop - this.list.offsetTop - this.list.clientHeight / 2;
+  }
+}
