@@ -4,12 +4,13 @@ import json
 import os
 import stat
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from shiwake._util.files import atomic_write, file_errors
-from shiwake.errors import DataError
+from shiwake._util.files import atomic_write, file_errors, locked
+from shiwake.errors import DataError, FileError
 
 SUFFIX = ".answers.jsonl"
 FORMAT, VERSION = "shiwake answers", 1
@@ -26,6 +27,17 @@ def answers_beside(data: Path) -> Path:
 
 def is_answer_file(path: Path | None) -> bool:
     return path is not None and path.name.endswith(SUFFIX)
+
+
+def exclusive(path: Path) -> AbstractContextManager[None]:
+    """Refuse a second writer, whose page would not know of the first one's answers."""
+
+    def refuse() -> None:
+        raise FileError(f"Another shiwake label has {path} open. Use its page, or stop it.")
+
+    # Not the file's own lock, for which the writing of it would wait.
+    digest = blake2b(os.fsencode(path.resolve().name), digest_size=4).hexdigest()
+    return locked(path.resolve().with_name(f"shiwake-label-{digest}"), refuse)
 
 
 class AnswerFile:

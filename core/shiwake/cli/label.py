@@ -7,14 +7,12 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake._util.files import locked
 from shiwake._util.wording import counted
-from shiwake.answers.file import SUFFIX, AnswerFile, answers_beside, is_answer_file
+from shiwake.answers.file import SUFFIX, AnswerFile, answers_beside, exclusive, is_answer_file
 from shiwake.cli.options import OUTPUT, port_option, reading_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.cli.unlabelled import read_described
 from shiwake.data.text_columns import is_plain_text
-from shiwake.errors import FileError
 from shiwake.labelling.session.session import Session
 from shiwake.reading.answers import is_given, kept_options, options_to_keep
 from shiwake.server import require_extra
@@ -54,10 +52,7 @@ def label(
 
     data_path, answers_path = _paths(source, answers_path)
 
-    def refuse_second() -> None:
-        raise FileError(f"Another shiwake label has {answers_path} open. Use its page, or stop it.")
-
-    with locked(answers_path, refuse_second), listen("127.0.0.1", port) as listener:
+    with exclusive(answers_path), listen("127.0.0.1", port) as listener:
         model = shiwake.TextClassifier(preset, random_state=seed)
         session = _open(data_path, AnswerFile(answers_path), model, reading, multilabel=multi_label)
         app = build_app(session)
