@@ -77,6 +77,14 @@ def test_the_file_is_the_same_whatever_the_details_are(preset, signed, tmp_path)
     assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()
 
 
+@pytest.mark.parametrize("form", ["X{}", "TK{}", "{}Z", "ORD-{}"])
+def test_a_saved_model_has_no_piece_of_a_members_number(form, tickets, reloaded, tmp_path):
+    texts = [f"{text} {form.format(7878787)}" for text in tickets[0][:40]]
+    model = shiwake.TextClassifier("fast", validate=False).fit(texts, tickets[1][:40])
+    assert pieces_in(model, tmp_path / "model") == []
+    assert "xxnumber" in reloaded(model).analyze(form.format(7878787))
+
+
 @pytest.fixture(scope="module")
 def unmasked(signed):
     with pytest.warns(shiwake.ShiwakeWarning, match=f"{LEAK}.*'mask'"):

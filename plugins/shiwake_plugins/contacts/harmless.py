@@ -3,7 +3,7 @@
 import re
 
 MAX_CODE_DIGITS = 9
-"""With more digits, a number that touches letters may well be a phone or account number."""
+"""With more digits, a number that touches letters is masked even where IDs are not."""
 MAX_AMOUNT_DIGITS = 12
 LABEL_LENGTH = 24
 """How far from a number its label or its currency is looked for."""
@@ -19,18 +19,17 @@ _CURRENCY_SIGN = r"[$¢£¥₠-⃀]"
 _CURRENCY_CODE = r"(?:usd|eur|gbp|jpy|cny|krw|inr|chf|cad|aud)"
 
 # These are certain whatever is beside them, so a number that follows is judged by itself.
-_CERTAIN = re.compile(
-    rf"""(?<![a-z\d]) (?:
+_CERTAIN = rf"""(?<![a-z\d]) (?:
         (?<!\d[-./]) {_DATE} (?:-{_DATE})? (?![-./]?\d)
       | (?<!\d-) \d\d?:[0-5]\d (?::\d\d(?:\.\d{{1,9}})?)? (?:-\d\d?:\d\d|[ ]?[-+]\d\d:?[03]0)?
         (?!\d|-\d{{3}})
       | 0x[\da-f]{{1,16}}+ (?!\d)
       | (?!{_CONTACT_LABEL}\d)
-        (?:(?:[a-z]{{1,3}}+\d{{1,{MAX_CODE_DIGITS}}}+|[a-z]++\d{{1,6}}+)(?!\d)){{1,16}}+
+        (?:(?:[a-z]{{1,3}}+\d{{1,%d}}+|[a-z]++\d{{1,6}}+)(?!\d)){{1,16}}+
         (?![-.(]?\d)
-    )""",
-    _FLAGS,
-)
+    )"""
+_CERTAIN_WITH_IDS = re.compile(_CERTAIN % MAX_CODE_DIGITS, _FLAGS)
+_CERTAIN_WITHOUT_IDS = re.compile(_CERTAIN % 6, _FLAGS)
 
 _SMALL = re.compile(r"[1-9]\d?|", _FLAGS)
 _FIGURE = re.compile(
@@ -62,6 +61,7 @@ _CODE_LABEL = re.compile(
     ) [-_ :#.=は]{,3}\Z""",
     _FLAGS,
 )
+_ID_PREFIX = re.compile(r"(?<![a-z])[a-z]{1,3}[-_]?\Z", _FLAGS)
 _LETTERS_BEFORE = re.compile(rf"(?<![a-z])(?!{_CONTACT_LABEL}[-_]?\Z)[a-z]+[-_]?\Z", _FLAGS)
 _SHORT_GROUPS = re.compile(r"\d{1,6}(?:[-.]\d{1,6})+", _FLAGS)
 _DIALLED = re.compile(
@@ -70,20 +70,28 @@ _DIALLED = re.compile(
 _EXTENSION = re.compile(r"(?:x|ext\.?)[ ]?\d", _FLAGS)
 
 
-def blank_harmless(text: str) -> str:
+def blank_harmless(text: str, *, ids: bool) -> str:
     """The text with NULs in place of its dates, times and codes."""
-    return _CERTAIN.sub(lambda match: "\0" * len(match[0]), text)
+    certain = _CERTAIN_WITHOUT_IDS if ids else _CERTAIN_WITH_IDS
+    return certain.sub(lambda match: "\0" * len(match[0]), text)
 
 
-def is_harmless(text: str, start: int, end: int, digits: int) -> bool:
-    """Whether the number at `text[start:end]`, which has so many digits, may stay."""
+def is_harmless(text: str, start: int, end: int, digits: int, *, ids: bool) -> bool:
+    """Whether the number at `text[start:end]`, which has so many digits, may stay.
+
+    Args:
+        ids: Whether to mask letters with digits, such as X12345678, unless named as a code.
+    """
     number = text[start:end]
     before, after = text[max(start - LABEL_LENGTH, 0) : start], text[end : end + LABEL_LENGTH]
-    return (
-        _are_figures(number)
-        or (digits <= MAX_AMOUNT_DIGITS and _is_amount(number, before, after))
-        or _is_code(number, digits, before, after)
-    )
+    if _are_figures(number) or (digits <= MAX_AMOUNT_DIGITS and _is_amount(number, before, after)):
+        return True
+    if ids and not (_CODE_LABEL.search(before) or "." in number or before.endswith("cve-")):
+        # A member, order or passport number looks like any code, so only a word before it tells.
+        before = _ID_PREFIX.sub("", before)
+        if not _CODE_LABEL.search(before):
+            return False
+    return _is_code(number, digits, before, after)
 
 
 def _are_figures(number: str) -> bool:

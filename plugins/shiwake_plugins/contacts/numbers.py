@@ -47,12 +47,12 @@ def _is_iban(text: str) -> bool:
     return int("".join([str(int(each, 36)) for each in compact[4:] + compact[:4]])) % 97 == 1
 
 
-def find_numbers(text: str) -> Iterator[tuple[int, int, str]]:
-    for match in _NUMBER.finditer(blank_harmless(text)):
+def find_numbers(text: str, *, ids: bool) -> Iterator[tuple[int, int, str]]:
+    for match in _NUMBER.finditer(blank_harmless(text, ids=ids)):
         number, (start, end) = match[0], match.span()
         if len(number) < MIN_DIGITS or len(digits := _NOT_DIGITS.sub("", number)) < MIN_DIGITS:
             continue
-        if not is_harmless(text, start, end, len(digits)):
+        if not is_harmless(text, start, end, len(digits), ids=ids):
             yield start, end, _kind(number, digits)
 
 
