@@ -12,7 +12,7 @@ from shiwake._util.logistic import fit_logistic, fit_logistic_by_group, sigmoid
 from shiwake._util.sampling import sample_pairs
 
 PRIOR_ROWS_PER_LABEL = 0.1
-BEND, LEAST_SLOPE = -2.0, 0.1
+BEND, LEAST_SLOPE = -0.5, 0.1
 NO_CORRECTION = np.array([1.0, 0.0, 0.0])
 
 
