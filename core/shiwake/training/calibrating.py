@@ -33,7 +33,7 @@ class HeldOutScores(NamedTuple):
         scores: (n_rows, n_classes), in the order of the model's classes.
         targets: Their classes are the model's, followed by any labels that it never learned.
         clusters: Equal for rows that may be right or wrong together, as one customer's are.
-        unseen: A mask of rows that stand for labels which are new to the model, if there are any.
+        unseen: A mask, shaped as the truth, of labels that the scoring model had not learned.
     """
 
     scores: Array
@@ -54,7 +54,8 @@ def calibrate(
     labels, familiar = held_out.targets.classes.tolist(), np.ones(len(truth))
     # The labels given to one row are no cluster.
     clusters = held_out.clusters if len(np.unique(held_out.clusters)) < len(truth) else None
-    to_fit = truth if held_out.unseen is None else np.where(held_out.unseen, len(labels), truth)
+    unseen = np.zeros(truth.shape, bool) if held_out.unseen is None else held_out.unseen
+    to_fit = truth & ~unseen if truth.ndim == 2 else np.where(unseen, len(labels), truth)
     known = truth if truth.ndim == 2 else truth[to_fit < scores.shape[1]]
     pipeline.calibrated = len(known) >= FEWEST_ROWS and bool((known != known[0]).any())
     if training:
