@@ -11,6 +11,8 @@ FOLDS = 5
 NEVER = -1
 LARGE_GROUP = 0.1
 """A group that fills this much of a fold is placed by its size, and not by its label."""
+LONG_TAIL = 10
+"""Fewer labels that only one fold has are more often slips than a sign of labels to come."""
 
 
 def assign_folds(
@@ -47,6 +49,20 @@ def keeping_every_class(folds: Array, targets: Targets, groups: Array | None = N
         rows = members[needed]
         folds[rows if groups is None else np.isin(groups, groups[rows])] = NEVER
     return folds
+
+
+def has_long_tail(folds: Array, targets: Targets) -> bool:
+    """Whether many labels are in one fold only, beside others that every fold's model can learn.
+
+    Later rows will then bring new labels too, about as often (Good and Turing). Scores that left
+    out the rows of those labels would be far too high.
+    """
+    counts = targets.counts()
+    n_whole = sum(
+        np.count_nonzero((targets.take(members).counts() == counts) & (counts > 0))
+        for _, members in split_by_fold(folds)
+    )
+    return bool(LONG_TAIL <= n_whole < np.count_nonzero(counts))
 
 
 def split_by_fold(folds: Array) -> Iterator[tuple[Array, Array]]:

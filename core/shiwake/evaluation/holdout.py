@@ -1,8 +1,8 @@
 """The one mechanism that chooses which rows are held out, for training and for experiments."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,41 +15,20 @@ from shiwake.data.labels import Targets, check_enough
 from shiwake.data.spool import Spool
 from shiwake.data.stream import HELD_OUT_SHARE, Stream
 from shiwake.errors import DataError, SettingsError
-from shiwake.evaluation.folds import FOLDS, NEVER, assign_folds, keeping_every_class, split_by_fold
+from shiwake.evaluation.folds import (
+    FOLDS,
+    NEVER,
+    assign_folds,
+    has_long_tail,
+    keeping_every_class,
+    split_by_fold,
+)
 from shiwake.evaluation.groups import ReaderGroups, group_numbers
+from shiwake.evaluation.splits import Splits, TrainTest, one_of_each, purged_splits
 
 LARGEST_FOLD = 10_000
 MOST_LEAKING = 0.25
 """If more rows than this have a copy in another group's fold, the copies are dropped instead."""
-
-TrainTest = tuple[Array, Array]
-"""The positions of the rows to learn from, and of those to hold out."""
-
-
-class Splits(NamedTuple):
-    """How some rows are held out.
-
-    Attributes:
-        evidence: Whether each row's score counts. That of a copy does not.
-        clusters: Equal for rows that may be right or wrong together.
-    """
-
-    splits: list[TrainTest]
-    evidence: Array
-    clusters: Array
-
-    @classmethod
-    def none(cls, n_rows: int) -> Splits:
-        return cls([], np.zeros(n_rows, bool), np.arange(n_rows))
-
-    def folds(self) -> Array | None:
-        """Each row's split or `NEVER`; or None unless every split learns from all other rows."""
-        folds = np.full(len(self.evidence), NEVER)
-        for fold, (kept, held_out) in enumerate(self.splits):
-            if len(kept) + len(held_out) != len(folds) or (folds[held_out] != NEVER).any():
-                return None
-            folds[held_out] = fold
-        return folds
 
 
 @dataclass(frozen=True)
@@ -178,7 +157,7 @@ class Holdout:
             latest = _latest(self.times, self.unscored) & usable
             return Splits(list(split_by_fold(np.where(latest, 0, NEVER))), latest, clusters)
         if self.given is not None:
-            return _purged(self.given, usable, copies, clusters, seed)
+            return purged_splits(self.given, usable, copies, clusters, seed)
         joined = copies.groups(self.groups)
         distinct = np.count_nonzero(copies.groups() == np.arange(n_rows))
         if enough:
@@ -193,7 +172,8 @@ class Holdout:
             else:  # By the first row of each group, which favours no size of group.
                 folds = np.where(copies.sample[groups], 0, NEVER)
             # A label that only one customer has is a fair test: the next may bring a new one.
-            if self.groups is None or self.implied_by:
+            by_customer = self.groups is not None and not self.implied_by
+            if not (by_customer or has_long_tail(np.where(usable, folds, NEVER), targets)):
                 folds = keeping_every_class(folds, targets, groups)
             if enough:
                 folds[folds * min(n_rows, 2 * distinct) >= enough * n_folds] = NEVER
@@ -202,10 +182,12 @@ class Holdout:
         # A group that grew too large was cut, which can leave a row's copy in another fold.
         leaking = copies.linked_across(folds := folds_of(joined))
         if self.groups is not None and leaking.mean() > MOST_LEAKING:
-            return _purged(split_by_fold(folds_of(self.groups)), usable, copies, clusters, seed)
+            return purged_splits(
+                split_by_fold(folds_of(self.groups)), usable, copies, clusters, seed
+            )
         folds[~usable] = NEVER
         splits = [split for split in split_by_fold(folds) if len(split[0])]
-        return Splits(splits, _one_of_each(families, (folds != NEVER) & ~leaking, seed), joined)
+        return Splits(splits, one_of_each(families, (folds != NEVER) & ~leaking, seed), joined)
 
     def stream(self, spool: Spool, seed: int | None, *, hold_out: bool) -> Stream:
         """A stream has no folds. It learns last the latest fifth, or a fifth of the groups."""
@@ -283,28 +265,3 @@ def _run_splitter(splitter: Any, truth: Array, groups: Array | None) -> list[Tra
     if any(len(np.intersect1d(*split)) for split in splits):
         raise DataError(f"{type(splitter).__name__} holds out rows that it also learns from.")
     return splits
-
-
-def _one_of_each(families: Array, eligible: Array, seed: int | None) -> Array:
-    """A mask of one eligible row of each family. The first would favour a sorted file's top."""
-    rows = np.random.default_rng(seed).permutation(np.flatnonzero(eligible))
-    chosen = np.zeros(len(families), bool)
-    chosen[rows[np.unique(families[rows], return_index=True)[1]]] = True
-    return chosen
-
-
-def _purged(
-    splits: Iterable[TrainTest], usable: Array, copies: Copies, clusters: Array, seed: int | None
-) -> Splits:
-    """The splits, without the training rows that are copies of the rows that they score."""
-    families, free, once = copies.families(), usable.copy(), []
-    for kept, held_out in splits:
-        once.append((kept, held_out[free[held_out]]))
-        free[held_out] = False
-    evidence, purged = _one_of_each(families, usable & ~free, seed), []
-    for kept, held_out in once:
-        scored = evidence & np.isin(np.arange(len(families)), held_out)
-        leaks = np.isin(families, families[scored]) | copies.linked_to(scored)
-        if scored.any():
-            purged.append((kept[~leaks[kept]], held_out))
-    return Splits(purged, evidence, clusters)

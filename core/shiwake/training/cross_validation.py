@@ -17,7 +17,8 @@ from shiwake.data.labels import Targets, check_enough
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError
 from shiwake.evaluation.folds import NEVER, keeping_every_class
-from shiwake.evaluation.holdout import Holdout, Splits
+from shiwake.evaluation.holdout import Holdout
+from shiwake.evaluation.splits import Splits
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache
@@ -89,13 +90,8 @@ class CrossValidation:
         """Fit on every row. Gives the held-out rows, each once, and their scores for each class."""
         folds, n_classes = splits.folds(), len(self.targets.classes)
         rows, scores = [np.empty(0, np.int64)], [np.empty((0, n_classes))]
-        if folds is not None and _scores_own_folds(pipeline, self.targets, folds):
-            own, adapter = self.fit_all(pipeline, cache, folds), pipeline.classifier
-            if len(held_out := np.flatnonzero(folds != NEVER)):
-                return held_out, as_columns(
-                    adapter.standardized(adapter.component, own, len(held_out), n_classes)
-                )
-            return rows[0], scores[0]
+        if folds is not None and self._scores_own_folds(pipeline, folds):
+            return self._fit_folds(pipeline, cache, folds)
         for split in track([None, *splits.splits], "Training", 1 + len(splits.splits)):
             if split is None:
                 self.fit_all(pipeline, cache, folds)
@@ -106,10 +102,45 @@ class CrossValidation:
         _, firsts = np.unique(np.concatenate(rows), return_index=True)
         return np.concatenate(rows)[firsts], np.concatenate(scores)[firsts]
 
+    def _scores_own_folds(self, pipeline: Pipeline, folds: Array) -> bool:
+        """Whether the classifier's out-of-fold scores are honest.
+
+        No earlier stage may have seen the labels, and no group or time may stay in every fold.
+        """
+        return (
+            bool(pipeline.classifier.component.capabilities.fit_folds)
+            and not pipeline.classifier.needs_one_vs_rest(self.targets)
+            and (self.holdout.is_random or np.array_equal(folds, self._for_classifier(folds)))
+            and pipeline.features.selector is None
+            and not any(each.capabilities.uses_labels for each in pipeline.features.vectorizers)
+        )
+
+    def _for_classifier(self, folds: Array) -> Array:
+        """Its folds may lose no class. Among several labels a row, one is then just never true."""
+        return folds if self.targets.multilabel else keeping_every_class(folds, self.targets)
+
+    def _fit_folds(
+        self, pipeline: Pipeline, cache: StageCache, folds: Array
+    ) -> tuple[Array, Array]:
+        own, adapter = self.fit_all(pipeline, cache, folds), pipeline.classifier
+        rows, n_classes = np.flatnonzero(folds != NEVER), len(self.targets.classes)
+        is_scored = self._for_classifier(folds)[rows] != NEVER
+        scores = np.empty((len(rows), n_classes))
+        if count := int(is_scored.sum()):
+            scores[is_scored] = as_columns(
+                adapter.standardized(adapter.component, own, count, n_classes)
+            )
+        if len(lone := rows[~is_scored]):  # A model without their class could only be wrong.
+            wrong = as_columns(pipeline.score_batch(self.batch.take(lone)).output)
+            wrong[np.arange(len(lone)), self.targets.truth[lone]] = wrong.min(axis=1) - 1
+            scores[~is_scored] = wrong
+        return rows, scores
+
     def evidence(self, splits: Splits, rows: Array, scores: Array) -> HeldOutScores:
         scores, rows = scores[splits.evidence[rows]], rows[splits.evidence[rows]]
         weights = None if self.weights is None else self.weights[rows]
-        return HeldOutScores(scores, self.targets.take(rows), weights, splits.clusters[rows])
+        targets, unseen = self.targets.take(rows), splits.unseen(self.targets)[rows]
+        return HeldOutScores(scores, targets, weights, splits.clusters[rows], unseen)
 
     def fit_all(self, pipeline: Pipeline, cache: StageCache, folds: Array | None = None) -> Any:
         """Gives what the classifier's `fit_folds` gives, if it has that."""
@@ -121,7 +152,7 @@ class CrossValidation:
             )
             folds = plain.splits(pipeline).folds()
         if folds is not None:
-            folds = keeping_every_class(folds, self.targets)
+            folds = self._for_classifier(folds)
         return fit_learners(
             pipeline, self.config, cache, self.batch, self.targets, self.weights, folds
         )
@@ -142,20 +173,6 @@ class CrossValidation:
         )
         scores = as_columns(fold.score_batch(self.batch.take(held_out)).output)
         return with_absent_classes(scores, columns, len(self.targets.classes))
-
-
-def _scores_own_folds(pipeline: Pipeline, targets: Targets, folds: Array) -> bool:
-    """Whether the classifier's out-of-fold scores are honest.
-
-    No earlier stage may have seen the labels, and no fold may hold out the whole of a class.
-    """
-    return (
-        bool(pipeline.classifier.component.capabilities.fit_folds)
-        and not pipeline.classifier.needs_one_vs_rest(targets)
-        and np.array_equal(folds, keeping_every_class(folds, targets))
-        and pipeline.features.selector is None
-        and not any(each.capabilities.uses_labels for each in pipeline.features.vectorizers)
-    )
 
 
 def with_absent_classes(scores: Array, columns: Array, n_classes: int) -> Array:

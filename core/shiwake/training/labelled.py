@@ -5,7 +5,8 @@ from shiwake.data.labels import check_enough
 from shiwake.data.rows import Rows
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import SettingsError
-from shiwake.evaluation.holdout import Holdout, Splits
+from shiwake.evaluation.holdout import Holdout
+from shiwake.evaluation.splits import Splits
 from shiwake.pipeline.masking import warn_of_details
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache

@@ -14,7 +14,8 @@ from shiwake.data.labels import check_enough
 from shiwake.data.rows import Rows
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError
-from shiwake.evaluation.holdout import Holdout, Splits
+from shiwake.evaluation.holdout import Holdout
+from shiwake.evaluation.splits import Splits
 from shiwake.pipeline.analysis import Analyzer
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache

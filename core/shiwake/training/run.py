@@ -13,13 +13,12 @@ from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.batch import Batch
 from shiwake.data.training_set import TrainingSet
-from shiwake.evaluation.holdout import Splits
+from shiwake.evaluation.splits import Splits
 from shiwake.explaining.feature_names import name_features
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.training.cache import StageCache
 from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import CrossValidation, Fitted, score_validation
-from shiwake.training.singletons import with_singletons
 from shiwake.training.vectorizers import choose_vectorizers
 
 
@@ -109,10 +108,6 @@ class TrainingRun:
     def calibrated(self, fitted: Fitted, batch: Batch) -> Pipeline:
         (pipeline, rows, scores), targets = fitted, self.data.targets
         held_out = self._evidence(fitted)
-        if not self.validation:
-            held_out = with_singletons(
-                held_out, pipeline, replace(self.validator, batch=batch), self.splits
-            )
         name_features(pipeline)
         pipeline.reset_calibration(targets)
         calibrate(pipeline, held_out, self.settings, (batch, targets, self.validator.weights))

@@ -15,7 +15,8 @@ from shiwake.data.neighbours import neighbour_graph
 from shiwake.data.rows import Rows
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError
-from shiwake.evaluation.holdout import Holdout, TrainTest
+from shiwake.evaluation.holdout import Holdout
+from shiwake.evaluation.splits import TrainTest
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.training.cache import StageCache
 from shiwake.training.cross_validation import Fitted
