@@ -277,6 +277,21 @@ def test_thunderbird_and_apple_mail_folders(folder):
     assert data.notes[1:] == []
 
 
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        (["Bills", "Drafts", "Junk", "Sent Items", "Trash", "ごみ箱"], ["Bills", "Junk"]),
+        (["Inbox", "Trash"], ["Inbox", "Trash"]),
+    ],
+)
+def test_a_mail_programs_own_mailboxes_are_no_classes_beside_others(folder, names, classes):
+    path = folder(dict.fromkeys(names, as_mbox(message())))
+    data = shiwake.read(path)
+    assert data.labels == classes
+    assert any("own 'Trash'" in note for note in data.notes) == ("Trash" not in classes)
+    assert len(shiwake.read(path, labelled=False)) == len(names)
+
+
 def test_a_maildir_and_its_folders(tmp_path):
     inbox = mailbox.Maildir(tmp_path / "mail")
     inbox.add(message("unsorted"))

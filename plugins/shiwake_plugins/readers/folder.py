@@ -41,6 +41,10 @@ TABLE_READERS = {"csv", "tsv", "xlsx", "xls", "xlsb", "ods", "jsonl", "json", "p
 """In a folder, a file of these formats is one document like any other text."""
 TRASHED = re.compile(r"[:;!]2,[A-Z]*T[A-Za-z]*$")
 """The end of the name of a Maildir's message that was moved or deleted, but is not yet erased."""
+SYSTEM_MAILBOX = re.compile(
+    r"(?i)sent( (items|mail|messages))?|trash|deleted (items|messages)|drafts|templates|outbox"
+    r"|unsent messages|送信済み(アイテム|トレイ|メール)?|送信トレイ|ごみ箱|ゴミ箱|削除済みアイテム|下書き"
+)
 
 
 @dataclass(frozen=True)
@@ -75,9 +79,12 @@ class FolderReader:
             has_labels = labelled or survey.has_class_folders or len(survey.classes) > 1
             if survey.has_mail:
                 source.unit = "document"
-            number = 0
+            number, system_mailboxes = 0, survey.system_mailboxes()
             for file in track(self._files(source), "Reading files", survey.files):
-                if description := _reason_to_pass_over(file, labelled, has_labels):
+                description = _reason_to_pass_over(file, labelled, has_labels)
+                if labelled and file.label in system_mailboxes:
+                    description = f"in the mail program's own {file.label!r}"
+                if description:
                     omissions.leave_out(file.entry.name, description)
                     continue
                 label = {"label": file.label} if has_labels else {}
@@ -133,6 +140,11 @@ class Survey:
                 self.has_mail = True
                 with suppress(DataError, FileError):  # Reading it will give the reason.
                     yield from file.reader.messages(file.source)
+
+    def system_mailboxes(self) -> set[str]:
+        """Such as Sent and Trash. They are classes only where there would be too few without."""
+        names = set(filter(SYSTEM_MAILBOX.fullmatch, self.classes)) if self.has_mail else set()
+        return names if len(self.classes - names) > 1 else set()
 
     def check_classes(self, source: Source) -> None:
         if not self.classes:
