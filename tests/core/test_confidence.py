@@ -152,6 +152,32 @@ def test_a_code_that_tells_the_label_is_no_id(tickets, forms):
     assert min(result.confidence for result in results) > 0.85
 
 
+@pytest.mark.parametrize(
+    ("n_codes", "rule"),
+    [(5, lambda codes: codes.sum() > 2), (2, lambda codes: codes[0] != codes[1])],
+    ids=["most of five", "one of two"],
+)
+def test_codes_that_tell_the_label_only_together_are_no_ids(tickets, n_codes, rule):
+    codes = np.random.default_rng(0).integers(2, size=(400, n_codes))
+    words = (" ".join(f"E{place}{code}" for place, code in enumerate(row)) for row in codes)
+    texts = [f"Alert {1000 + n}: the nightly check ended with {x}" for n, x in enumerate(words)]
+    labels = ["outage" if rule(row) else "link" for row in codes]
+    model = TextClassifier().fit(texts[:300] + tickets[0], labels[:300] + tickets[1])
+    results = model.classify_many(texts[300:])
+    assert [result.label for result in results] == labels[300:]
+    assert np.mean([result.confidence for result in results]) > 0.8
+
+
+def test_codes_that_tell_nothing_are_ids(tickets):
+    codes = np.random.default_rng(0).integers(3, size=(201, 5))
+    *texts, new = (
+        "Alert {}: the nightly check ended with A{} B{} C{} D{} E{}".format(1000 + n, *row)
+        for n, row in enumerate(codes)
+    )
+    model = TextClassifier().fit(texts + tickets[0], ["link"] * 150 + ["outage"] * 50 + tickets[1])
+    assert model.classify(new).scores["link"] == pytest.approx(0.75, abs=0.02)
+
+
 def test_with_several_labels_copies_that_differ_in_an_id_give_each_its_share():
     texts, labels = [f"call me {n}" for n in range(200)], [["a", "b"]] * 150 + [["a", "c"]] * 50
     scores = TextClassifier("fast").fit(texts, labels).classify("call me 777").scores

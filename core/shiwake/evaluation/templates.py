@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -16,6 +17,7 @@ FEWEST_TEXTS = 10
 """Among fewer, an id cannot be told from a number that decides the label."""
 COMMON_CODE = 5
 """A value that so many of a template's rows have may be a code, such as an error's."""
+SAMPLE_ROWS = 2_000
 SLICE_CHARACTERS = 1_000_000
 
 _IS_DIGIT = np.zeros(0x10000, bool)
@@ -87,19 +89,34 @@ def _is_mostly_ids(text: str) -> bool:
 
 
 def _ids_tell(texts: list[str], labels: Array) -> bool:
-    """Whether the label goes with the id in some place, or with its form, as in INC12 and REQ34."""
+    """Whether the label goes with the ids, or with their forms, as in INC12 and REQ34."""
     ids = ([word for word in _WORD.findall(text) if not word.isalpha()] for text in texts)
-    return any(
-        _explain(values, labels) or _explain([_DIGIT.sub("0", x) for x in values], labels)
-        for values in zip(*ids, strict=False)
-    )
+    places = list(zip(*ids, strict=False))
+    forms = ([_DIGIT.sub("0", x) for x in values] for values in places)
+    pairs = (list(map(" ".join, zip(*two, strict=True))) for two in pairwise(places))
+    codes = [each for each in map(_common_values, chain(places, forms, pairs)) if np.ptp(each)]
+    half = _impurity(np.zeros_like(labels), labels) / 2
+    return any(_impurity(each, labels) < half for each in codes) or _tell_together(codes, labels)
 
 
-def _explain(values: Sequence[str], labels: Array) -> bool:
-    """Whether splitting the rows by their common values halves the labels' Gini impurity."""
+def _common_values(values: Sequence[str]) -> Array:
+    """A number for each row's value, which is 0 for all the rare ones."""
     _, groups, sizes = np.unique(np.array(values, object), return_inverse=True, return_counts=True)
-    groups = np.where(sizes[groups] >= COMMON_CODE, groups + 1, 0)
-    return _impurity(groups, labels) < _impurity(np.zeros_like(groups), labels) / 2
+    return np.where(sizes[groups] >= COMMON_CODE, groups + 1, 0)
+
+
+def _tell_together(codes: list[Array], labels: Array) -> bool:
+    """Whether naive Bayes, leaving one row out, makes half the mistakes of the commonest label."""
+    rows = np.random.default_rng(0).permutation(len(labels))[:SAMPLE_ROWS]
+    _, truth, counts = np.unique(labels[rows], return_inverse=True, return_counts=True)
+    own, prior = np.eye(len(counts))[truth], counts / len(rows)
+    scores = np.tile(np.log(prior), (len(rows), 1))
+    for code in codes:
+        values, groups = np.unique(code[rows], return_inverse=True)
+        table = np.zeros((len(values), len(counts)))
+        np.add.at(table, (groups, truth), 1)
+        scores += np.log1p((table[groups] - own) / prior / COMMON_CODE)
+    return bool(2 * (scores.argmax(axis=1) != truth).sum() < len(rows) - counts.max())
 
 
 def _impurity(groups: Array, labels: Array) -> float:
