@@ -74,7 +74,10 @@ def test_types_are_merged_with_their_spellings(records):
     assert records([True, "true", "true", 7, "7.0"]).labels == ["true"] * 3 + ["7"] * 2
 
 
-@pytest.mark.parametrize("cell", ["未分類", "-", "ー", "#N/A", "Uncategorized", "？"])
+@pytest.mark.parametrize(
+    "cell",
+    ["未分類", "-", "ー", "#N/A", "Uncategorized", "？", "N/A", "n.a.", "#NAME?", "<NA>", "\\N"],
+)
 def test_a_placeholder_is_no_label(table, cell):
     data = table(["a", cell, "b", cell])
     assert (data.labels, data.row_numbers, data.total) == (["a", "b"], [2, 4], 2)
@@ -86,6 +89,11 @@ def test_a_placeholder_is_no_label(table, cell):
 
 @pytest.mark.parametrize("cells", [["+", "-", "0"], ["＋", "－", "±"], ["urgent", "-"]])
 def test_a_dash_beside_a_plus_or_one_other_label_is_a_label(table, cells):
+    assert table(cells).labels == cells
+
+
+@pytest.mark.parametrize("cells", [["Yes", "No", "N/A"], ["urgent", "N/A"], ["EU", "APAC", "NA"]])
+def test_not_applicable_is_a_label_where_it_is_an_answer(table, cells):
     assert table(cells).labels == cells
 
 

@@ -15,12 +15,15 @@ from shiwake.data.cells import text_of
 from shiwake.reading.labels.cells import Name
 
 _PLACEHOLDERS = """
-    未分類 未設定 未定 未入力 未選択 未記入 未判定 未割当 (空白) (blank) #n/a #ref! #value! ? ?? ???
+    未分類 未設定 未定 未入力 未選択 未記入 未判定 未割当 (空白) (blank) ? ?? ???
+    #n/a #ref! #value! #div/0! #name? #null! #num! #spill! #calc! <na> \\n
     unlabeled unlabelled uncategorized uncategorised unclassified unassigned tbd
 """
 PLACEHOLDERS = frozenset(_PLACEHOLDERS.split())
 DASHES = frozenset(["--", "---", *"-ー―—–‐−"])
+NOT_APPLICABLE = frozenset(["n/a", "n.a.", "n.a", "n / a", "(n/a)"])
 SIGNS = frozenset(["+", "++", "±", "+-", "+/-"])
+ANSWERS = frozenset(["yes", "pass", "はい"])
 SHOWN = 10
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
@@ -110,10 +113,13 @@ class Spellings:
     def _is_placeholder(self, key: str) -> bool:
         if self.exact or key in self._given_keys:
             return False
-        # A dash beside a plus, or beside only one other label, is an answer.
-        others = self._variants.keys() - DASHES - PLACEHOLDERS if key in DASHES else ()
+        # A dash beside a plus, N/A beside a yes, and either beside only one label are answers.
+        blanks = DASHES | NOT_APPLICABLE
+        others = self._variants.keys() - blanks - PLACEHOLDERS if key in blanks else ()
         is_listed = key in PLACEHOLDERS or key.strip("()[]") in PLACEHOLDERS
-        return is_listed or (len(others) > 1 and SIGNS.isdisjoint(others))
+        return is_listed or (
+            len(others) > 1 and (SIGNS if key in DASHES else ANSWERS).isdisjoint(others)
+        )
 
     @cached_property
     def _given_keys(self) -> set[str]:
