@@ -50,6 +50,18 @@ def test_unlabelled_rows_raise_the_accuracy_on_new_rows(few, taught):
     assert taught.score(*test) > TextClassifier().fit(texts, labels).score(*test) + 0.03
 
 
+def test_with_a_size_limit_the_figures_are_those_of_the_small_models(few):
+    texts, labels, others, _ = few
+    without, either = (
+        TextClassifier("fast", max_size="60kB").fit(texts, labels, unlabelled=rows)
+        for rows in (None, others[::3])
+    )
+    note = last_note(either)
+    assert f"and {without.validation_['accuracy']:.1%} without" in note
+    kept = "got {:.1%} of" if "were used" in note else "and {:.1%} without"
+    assert kept.format(either.validation_["accuracy"]) in note
+
+
 def test_guesses_are_no_evidence(few, taught):
     texts, _, others, _ = few
     assert taught.validation_["rows"] <= len(texts) == taught.describe()["rows"]
@@ -249,7 +261,7 @@ def test_contact_details_are_warned_of_once_if_the_model_learns_them(labelled, v
     texts = ["green tea", "red wine" + " for a@example.com" * labelled]
     model = TextClassifier("fast", normalizers=["nfkc"], validate=validate)
     model.fit(texts, ["tea", "wine"], unlabelled=["black tea for b@example.com"])
-    assert ("were used" in last_note(model)) == (not validate)
+    assert ("was used" in last_note(model)) == (not validate)
     assert sum("contact details" in str(x.message) for x in recwarn) == (not validate)
 
 

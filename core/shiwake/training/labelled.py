@@ -13,7 +13,7 @@ from shiwake.training.cache import StageCache
 from shiwake.training.cross_validation import CrossValidation
 from shiwake.training.normalizers import fit_normalizers
 from shiwake.training.run import TrainingRun
-from shiwake.training.shrinking import parse_size, shrink
+from shiwake.training.shrinking import parse_size
 from shiwake.training.supervised import check_compatible
 from shiwake.training.unlabelled.choosing import with_unlabelled
 
@@ -30,7 +30,8 @@ def fit_labelled(
     check_enough(targets.classes, multilabel=targets.multilabel)
     weights = targets.sample_weights(settings.class_weight, data.weights)
     check_compatible(pipeline, weighted=weights is not None)
-    limit = None if settings.max_size is None else parse_size(settings.max_size)
+    if settings.max_size is not None:  # A wrong size should not wait for a fit.
+        parse_size(settings.max_size)
     if data.has_only_names and settings.promises and not holdout.validation:
         raise SettingsError("A precision or a recall is measured on labelled rows. There are none.")
     if settings.teacher:  # A wrong name, or a missing extra, should not wait for a fit.
@@ -41,13 +42,9 @@ def fit_labelled(
     validator = CrossValidation(config, batch, targets, weights, holdout)
     splits = Splits.none(len(batch)) if validation else validator.splits(pipeline)
     run = TrainingRun(settings, data, validator, splits, validation)
-    candidate = run.supervised(run.with_data(pipeline, batch), cache)
+    candidate = run.finished(run.supervised(run.with_data(pipeline, batch), cache))
     if unlabelled is not None:
-        candidate = with_unlabelled(run, candidate, unlabelled)
+        # The note on them takes room too.
+        candidate = run.within_size(with_unlabelled(run, candidate, unlabelled))
     warn_of_details(candidate.fitted.model.analyzer, candidate.texts, settings.factory.registry)
-
-    def refit(larger: Pipeline, max_features: list[int | None]) -> Pipeline:
-        return run.calibrated(candidate.refit(larger, max_features), candidate.batch)
-
-    pipeline = run.calibrated(candidate.fitted, candidate.batch)
-    return pipeline if limit is None else shrink(pipeline, settings, limit, refit)
+    return candidate.fitted.model

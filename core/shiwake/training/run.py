@@ -19,11 +19,12 @@ from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.training.cache import StageCache
 from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import CrossValidation, Fitted, score_validation
+from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.vectorizers import choose_vectorizers
 
 
 class Candidate(NamedTuple):
-    """A model that is not yet calibrated.
+    """A model that may become the result of training.
 
     Attributes:
         batch: The labelled rows, as its analyzer gives them.
@@ -105,7 +106,23 @@ class TrainingRun:
             return score_validation(fitted.model, self.validation, self.settings.n_jobs)
         return self.validator.evidence(self.splits, fitted.rows[which], fitted.scores[which])
 
-    def calibrated(self, fitted: Fitted, batch: Batch) -> Pipeline:
+    def finished(self, candidate: Candidate) -> Candidate:
+        """Calibrated, and within any `max_size`."""
+        self._calibrated(candidate.fitted, candidate.batch)
+        return self.within_size(candidate)
+
+    def within_size(self, candidate: Candidate) -> Candidate:
+        """For a candidate that is calibrated, as a smaller one in its place will be."""
+        if self.settings.max_size is None:
+            return candidate
+
+        def refit(larger: Pipeline, max_features: list[int | None]) -> Fitted:
+            return self._calibrated(candidate.refit(larger, max_features), candidate.batch)
+
+        limit = parse_size(self.settings.max_size)
+        return candidate._replace(fitted=shrink(candidate.fitted, self.settings, limit, refit))
+
+    def _calibrated(self, fitted: Fitted, batch: Batch) -> Fitted:
         (pipeline, rows, scores), targets = fitted, self.data.targets
         held_out = self._evidence(fitted)
         name_features(pipeline)
@@ -114,4 +131,4 @@ class TrainingRun:
         if self.settings.validate == "all" and len(rows):
             assessment = pipeline.calibration.assess(scores, np.ones(len(rows)))
             pipeline.held_out = HeldOut(rows, assessment)
-        return pipeline
+        return fitted

@@ -7,6 +7,7 @@ from shiwake.config.settings import Settings
 from shiwake.errors import SettingsError
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.storage import file_size
+from shiwake.training.cross_validation import Fitted
 
 UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
 MOST_TRIES = 12
@@ -27,20 +28,18 @@ def parse_size(size: int | str) -> int:
 
 
 def shrink(
-    pipeline: Pipeline,
+    fitted: Fitted,
     settings: Settings,
     limit: int,
-    refit: Callable[[Pipeline, list[int | None]], Pipeline],
-) -> Pipeline:
+    refit: Callable[[Pipeline, list[int | None]], Fitted],
+) -> Fitted:
     """Refit with a lower `max_features` for each vectorizer, until the file is small enough.
 
     The choice of features never looks at labels, so validation stays honest.
     """
-    features, fingerprints, size = (
-        pipeline.features,
-        pipeline.fingerprints,
-        file_size(settings, pipeline),
-    )
+    pipeline = fitted.model
+    features, fingerprints = pipeline.features, pipeline.fingerprints
+    size = file_size(settings, pipeline)
     if size > limit and fingerprints is not None and fingerprints.nbytes > SPARE * limit:
         pipeline.fingerprints = None
         pipeline.notes.append("To save room, it does not remember which rows it was trained on.")
@@ -50,7 +49,7 @@ def shrink(
         for vectorizer, width in zip(features.vectorizers, features.widths, strict=True)
     ]
     if size <= limit:
-        return pipeline
+        return fitted
     # The shares of the features that are known to be too many, and to fit.
     too_many, few_enough, best = 1.0, 0.0, None
     for tries in range(1, MOST_TRIES + 1):
@@ -61,7 +60,7 @@ def shrink(
         cut = (AIM * limit / size) ** (1 + tries / 4)
         share = (too_many * few_enough) ** 0.5 if best else too_many * cut
         smaller = refit(pipeline, [width and max(1, int(width * share)) for width in widths])
-        if (size := file_size(settings, smaller)) > limit:
+        if (size := file_size(settings, smaller.model)) > limit:
             too_many = share
         else:
             few_enough, best = share, smaller

@@ -34,7 +34,8 @@ def with_unlabelled(run: TrainingRun, supervised: Candidate, unlabelled: Rows) -
             "There were no unlabelled rows, not counting blank rows and copies of labelled ones."
         )
         return supervised
-    they_were = f"The {counted(len(unlabelled), 'unlabelled row')} were"
+    verb = "was" if len(unlabelled) == 1 else "were"
+    they_were = f"The {counted(len(unlabelled), 'unlabelled row')} {verb}"
     if settings.validate and not (run.is_measured or settings.teacher or data.has_only_names):
         untaught.notes.append(f"{they_were} {_TOO_FEW}")
         return supervised
@@ -45,18 +46,19 @@ def with_unlabelled(run: TrainingRun, supervised: Candidate, unlabelled: Rows) -
     student = teaching.student
     batch = student.batch.take(np.arange(len(data.rows)))
     run.with_data(student.pipeline, batch)
-    fitted = teaching.fit(student)
-    by = f" as {settings.teacher} labelled them" if settings.teacher else ""
-    helps, finding = True, f"used{by}, with no held-out rows to show whether that helps."
-    if run.is_measured:
-        helps, finding = _judge(run, [fitted, supervised.fitted, *filter(None, [teaching.teacher])])
-    (fitted.model if helps else untaught).notes.append(f"{they_were} {finding}")
 
     def refit(larger: Pipeline, max_features: list[int | None]) -> Fitted:
         smaller = replace(student.config, max_features=max_features)
         return teaching.fit(replace(student, pipeline=larger, config=smaller))
 
-    return Candidate(fitted, batch, student.batch.texts, refit) if helps else supervised
+    taught = run.finished(Candidate(teaching.fit(student), batch, student.batch.texts, refit))
+    fitted = taught.fitted
+    by = f" as {settings.teacher} labelled them" if settings.teacher else ""
+    helps, finding = True, f"used{by}, with no held-out rows to show whether that helps."
+    if run.is_measured:
+        helps, finding = _judge(run, [fitted, supervised.fitted, *filter(None, [teaching.teacher])])
+    (fitted.model if helps else untaught).notes.append(f"{they_were} {finding}")
+    return taught if helps else supervised
 
 
 def _check_names_occur(named: Pipeline, unlabelled: Rows) -> None:
