@@ -13,6 +13,8 @@ from shiwake.errors import SettingsError
 BLOCK = 2**20
 SIGNATURE_BYTES = 2**14
 CHARDET_LINES = 1000
+SURELY_UTF8 = 8
+"""So many characters in another encoding are next to never all valid UTF-8."""
 SUPERSETS = {
     "big5": "cp950",
     "euc-jp": "euc_jis_2004",
@@ -42,21 +44,36 @@ def detect_encoding(file: BinaryIO, *, country: bytes | None = None) -> str | No
     if start is None or start.startswith(("utf-8-sig", "utf-16", "utf-32")):
         return start
     file.seek(0)
-    if _is_mostly_utf8(file):
+    valid, invalid = _count_utf8(file)
+    # Other encodings seldom make valid sequences, so a few invalid bytes among them are damage.
+    if valid >= max(invalid, 1):
         return "utf-8"
     file.seek(0)
     return _detect_legacy_encoding(file, country)
 
 
-def _is_mostly_utf8(file: BinaryIO) -> bool:
-    """Other encodings seldom make valid sequences, so a few invalid bytes among them are damage."""
+def choose_encoding(file: BinaryIO, named: str | None) -> str | None:
+    """The named codec, unless it must be meant for other files, since this one is Unicode."""
+    if named is None:
+        return detect_encoding(file)
+    if named.startswith("utf"):
+        return named
+    has_mark = file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    file.seek(0)
+    valid, invalid = _count_utf8(file)
+    file.seek(0)
+    return detect_encoding(file) if has_mark or (valid >= SURELY_UTF8 and not invalid) else named
+
+
+def _count_utf8(file: BinaryIO) -> tuple[int, int]:
+    """The valid characters outside ASCII, and the invalid bytes."""
     decoder = codecs.getincrementaldecoder("utf-8")("ignore")
     valid = invalid = 0
     for block in blocks(file):
         text = decoder.decode(block)
         valid += len(text) - len(text.encode("ascii", "ignore"))
         invalid += len(block) - len(text.encode())
-    return valid >= max(invalid, 1)
+    return valid, invalid
 
 
 def _detect_legacy_encoding(file: BinaryIO, country: bytes | None) -> str:

@@ -12,7 +12,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-from shiwake._util.decoding import blocks, detect_encoding, first_invalid_line
+from shiwake._util.decoding import blocks, choose_encoding, first_invalid_line
 from shiwake._util.files import file_errors
 from shiwake._util.scratch import Scratch
 from shiwake._util.wording import option
@@ -220,7 +220,7 @@ class Source:
     @cached_property
     def _codec(self) -> str:
         with self.open() as file:
-            codec = self.encoding or detect_encoding(file)
+            codec = choose_encoding(file, self.encoding)
         if codec is None:
             raise NotTextError(
                 f"{self.name} is not text. If it is, name its encoding with {option('encoding')}; "
