@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -58,15 +59,19 @@ def read_unlabelled(
 def _read_other(
     source: str, model: shiwake.TextClassifier, reading: dict[str, Any], *, is_alone: bool
 ) -> shiwake.Dataset:
-    """Columns and sheets that were named for the training files need not be in this one."""
+    """Columns, sheets and an encoding that were named for the training files may not suit it."""
     options = {name: value for name, value in reading.items() if name not in _ABOUT_LABELS}
-    try:
-        data = read_data([source], [model], quietly=True, labelled=False, **options)
-    except DataError:
-        if is_alone or source == "-" or not (options["text_column"] or options["sheet"]):
-            raise
-        options |= {"text_column": (), "sheet": ()}
-        data = read_data([source], [model], quietly=True, labelled=False, **options)
+    tries = [options]
+    if not (is_alone or source == "-"):
+        for unnamed in {"text_column": (), "sheet": ()}, {"encoding": None}:
+            if any(options[name] for name in unnamed):
+                tries += [each | unnamed for each in tries]
+    for each in tries[:-1]:
+        with suppress(DataError):
+            data = read_data([source], [model], quietly=True, labelled=False, **each)
+            break
+    else:
+        data = read_data([source], [model], quietly=True, labelled=False, **tries[-1])
     note(*(each for each in data.notes if is_alone or "is for no workbook" not in each))
     return data
 

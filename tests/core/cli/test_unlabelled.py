@@ -37,6 +37,24 @@ def test_of_the_training_file_the_rows_with_no_label_are_meant(run, partly):
     assert len(run("suggest", "new.shiwake", partly, "-n", "5").stdout.splitlines()) >= 5
 
 
+@pytest.mark.parametrize(
+    ("named", "other"),
+    [("cp932", "utf-8"), ("cp932", "utf-16"), ("cp932", "cp932"), ("utf-8", "cp932")],
+)
+def test_the_encoding_of_the_training_file_is_not_forced_on_another(run, named, other):
+    texts = [
+        "荷物がまだ届きません",
+        "請求の金額が違います",
+        "荷物の箱が壊れていました",
+        "請求書をください",
+    ]
+    rows = "".join(f"{text},{text[:2]}\n" for text in texts)
+    Path("a.csv").write_text(f"text,label\n{rows}", encoding=named)
+    Path("b.txt").write_text("\n".join([*texts, "新しい文です"]), encoding=other)
+    result = run("train", "a.csv", "--unlabelled", "b.txt", "--encoding", named, *OUT)
+    assert "The 1 unlabelled row " in result.stderr  # The others are copies, if rightly decoded.
+
+
 def test_several_files_of_any_format_are_joined(run, partly, tickets):
     Path("a.txt").write_text("\n".join(tickets[0][60:70]), encoding="utf-8")
     Path("b.jsonl").write_text('{"message": "one more text to learn from"}', encoding="utf-8")
