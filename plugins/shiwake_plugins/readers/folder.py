@@ -43,7 +43,8 @@ TRASHED = re.compile(r"[:;!]2,[A-Z]*T[A-Za-z]*$")
 """The end of the name of a Maildir's message that was moved or deleted, but is not yet erased."""
 SYSTEM_MAILBOX = re.compile(
     r"(?i)sent( (items|mail|messages))?|trash|deleted (items|messages)|drafts|templates|outbox"
-    r"|unsent messages|送信済み(アイテム|トレイ|メール)?|送信トレイ|ごみ箱|ゴミ箱|削除済みアイテム|下書き"
+    r"|unsent messages|送信済み(アイテム|トレイ|メール)?|送信トレイ"
+    r"|ごみ箱|ゴミ箱|削除済みアイテム|下書き"
 )
 
 

@@ -48,8 +48,8 @@ def test_many_labels_with_one_example_each_give_no_warning():
 
 @each_classifier
 def test_the_same_seed_gives_the_same_state(name):
-    again = make(name, n_jobs=2, **QUICK[name]).fit(*sample(3))
-    assert pickle.dumps(again.get_state()) == pickle.dumps(fitted(name).get_state())
+    one, two = (make(name, n_jobs=n, **QUICK[name]).fit(*sample(3)) for n in (None, 2))
+    assert pickle.dumps(one.get_state()) == pickle.dumps(two.get_state())
 
 
 def test_another_seed_gives_another_forest():
