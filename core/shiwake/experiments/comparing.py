@@ -14,7 +14,8 @@ from shiwake.data.copies.links import Copies
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError, ShiwakeWarning
 from shiwake.evaluation.folds import NEVER
-from shiwake.evaluation.holdout import Splits, is_splitter
+from shiwake.evaluation.holdout import is_splitter
+from shiwake.evaluation.splits import Splits
 from shiwake.experiments.candidates import CandidateData, as_models, naming_candidate, unfitted
 from shiwake.experiments.comparison import Comparison
 from shiwake.experiments.planning import plan

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiwake.errors import DataError
-from shiwake.evaluation.holdout import TrainTest
+from shiwake.evaluation.splits import TrainTest
 from shiwake.experiments.candidates import CandidateData, as_model, without_absent_labels
 from shiwake.experiments.comparing import (
     note_overlap,
