@@ -25,16 +25,14 @@ LONGEST_COMPONENT = 300
 @json_option
 @all_option
 def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -> None:
-    description = load_model(model_file, trust).describe()
+    model = load_model(model_file, trust)
+    description = model.describe()
     if in_json:
         say(as_json(description, indent=2))
         return
     show_table([Column(""), Column("", "wrap")], _pipeline_rows(description, in_full=in_full))
-    validation = format_validation(description["validation"], multilabel=description["multilabel"])
-    if description["calibrated"] and not description["validation"]:
-        validation = ["It has been updated since it was measured. Use evaluate on new rows."]
     promise = format_promise(description["promise"]) if description["promise"] else []
-    say("", *description["notes"], *validation, *promise)
+    say("", *description["notes"], *format_validation(model), *promise)
     _show_labels(description, in_full=in_full)
 
 

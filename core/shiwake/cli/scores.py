@@ -1,8 +1,5 @@
 """Sentences about a model's validation."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import shiwake
 from shiwake._util.wording import counted
 from shiwake.cli.terminal import note, say
@@ -11,12 +8,11 @@ from shiwake.evaluation.metrics import format_accuracy, format_levels
 from shiwake.evaluation.promise_text import format_out_of_reach, format_promise
 
 
-def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> list[str]:
+def format_validation(model: shiwake.TextClassifier) -> list[str]:
     """Say how well a model did on the training rows that were held out from it."""
+    scores, multilabel = model.validation_, model.multilabel_
     if scores is None:
-        return [
-            "There were too few rows to hold any out, copies aside, so the accuracy is unknown."
-        ]
+        return [_why_unmeasured(model)]
     measure = "Exact matches" if multilabel else "Accuracy"
     micro = f", micro F1 {scores['micro_f1']:.3f}" if multilabel else ""
     return [
@@ -25,6 +21,18 @@ def format_validation(scores: Mapping[str, Any] | None, *, multilabel: bool) -> 
         f"Macro F1 is {scores['macro_f1']:.3f}{micro}. "
         f"Always giving the commonest answer gets {scores['baseline']:.1%} right.",
     ]
+
+
+def _why_unmeasured(model: shiwake.TextClassifier) -> str:
+    if not model.pipeline_.rows:
+        return (
+            "No row had a label, so the accuracy is unmeasured. Label some with `shiwake suggest`."
+        )
+    if not model.validate:
+        return "Validation was turned off, so the accuracy is unknown."
+    if model.pipeline_.calibrated:
+        return "It has been updated since it was measured. Use evaluate on new rows."
+    return "There were too few rows to hold any out, copies aside, so the accuracy is unknown."
 
 
 def warn_if_no_fingerprints(model: shiwake.TextClassifier, consequence: str) -> None:

@@ -98,11 +98,8 @@ def report_training(model: shiwake.TextClassifier) -> None:
     rows = model.pipeline_.rows
     source = counted(rows, "row") if rows else "their names"
     say(f"Learned {counted(len(model.classes_), 'label')} from {source}.")
-    if not (rows or model.validation_):
-        say("No row had a label, so the accuracy is unmeasured. Label some with `shiwake suggest`.")
-        return
     if names := model.schema.field_names:
         beside = "and no text" if model.schema.text_columns == () else "beside the text"
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
-    say(*format_validation(model.validation_, multilabel=model.multilabel_))
+    say(*format_validation(model))
     report_threshold(model)

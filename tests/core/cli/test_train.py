@@ -28,6 +28,11 @@ def test_one_example_of_each_class_is_enough(run, write_csv):
     assert "too few rows" in run("train", "few.csv", *QUICKLY).stdout
 
 
+def test_info_says_that_validation_was_turned_off(run, tickets):
+    shiwake.TextClassifier("fast", validate=False).fit(*tickets).save("unmeasured.shiwake")
+    assert "Validation was turned off" in run("info", "unmeasured.shiwake").stdout
+
+
 def test_components_take_options_in_brackets(run):
     run(
         *("train", "sample.csv", *QUICKLY, "--tokenizer", "words"),

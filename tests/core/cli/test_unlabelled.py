@@ -92,6 +92,7 @@ def test_categories_alone_give_a_first_model(name, text, expected, run, predict)
     Path(name).write_text(text, encoding="utf-8")
     result = run("train", "--categories", name, "--unlabelled", "sample.csv", *OUT)
     assert "the accuracy is unmeasured" in result.stdout
+    assert "No row had a label" in run("info", "new.shiwake").stdout
     assert set(shiwake.load("new.shiwake").classes_) == set(expected)
     rows = predict("--text", "a refund", "--text", "my parcel", model="new.shiwake")
     assert [row["predicted"] for row in rows] == expected
