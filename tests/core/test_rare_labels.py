@@ -61,3 +61,11 @@ def test_a_comparison_counts_new_labels_too():
 def test_the_best_of_several_labels_is_right_as_often_as_its_confidence_says(corpus):
     model = TextClassifier().fit(*corpus("cooking"))
     assert shiwake.evaluate(model, *corpus("cooking", "test"))["calibration_error"] < 0.055
+
+
+def test_confidence_holds_where_even_a_wide_lead_is_often_wrong(corpus):
+    """Each question keeps only its first tag, so another of its tags often leads by far."""
+    (texts, tags), (new, new_tags) = corpus("cooking", rows=8_000), corpus("cooking", "test")
+    model = TextClassifier().fit(texts, [each[0] for each in tags])
+    scores = shiwake.evaluate(model, new, [each[0] for each in new_tags])
+    assert scores["calibration_error"] < 0.06

@@ -21,6 +21,7 @@ from shiwake.data.labels import Targets
 from shiwake.data.predictions import Assessment
 from shiwake.evaluation.conflicts import NO_CONFLICTS, checked_conflicts, with_label_counts
 from shiwake.evaluation.label_curves import NO_CORRECTION, apply_curves, f1_thresholds, fit_curves
+from shiwake.evaluation.slopes import steep_enough
 
 FEWEST_ROWS = 20
 """With fewer held-out rows than this, a calibration would be noise."""
@@ -28,7 +29,6 @@ FAMILIAR_ENOUGH = 0.5
 """Below this familiarity, confidence falls in proportion."""
 NONE_OF_THESE = 0.015
 """The mean chance, granted to ordinary rows, that none of the labels applies."""
-LEAST_SLOPE = 0.1
 TINY = 1e-100
 """In place of a probability of 0, since a confidence of 0 means that nothing is known."""
 EVIDENCE = 2
@@ -129,8 +129,7 @@ class SingleLabelCalibration(_Calibration):
         assessment, inputs = tempered._apply(scores, ones := np.ones(len(truth)))
         correction = fit_logistic(inputs, assessment.best == truth, ones, self.correction)
         # Far beyond the held-out scores too, a wider lead must mean more confidence.
-        while correction[0] + min(correction[EVIDENCE], 0) < LEAST_SLOPE:
-            correction = (correction + self.correction) / 2
+        correction = steep_enough(correction, self.correction, lambda x: x[0] + min(x[EVIDENCE], 0))
         if scores.shape[1] == 2:  # There, weak evidence is only a close call.
             return replace(tempered, correction=correction)
         least_evidence = _fit_least_evidence(inputs[:, EVIDENCE])

@@ -10,9 +10,10 @@ import numpy as np
 from shiwake._util.arrays import Array
 from shiwake._util.logistic import fit_logistic, fit_logistic_by_group, sigmoid
 from shiwake._util.sampling import sample_pairs
+from shiwake.evaluation.slopes import steep_enough
 
 PRIOR_ROWS_PER_LABEL = 0.1
-BEND, LEAST_SLOPE = -0.5, 0.1
+BEND = -0.5
 NO_CORRECTION = np.array([1.0, 0.0, 0.0])
 
 
@@ -29,9 +30,7 @@ def fit_curves(scores: Array, truth: Array, weights: Array, prior: Array) -> tup
     odds = np.vecdot(inputs, curves[labels])
     bent = np.column_stack([odds, np.maximum(odds - BEND, 0), np.ones(len(odds))])
     correction = fit_logistic(bent, *data[1:], NO_CORRECTION)
-    while min(correction[0], correction[:2].sum()) < LEAST_SLOPE:  # It must keep the order.
-        correction = (correction + NO_CORRECTION) / 2
-    return curves, correction
+    return curves, steep_enough(correction, NO_CORRECTION, lambda x: x[0] + min(x[1], 0))
 
 
 def apply_curves(scores: Array, curves: Array, correction: Array) -> Array:
