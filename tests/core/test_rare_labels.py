@@ -65,7 +65,8 @@ def test_the_best_of_several_labels_is_right_as_often_as_its_confidence_says(cor
 
 def test_confidence_holds_where_even_a_wide_lead_is_often_wrong(corpus):
     """Each question keeps only its first tag, so another of its tags often leads by far."""
-    (texts, tags), (new, new_tags) = corpus("cooking", rows=8_000), corpus("cooking", "test")
-    model = TextClassifier().fit(texts, [each[0] for each in tags])
-    scores = shiwake.evaluate(model, new, [each[0] for each in new_tags])
-    assert scores["calibration_error"] < 0.06
+    texts, tags = corpus("cooking")
+    order = np.random.default_rng(0).permutation(len(texts))
+    texts, labels = [texts[row] for row in order], [tags[row][0] for row in order]
+    model = TextClassifier().fit(texts[:8_000], labels[:8_000])
+    assert shiwake.evaluate(model, texts[-3_000:], labels[-3_000:])["calibration_error"] < 0.06
