@@ -13,18 +13,18 @@ from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.batch import Batch
 from shiwake.data.training_set import TrainingSet
-from shiwake.evaluation.holdout import Splits
+from shiwake.evaluation.splits import Splits
 from shiwake.explaining.feature_names import name_features
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
 from shiwake.training.cache import StageCache
 from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import CrossValidation, Fitted, score_validation
-from shiwake.training.singletons import with_singletons
+from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.vectorizers import choose_vectorizers
 
 
 class Candidate(NamedTuple):
-    """A model that is not yet calibrated.
+    """A model that may become the result of training.
 
     Attributes:
         batch: The labelled rows, as its analyzer gives them.
@@ -106,17 +106,29 @@ class TrainingRun:
             return score_validation(fitted.model, self.validation, self.settings.n_jobs)
         return self.validator.evidence(self.splits, fitted.rows[which], fitted.scores[which])
 
-    def calibrated(self, fitted: Fitted, batch: Batch) -> Pipeline:
+    def finished(self, candidate: Candidate) -> Candidate:
+        """Calibrated, and within any `max_size`."""
+        self._calibrated(candidate.fitted, candidate.batch)
+        return self.within_size(candidate)
+
+    def within_size(self, candidate: Candidate) -> Candidate:
+        """For a candidate that is calibrated, as a smaller one in its place will be."""
+        if self.settings.max_size is None:
+            return candidate
+
+        def refit(larger: Pipeline, max_features: list[int | None]) -> Fitted:
+            return self._calibrated(candidate.refit(larger, max_features), candidate.batch)
+
+        limit = parse_size(self.settings.max_size)
+        return candidate._replace(fitted=shrink(candidate.fitted, self.settings, limit, refit))
+
+    def _calibrated(self, fitted: Fitted, batch: Batch) -> Fitted:
         (pipeline, rows, scores), targets = fitted, self.data.targets
         held_out = self._evidence(fitted)
-        if not self.validation:
-            held_out = with_singletons(
-                held_out, pipeline, replace(self.validator, batch=batch), self.splits
-            )
         name_features(pipeline)
         pipeline.reset_calibration(targets)
         calibrate(pipeline, held_out, self.settings, (batch, targets, self.validator.weights))
         if self.settings.validate == "all" and len(rows):
             assessment = pipeline.calibration.assess(scores, np.ones(len(rows)))
             pipeline.held_out = HeldOut(rows, assessment)
-        return pipeline
+        return fitted
