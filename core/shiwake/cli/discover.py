@@ -12,12 +12,13 @@ from shiwake._util.files import atomic_write
 from shiwake._util.wording import counted, shortened
 from shiwake.cli.loading import read_data
 from shiwake.cli.options import OUTPUT, count_option, jobs_options, reading_options
-from shiwake.cli.report import page_option
+from shiwake.cli.report import page_option, report_language
 from shiwake.cli.results import ResultWriter, format_option, output_option, overwrite_option
 from shiwake.cli.tables import Column, numeric_columns, show_table
 from shiwake.cli.terminal import note, progress
 from shiwake.data.column_finder import as_options
 from shiwake.reports.groups import LONGEST_EXCERPT, NAMES_FILE, groups_page
+from shiwake.reports.translation import speaking
 from shiwake.writing.destination import check_destination
 from shiwake.writing.table import ResultTable, unused_names
 
@@ -79,7 +80,10 @@ def discover(
     rows_file = str(writer.path or "groups.csv")
     steps = [] if writer.path else [f"# First run the same discover with -o {rows_file}"]
     if report_file:
-        page = groups_page(found, [*steps, _train_command(data, rows_file, columns[0], NAMES_FILE)])
+        with speaking(report_language()):
+            page = groups_page(
+                found, [*steps, _train_command(data, rows_file, columns[0], NAMES_FILE)]
+            )
         with atomic_write(report_file) as file:
             file.write(page.encode())
         note(f"Wrote the report to {report_file}")

@@ -7,9 +7,12 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake.cli.options import OUTPUT
+from shiwake.cli.options import OUTPUT, combine_options
 from shiwake.cli.terminal import note, progress
 from shiwake.experiments.evaluating import EvaluationOnTest
+from shiwake.reports.translation import LANGUAGES
+
+_LANGUAGE_KEY = "shiwake.report_language"
 
 
 def _web_page(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
@@ -19,9 +22,33 @@ def _web_page(context: click.Context, option: click.Parameter, path: Path | None
     return path
 
 
+def _keep_language(context: click.Context, option: click.Parameter, language: str | None) -> None:
+    context.meta[_LANGUAGE_KEY] = language
+
+
+def report_language() -> str | None:
+    """What the running command was given as `--report-language`."""
+    language: str | None = click.get_current_context().meta[_LANGUAGE_KEY]
+    return language
+
+
 def page_option(help: str) -> Callable[[Any], Any]:
-    return click.option(
-        "--report", "report_file", type=OUTPUT, callback=_web_page, metavar="FILE.html", help=help
+    return combine_options(
+        click.option(
+            "--report",
+            "report_file",
+            type=OUTPUT,
+            callback=_web_page,
+            metavar="FILE.html",
+            help=help,
+        ),
+        click.option(
+            "--report-language",
+            type=click.Choice(LANGUAGES),
+            callback=_keep_language,
+            expose_value=False,
+            help="The locale's, if left out.",
+        ),
     )
 
 
@@ -33,6 +60,6 @@ def write_report(report_file: Path | None, **contents: Any) -> EvaluationOnTest 
     if not report_file:
         return None
     with progress("Making the report"):
-        scores = shiwake.report(report_file, **contents)
+        scores = shiwake.report(report_file, language=report_language(), **contents)
     note(f"Wrote the report to {report_file}")
     return scores

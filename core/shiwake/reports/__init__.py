@@ -7,6 +7,7 @@ from shiwake.errors import SettingsError
 from shiwake.experiments import Comparison
 from shiwake.experiments.evaluating import EvaluationOnTest
 from shiwake.model import TextClassifier
+from shiwake.reports.translation import speaking
 
 
 def report(
@@ -15,6 +16,8 @@ def report(
     texts: Any = None,
     labels: Any = None,
     comparison: Comparison | None = None,
+    *,
+    language: str | None = None,
 ) -> EvaluationOnTest | None:
     """Write an HTML page of scores, charts and mistakes. It has no script and needs no network.
 
@@ -22,6 +25,7 @@ def report(
         model: A fitted model. Without texts, its validation scores are shown.
         texts: Rows to score it on. A `Dataset` brings its own labels and row numbers.
         comparison: What `compare` gave, or the `.comparison` of what `tune` gave.
+        language: "en" or "ja". If left out, it is the locale's.
 
     Returns:
         What `evaluate` gives for the texts, if there are any.
@@ -37,7 +41,7 @@ def report(
             "What tune gives holds one of each."
         )
     scored = None
-    with atomic_write(path) as file:
+    with speaking(language), atomic_write(path) as file:
         if texts is not None or labels is not None:
             if model is None or texts is None:
                 raise SettingsError("To score rows, a report needs a model, texts and labels.")

@@ -7,7 +7,8 @@ from scipy.sparse import coo_array, csr_array
 
 from shiwake._util.arrays import Array
 from shiwake.evaluation.metrics import Evaluation
-from shiwake.reports.markup import Html, Quoter, section, table, tag
+from shiwake.reports.elements import Html, tag
+from shiwake.reports.markup import Quoter, section, table
 from shiwake.reports.scored_rows import ScoredRows
 
 MOST_LABELS = 20

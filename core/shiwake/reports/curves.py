@@ -15,7 +15,8 @@ from shiwake.evaluation.metrics import (
 from shiwake.evaluation.thresholds import Answers, format_threshold
 from shiwake.experiments.evaluating import trusted_coverage
 from shiwake.reports.charts import Axis, Plot
-from shiwake.reports.markup import Html, section, table, tag
+from shiwake.reports.elements import Html, tag
+from shiwake.reports.markup import section, table
 from shiwake.reports.scored_rows import ScoredRows
 
 CURVE_POINTS = 200

@@ -3,9 +3,10 @@
 from shiwake._util.wording import counted, shortened
 from shiwake.discovery import Discovery, Group
 from shiwake.registry import default_registry
-from shiwake.reports.markup import Html, Quoter, document, section, tag
+from shiwake.reports.elements import Html, tag
+from shiwake.reports.markup import Quoter, document, section
+from shiwake.reports.translation import _, quantity
 
-TITLE = "shiwake groups"
 NAMES_FILE = "names.csv"
 LONGEST_EXCERPT = 300
 
@@ -34,8 +35,15 @@ def groups_page(found: Discovery, commands: list[str]) -> str:
     cards = (_card(n, each, total, largest, quote) for n, each in enumerate(found.groups))
     lead = "The largest come first, each with its keywords and its most typical rows."
     return document(
-        TITLE,
-        tag("p.lead", f"Found {counted(len(found.groups), 'group')} in {counted(total, 'row')}."),
+        _("shiwake groups"),
+        tag(
+            "p.lead",
+            _(
+                "Found {groups} in {rows}.",
+                groups=quantity(len(found.groups), "group"),
+                rows=quantity(total, "row"),
+            ),
+        ),
         naming,
         section("groups", "Groups", lead, toolbar, *cards),
         script="naming.js",

@@ -1,9 +1,8 @@
-"""Builds HTML. Every string is escaped, unless it is already `Html`."""
+"""The parts that the pages are made of."""
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from html import escape
 from importlib.resources import files
 
 from shiwake._util.wording import shortened
@@ -11,35 +10,10 @@ from shiwake.config.factory import ComponentFactory
 from shiwake.pipeline.masking import Masker
 from shiwake.pipeline.routing import Router
 from shiwake.registry import Registry
-from shiwake.writing.values import escape_controls
+from shiwake.reports.elements import Html, tag
+from shiwake.reports.translation import page_language
 
-PAGE_LANGUAGE = "en"
 LONGEST_QUOTE = 200
-VOID_ELEMENTS = ("input", "meta")
-
-
-class Html(str):
-    """Finished markup."""
-
-
-def concat(parts: Iterable[str]) -> Html:
-    return Html("".join(part if isinstance(part, Html) else _escaped(part) for part in parts))
-
-
-def tag(selector: str, *children: str, **attributes: object) -> Html:
-    """An element: `tag("td.hit", "12", colspan=2)`. Attributes that are None are left out."""
-    name, *classes = selector.split(".")
-    formatted = "".join(
-        f' {key.replace("_", "-")}="{_escaped(str(value))}"'
-        for key, value in ({"class": " ".join(classes) or None} | attributes).items()
-        if value is not None
-    )
-    rest = "" if name in VOID_ELEMENTS else f"{concat(children)}</{name}>"
-    return Html(f"<{name}{formatted}>{rest}")
-
-
-def _escaped(text: str) -> str:
-    return escape(escape_controls(text))
 
 
 def document(title: str, *content: str, script: str | None = None) -> str:
@@ -57,7 +31,7 @@ def document(title: str, *content: str, script: str | None = None) -> str:
         tag("style", _resource("pages/base.css"), _resource("reports/style.css")),
     )
     body = tag("body", tag("main", tag("h1", title), *content), *code)
-    return f"<!doctype html>\n{tag('html', head, body, lang=PAGE_LANGUAGE)}\n"
+    return f"<!doctype html>\n{tag('html', head, body, lang=page_language())}\n"
 
 
 def _resource(name: str) -> Html:
@@ -74,6 +48,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], kind: str = "f
     return tag("div.scroll", tag(f"table.{kind}", head, body))
 
 
+def in_english(selector: str, *content: str) -> Html:
+    """For the finished sentences of the model or the reader, which are not translated."""
+    return tag(selector, *content, lang="en")
+
+
 def collapsed(summary: str, content: str) -> Html:
     return tag("details", tag("summary", summary), content)
 
@@ -82,7 +61,7 @@ class Quoter:
     """Wraps users' text in <bdi>, with its language: without that, kanji get Chinese shapes."""
 
     def __init__(self, registry: Registry, texts: list[str]) -> None:
-        self.router = Router(ComponentFactory(registry).languages(), PAGE_LANGUAGE).fitted(texts)
+        self.router = Router(ComponentFactory(registry).languages(), page_language()).fitted(texts)
         self.masker = Masker(registry)
 
     def __call__(self, name: object) -> Html:
@@ -92,4 +71,4 @@ class Quoter:
     def language(self, text: str) -> str | None:
         """None if it is the page's own."""
         code = self.router.route(text)
-        return None if code == PAGE_LANGUAGE else code
+        return None if code == page_language() else code

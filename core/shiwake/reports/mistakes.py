@@ -9,7 +9,8 @@ from shiwake._util.arrays import Array
 from shiwake._util.wording import shortened
 from shiwake.data.places import origin_of
 from shiwake.explaining import Explanation
-from shiwake.reports.markup import Html, Quoter, concat, section, tag
+from shiwake.reports.elements import Html, concat, tag
+from shiwake.reports.markup import Quoter, section
 from shiwake.reports.masking import mask_explanation
 from shiwake.reports.scored_rows import ScoredRows
 from shiwake.writing.values import as_text

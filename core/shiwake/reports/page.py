@@ -17,16 +17,8 @@ from shiwake.model import TextClassifier
 from shiwake.registry import default_registry
 from shiwake.reports import confusion, curves
 from shiwake.reports.charts import Axis, Strips
-from shiwake.reports.markup import (
-    Html,
-    Quoter,
-    collapsed,
-    concat,
-    document,
-    section,
-    table,
-    tag,
-)
+from shiwake.reports.elements import Html, concat, tag
+from shiwake.reports.markup import Quoter, collapsed, document, section, table
 from shiwake.reports.masking import piece_detector
 from shiwake.reports.mistakes import mistakes
 from shiwake.reports.scored_rows import ScoredRows
