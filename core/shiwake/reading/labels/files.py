@@ -15,6 +15,8 @@ from shiwake.data.columns import ColumnRequest
 from shiwake.data.source import Source
 from shiwake.errors import DataError
 from shiwake.reading.formats import choose_reader
+from shiwake.reading.labels.cells import DITTO_MARKS
+from shiwake.reading.labels.spellings import NAMES_HEADER
 from shiwake.registry import Registry
 
 LabelMap = StrPath | Mapping[Any, Any] | None
@@ -31,7 +33,13 @@ def read_label_map(given: LabelMap, registry: Registry) -> dict[str, Any]:
     rows = [row for row in _read_table(given, registry) if row[0]]
     if not any(row[1:] for row in rows):
         raise DataError(f"{given}: a map needs two columns: the old label, and the new one.")
+    above = None
     for old, new, *_ in ([*row, ""] for row in rows):
+        if new in DITTO_MARKS:
+            if above is None:
+                raise DataError(f"{given}: {old!r} is mapped to {new!r}, but no label is above it.")
+            new = above
+        above = None if (old, new) == NAMES_HEADER else new
         if label_map.setdefault(old, new) != new:
             raise DataError(f"{given}: {old!r} is mapped to both {listed([label_map[old], new])}.")
     return label_map

@@ -22,6 +22,8 @@ PLACEHOLDERS = frozenset(_PLACEHOLDERS.split())
 DASHES = frozenset(["--", "---", *"-ー―—–‐−"])
 SIGNS = frozenset(["+", "++", "±", "+-", "+/-"])
 SHOWN = 10
+NAMES_HEADER = ("group", "name")
+"""The first pair of a map that names the groups of `discover`."""
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
 
@@ -45,6 +47,7 @@ class NoLabel(NamedTuple):
 
 
 MAPPED_TO_NOTHING = NoLabel("a label that the map leaves empty")
+UNNAMED_GROUP = NoLabel("a group that the map does not list")
 
 
 @dataclass
@@ -54,7 +57,8 @@ class Spellings:
     Attributes:
         counts: How many rows have each name.
         exact: Whether names are taken as they are written.
-        label_map: Names to replace. An empty replacement is no label.
+        label_map: Names to replace. An empty replacement is no label. Nor is a number that a
+            map with `NAMES_HEADER` lacks, since that is a group without a name.
         categories: The valid labels, if they were listed.
         known: Labels whose spelling wins, as a model's does.
     """
@@ -69,7 +73,9 @@ class Spellings:
         self._map = {self.key(old): new for old, new in self.label_map.items()}
         self._used_keys: set[str] = set()
         self._valid = {self.key(name): name for name in self.categories}
-        self._given = {*self.known, *self.categories, *map(text_of, self.label_map.values())}
+        self._given = {*self.known, *self.categories}
+        pairs = ((label_key(old), label_key(text_of(new))) for old, new in self.label_map.items())
+        self._names_groups = NAMES_HEADER in pairs
         self._variants: dict[str, list[str]] = defaultdict(list)
         by_use = sorted(self.counts, key=lambda name: -self.counts[name])
         for text in dict.fromkeys(map(text_of, by_use)):
@@ -92,7 +98,9 @@ class Spellings:
         return "" if self._map[key] is None else self._map[key]
 
     def label(self, name: Name) -> Name | NoLabel:
-        new = self.mapped(text_of(name))
+        new = self.mapped(text := text_of(name))
+        if new is None and self._names_groups and label_key(text).isdecimal():
+            return UNNAMED_GROUP
         return MAPPED_TO_NOTHING if new == "" else self.spelled(name if new is None else new)
 
     def spelled(self, name: Name) -> Name | NoLabel:
@@ -111,9 +119,14 @@ class Spellings:
         if self.exact or key in self._given_keys:
             return False
         # A dash beside a plus, or beside only one other label, is an answer.
-        others = self._variants.keys() - DASHES - PLACEHOLDERS if key in DASHES else ()
+        others = self._keys_after_map() - DASHES - PLACEHOLDERS if key in DASHES else ()
         is_listed = key in PLACEHOLDERS or key.strip("()[]") in PLACEHOLDERS
         return is_listed or (len(others) > 1 and SIGNS.isdisjoint(others))
+
+    def _keys_after_map(self) -> set[str]:
+        kept = () if self._names_groups else self._variants.keys() - self._map.keys()
+        new = (text_of(self._map[key]) for key in self._variants.keys() & self._map.keys())
+        return {*kept, *map(self.key, filter(None, new))}
 
     @cached_property
     def _given_keys(self) -> set[str]:
