@@ -22,6 +22,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Reports follow the locale, and the tests read them in English.
+os.environ["LANGUAGE"] = "en"
+
 ROOT = Path(__file__).parent.parent
 
 

@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import click
+
 from shiwake._util.files import file_errors
 from shiwake._util.progress import watch_progress
 from shiwake.errors import FileError
 from shiwake.writing.values import escape_controls
+
+_NOTES_KEY = "shiwake.notes"
 
 
 def configure_streams() -> None:
@@ -44,6 +48,17 @@ def say(*lines: str) -> None:
 def note(*lines: str) -> None:
     """Tell the user something that is no part of the result."""
     sys.stderr.write("".join(f"{escape_controls(line)}\n" for line in lines))
+    if context := click.get_current_context(silent=True):
+        context.meta.get(_NOTES_KEY, []).extend(lines)
+
+
+def keep_notes() -> None:
+    """From now on, remember the running command's notes."""
+    click.get_current_context().meta[_NOTES_KEY] = []
+
+
+def kept_notes() -> list[str]:
+    return list(click.get_current_context().meta.get(_NOTES_KEY, []))
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Scoring a model on labelled rows."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 from shiwake._util.arrays import Array
@@ -11,7 +11,7 @@ from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.data.training_set import Batches
 from shiwake.errors import DataError
-from shiwake.evaluation.metrics import Evaluation, MetricAccumulator, format_accuracy
+from shiwake.evaluation.metrics import Evaluation, MetricAccumulator
 from shiwake.evaluation.promise_text import format_promise_on_test
 from shiwake.evaluation.promises import PrecisionThreshold, PromiseScorer
 from shiwake.evaluation.unknown_labels import UnknownLabel, unknown_labels
@@ -116,17 +116,25 @@ def trusted_coverage(scores: Mapping[str, Any]) -> list[dict[str, Any]]:
     return list(scores.get("unseen", scores)["coverage"])
 
 
-def format_overlap(scores: EvaluationOnTest) -> list[str]:
-    """Say that rows were trained on, if any were."""
+def format_overlap(scores: Mapping[str, Any], _: Callable[..., str] = str.format) -> list[str]:
+    """Say that rows were trained on, if any were. A report gives its translator as `_`."""
     if not (seen := scores.get("trained_on")):
         return []
     if not (unseen := scores.get("unseen")):
-        return ["The model was trained on all these rows, so the scores say nothing of new ones."]
-    return [
-        f"The model was trained on {seen:,} of these rows, which flatters the scores. On the other "
-        f"{unseen['rows']:,}, accuracy is {format_accuracy(unseen)} and macro F1 "
-        f"{unseen['macro_f1']:.3f}."
-    ]
+        return [
+            _("The model was trained on all these rows, so the scores say nothing of new ones.")
+        ]
+    low, high = unseen["accuracy_interval"]
+    sentence = _(
+        "The model was trained on {seen:,} of these rows, which flatters the scores. On the other "
+        "{rows:,}, accuracy is {accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) and macro F1 "
+        "{macro_f1:.3f}.",
+        seen=seen,
+        low=low,
+        high=high,
+        **unseen,
+    )
+    return [sentence]
 
 
 def format_trial(scores: EvaluationOnTest) -> list[str]:
