@@ -118,7 +118,16 @@ def compare(
     if report_file:
         with progress("Training the best"):
             best, unseen = _on_unseen_rows(models, comparison, data, test, n_jobs)
-        write_report(report_file, comparison=comparison, model=best, texts=unseen)
+        is_saved = best is models[comparison.best]
+        write_report(
+            report_file,
+            model_file=Path(comparison.best) if is_saved else None,
+            sources=sources,
+            is_best=True,
+            comparison=comparison,
+            model=best,
+            texts=unseen,
+        )
 
 
 def _pairings(classifiers: Sequence[object], vectorizers: Sequence[object]) -> list[dict[str, Any]]:

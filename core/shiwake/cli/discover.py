@@ -15,10 +15,10 @@ from shiwake.cli.options import OUTPUT, count_option, jobs_options, reading_opti
 from shiwake.cli.report import page_option, report_language
 from shiwake.cli.results import ResultWriter, format_option, output_option, overwrite_option
 from shiwake.cli.tables import Column, numeric_columns, show_table
-from shiwake.cli.terminal import note, progress
+from shiwake.cli.terminal import kept_notes, note, progress
 from shiwake.data.column_finder import as_options
 from shiwake.reports.groups import LONGEST_EXCERPT, NAMES_FILE, groups_page
-from shiwake.reports.translation import speaking
+from shiwake.reports.translation import _, speaking
 from shiwake.writing.destination import check_destination
 from shiwake.writing.table import ResultTable, unused_names
 
@@ -68,6 +68,7 @@ def discover(
     with progress("Grouping"):
         found = shiwake.discover(data, count, model)
 
+    reading_notes = kept_notes()
     gives_rows = output or format_name
     if writer.path or not gives_rows:
         _show_groups(found)
@@ -78,12 +79,12 @@ def discover(
     if names_file:
         names_writer.write(_names_sheet(found), ())
     rows_file = str(writer.path or "groups.csv")
-    steps = [] if writer.path else [f"# First run the same discover with -o {rows_file}"]
     if report_file:
         with speaking(report_language()):
-            page = groups_page(
-                found, [*steps, _train_command(data, rows_file, columns[0], NAMES_FILE)]
-            )
+            steps = [_train_command(data, rows_file, columns[0], NAMES_FILE)]
+            if not writer.path:
+                steps.insert(0, _("# First run the same discover with -o {file}", file=rows_file))
+            page = groups_page(found, steps, source, reading_notes)
         with atomic_write(report_file) as file:
             file.write(page.encode())
         note(f"Wrote the report to {report_file}")

@@ -1,14 +1,13 @@
 """`--report FILE.html`, which several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-import shiwake
 from shiwake.cli.options import OUTPUT, combine_options
-from shiwake.cli.terminal import note, progress
+from shiwake.cli.terminal import keep_notes, kept_notes, note, progress
 from shiwake.experiments.evaluating import EvaluationOnTest
 from shiwake.reports.translation import LANGUAGES
 
@@ -19,6 +18,8 @@ def _web_page(context: click.Context, option: click.Parameter, path: Path | None
     # If its value is forgotten, the option takes the next argument, which may be the user's data.
     if path and path.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter(f"a report is a web page, but {path} does not end in .html.")
+    if path:
+        keep_notes()
     return path
 
 
@@ -55,11 +56,24 @@ def page_option(help: str) -> Callable[[Any], Any]:
 report_option = page_option("Also write a page of scores, charts and mistakes.")
 
 
-def write_report(report_file: Path | None, **contents: Any) -> EvaluationOnTest | None:
-    """Pass `contents` to `shiwake.report`, if a report was asked for."""
+def write_report(
+    report_file: Path | None,
+    *,
+    model_file: Path | None = None,
+    sources: Sequence[str] = (),
+    is_best: bool = False,
+    **contents: Any,
+) -> EvaluationOnTest | None:
+    """Write the page of `shiwake.report` on `contents`, if one was asked for. See `Provenance`."""
     if not report_file:
         return None
+    from shiwake.reports.page import write_page
+    from shiwake.reports.subject import Provenance
+
+    provenance = Provenance(str(model_file) if model_file else None, sources, kept_notes(), is_best)
     with progress("Making the report"):
-        scores = shiwake.report(report_file, language=report_language(), **contents)
+        scores = write_page(
+            report_file, **contents, language=report_language(), provenance=provenance
+        )
     note(f"Wrote the report to {report_file}")
     return scores

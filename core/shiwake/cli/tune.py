@@ -126,7 +126,7 @@ def tune(
         _show_tuning(tuning)
     (note if in_json else say)(f"Saved the model to {output}, and its settings to {settings_file}")
     unseen = test or data.take(tuning.held_back)
-    write_report(report_file, comparison=tuning.comparison, model=tuning.tested_model, texts=unseen)
+    write_report(report_file, model_file=output, sources=sources, comparison=tuning, texts=unseen)
 
 
 def _grid(
@@ -161,7 +161,7 @@ def _show_tuning(tuning: shiwake.Tuning) -> None:
     say(*str(tuning.comparison).splitlines(), "")
     scores, comparison = tuning.test, tuning.comparison
     rows = counted(scores["rows"], "held-back row" if tuning.held_back else "test row")
-    say(f"Choosing flatters the winner. On {rows} that played no part in the choice:")
+    say(f"What to expect of {comparison.best}, from {rows} that played no part in the choice:")
     measure = "Exact matches" if tuning.model.multilabel_ else "Accuracy"
     say(f"{measure} {format_accuracy(scores)}, against a baseline of {scores['baseline']:.1%}.")
     if comparison.metric != "accuracy":

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from shiwake._util.wording import counted
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.probability_metrics import PROBABILITY_METRICS, worth_showing
 from shiwake.experiments.changes import Changes
+from shiwake.experiments.conclusions import Standing, format_changes, format_choice, format_scoring
 
 LABEL_METRICS = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 METRICS = (*LABEL_METRICS, *PROBABILITY_METRICS)
@@ -110,25 +110,31 @@ class Comparison:
         baseline = ["(baseline)", *(f"{self.baseline[metric]:.3f}" for metric in metrics)]
         return [["candidate", *headings], *rows, baseline + [""] * (len(headings) - len(metrics))]
 
+    def standing(self) -> Standing:
+        """How the best candidate stands to the baseline and to each of the others."""
+        metric, score = self.metric, self.results[self.best].mean[self.metric]
+        tied, close, behind = [], [], []
+        for name, each in self.results.items():
+            if each.p_value is None:
+                continue
+            if merit(metric, each.mean[metric]) == merit(metric, score):
+                tied.append(name)
+            elif each.p_value < SIGNIFICANT:
+                behind.append(name)
+            else:
+                close.append(name)
+        beats_baseline = merit(metric, score) > merit(metric, self.baseline[metric])
+        return Standing(self.best, self.metric_name, score, beats_baseline, tied, close, behind)
+
     def summary(self) -> list[str]:
         """What was scored, and what can be concluded."""
-        how = f"in {self.folds} folds" if self.folds else "of test data"
-        of = "means over the labels" if self.positive is None else f"of the label {self.positive!r}"
-        lines = [
-            f"Scored on {counted(self.rows, 'row')} {how}. Precision, recall and F1 are {of}.",
-            f"Best by {self.metric_name}: {self.best}.",
+        scoring = " ".join(format_scoring(self.rows, self.folds, self.positive))
+        return [
+            scoring,
+            *format_choice(self.standing()),
+            *format_changes(self.changes),
+            *self.notes,
         ]
-        if others := [each.p_value for each in self.results.values() if each.p_value is not None]:
-            beaten = sum(p_value < SIGNIFICANT for p_value in others)
-            lines.append(
-                f"It is clearly ahead of {beaten} of {counted(len(others), 'other')} "
-                f"(p below {SIGNIFICANT})."
-            )
-        scores = self.results[self.best].mean, self.baseline
-        best, baseline = (merit(self.metric, each[self.metric]) for each in scores)
-        if best <= baseline:
-            lines.append("It does no better than the baseline, which gives every row one answer.")
-        return lines + [each.summary() for each in self.changes] + self.notes
 
     def __str__(self) -> str:
         tables = [*_aligned(self.table()), "", *_aligned(self.probability_table())]

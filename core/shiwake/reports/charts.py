@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from shiwake.reports.elements import Html, tag
+from shiwake.reports.translation import _
 
 WIDTH, HEIGHT = 420, 320
 LEFT, RIGHT, TOP, BOTTOM = 58, WIDTH - 18, 12, HEIGHT - 44
@@ -13,15 +14,15 @@ MOST_STEPS = 5
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis for proportions. Its ticks are round percentages."""
+    """An axis from 0 or above. Its ticks are round hundredths."""
 
     ticks: range
 
     @classmethod
-    def covering(cls, low: float, high: float) -> Axis:
-        for step in (1, 2, 5, 10, 20):
+    def covering(cls, low: float, high: float, limit: float = 1) -> Axis:
+        for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000):
             first = math.floor(100 * max(low, 0) / step)
-            last = math.ceil(100 * min(high, 1) / step)
+            last = math.ceil(100 * min(high, limit) / step)
             if last - first <= MOST_STEPS:
                 break
         if first == last:
@@ -58,7 +59,7 @@ class Plot:
         return tag("circle", tag("title", tip), cx=self.x(x), cy=self.y(y), r=round(radius, 1))
 
     def draw(self, *marks: Html) -> Html:
-        size, name = f"0 0 {WIDTH} {HEIGHT}", f"{self.y_title} against {self.x_title.lower()}"
+        size, name = f"0 0 {WIDTH} {HEIGHT}", _("{y}, by {x}", y=self.y_title, x=self.x_title)
         return tag("svg", *self._frame(), *marks, viewBox=size, role="img", aria_label=name)
 
     def _frame(self) -> Iterator[Html]:

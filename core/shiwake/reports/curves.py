@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from shiwake._util.wording import counted
 from shiwake.evaluation.metrics import (
     CalibrationCurve,
     Evaluation,
@@ -18,23 +17,26 @@ from shiwake.reports.charts import Axis, Plot
 from shiwake.reports.elements import Html, tag
 from shiwake.reports.markup import section, table
 from shiwake.reports.scored_rows import ScoredRows
+from shiwake.reports.translation import _, quantity
 
 CURVE_POINTS = 200
 
 
-def confidence(scores: Evaluation, scored: ScoredRows | None, promise: Iterable[Html]) -> Html:
+def confidence(scores: Evaluation, scored: ScoredRows | None) -> Html:
     figures = []
     if scored:
         pairs = scored.assessment.confidence, best_is_right(scored.assessment, scored.truth)
         figures.append(_calibration_figure(calibration_curve(*pairs)))
         answers = Answers.of(scored.truth, scored.assessment, scored.labels)
         figures.append(_coverage_figure(answers, len(scored.truth)))
-    rows = format_coverage(trusted_coverage(scores))
-    headings = ["For a precision of", "Rows accepted", "min_confidence"]
+    rows = [
+        (*cells, _(threshold)) for *cells, threshold in format_coverage(trusted_coverage(scores))
+    ]
+    headings = [_("For a precision of"), _("Rows accepted"), "min_confidence"]
     thresholds = table(headings, rows, "narrow") if rows else ""
-    lead = "Confidence is the chance that a row's best label is right."
+    lead = _("Confidence is the chance that a row's best label is right.")
     charts = tag("div.charts", *figures)
-    return section("confidence", "Confidence", lead, charts, thresholds, *promise)
+    return section("confidence", _("Confidence"), lead, charts, thresholds)
 
 
 def format_coverage(levels: Iterable[Mapping[str, Any]]) -> list[tuple[str, str, str]]:
@@ -46,15 +48,20 @@ def format_coverage(levels: Iterable[Mapping[str, Any]]) -> list[tuple[str, str,
 
 
 def _calibration_figure(curve: CalibrationCurve) -> Html:
-    plot = Plot("Confidence", "Rows that are right")
+    plot = Plot(_("Confidence"), _("Rows that are right"))
     dots = []
     for rows, mean, right in zip(*(each.tolist() for each in curve), strict=True):
-        tip = f"{counted(rows, 'row')}: {mean:.1%} sure, {right:.1%} right"
+        tip = _(
+            "{rows}: {mean:.1%} sure, {right:.1%} right",
+            rows=quantity(rows, "row"),
+            mean=mean,
+            right=right,
+        )
         dots.append(plot.dot(mean, right, 2.5 + 6.5 * (rows / curve.rows.max()) ** 0.5, tip))
     ideal = plot.line("guide", (0, 1), (0, 1))
     chart = plot.draw(ideal, plot.line("curve.faint", curve.confidence, curve.accuracy), *dots)
-    caption = "Dots below the diagonal are too sure. Large ones hold more rows."
-    return _figure("Calibration", chart, caption)
+    caption = _("Dots below the diagonal are too sure. Large ones hold more rows.")
+    return _figure(_("Calibration"), chart, caption)
 
 
 def _coverage_figure(answers: Answers, rows: int) -> Html:
@@ -63,14 +70,14 @@ def _coverage_figure(answers: Answers, rows: int) -> Html:
     given, right, routed = answers.counts(levels[kept - 1])
     accepted, precision = routed / rows, right / given
     y_axis = Axis.covering(precision.min(initial=1), 1)
-    plot = Plot("Rows accepted, surest first", "Precision", y_axis)
+    plot = Plot(_("Rows accepted, surest first"), _("Precision"), y_axis)
     ends = (
-        plot.dot(x, y, 4, f"{x:.1%} accepted, {y:.1%} right")
+        plot.dot(x, y, 4, _("{x:.1%} accepted, {y:.1%} right", x=x, y=y))
         for x, y in zip(accepted[-1:], precision[-1:], strict=True)
     )
     chart = plot.draw(plot.line("curve", accepted, precision), *ends)
-    caption = "What is gained by leaving the least sure rows to a person."
-    return _figure("Precision against coverage", chart, caption)
+    caption = _("What is gained by leaving the least sure rows to a person.")
+    return _figure(_("Precision against coverage"), chart, caption)
 
 
 def _figure(title: str, chart: Html, caption: str) -> Html:

@@ -5,7 +5,7 @@ from html import escape
 
 from shiwake.writing.values import escape_controls
 
-VOID_ELEMENTS = ("input", "meta")
+VOID_ELEMENTS = ("input", "meta", "wbr")
 
 
 class Html(str):

@@ -13,6 +13,7 @@ from shiwake.reports.elements import Html, concat, tag
 from shiwake.reports.markup import Quoter, section
 from shiwake.reports.masking import mask_explanation
 from shiwake.reports.scored_rows import ScoredRows
+from shiwake.reports.translation import _
 from shiwake.writing.values import as_text
 
 MISTAKES_SHOWN = 20
@@ -31,11 +32,14 @@ def mistakes(scored: ScoredRows, quote: Quoter) -> Html:
         for row in ranked
         if confidences[row]
     ]
-    legend = _highlight("for", 0.6), " or ", _highlight("against", -0.6)
-    advice = "The mistakes that the model is surest of. Check their labels first."
-    lead = concat([advice, " Words speak ", *legend, " the model's answer."])
-    none = "The model was sure of no label that a row lacks."
-    return section("mistakes", "Likely label errors", lead if cards else none, *cards)
+    lead = _(
+        "The mistakes that the model is surest of. Check their labels first. "
+        "Words speak {pro} or {con} the model's answer.",
+        pro=_highlight(_("for"), 0.6),
+        con=_highlight(_("against"), -0.6),
+    )
+    none = _("The model was sure of no label that a row lacks.")
+    return section("mistakes", _("Likely label errors"), lead if cards else none, *cards)
 
 
 def _confident_errors(scored: ScoredRows) -> tuple[Array, Array]:
@@ -51,9 +55,9 @@ def _confident_errors(scored: ScoredRows) -> tuple[Array, Array]:
 def _card(scored: ScoredRows, row: int, column: int, confidence: float, quote: Quoter) -> Html:
     model, label, truth = scored.model, scored.labels[column], scored.truth[row]
     codes = np.flatnonzero(truth).tolist() if truth.ndim else [truth]
-    given = [tag("b", quote(scored.labels[code])) for code in codes] or [tag("i", "nothing")]
+    given = [tag("b", quote(scored.labels[code])) for code in codes] or [tag("i", _("nothing"))]
     data = scored.data
-    where = f"Row {data.row_numbers[row]:,}" if data else f"Position {row:,}"
+    where = _("Row {row:,}", row=data.row_numbers[row]) if data else _("Position {row:,}", row=row)
     origin = (
         [tag("span.origin", tag("bdi", quote.masker.mask(origin_of(data, row))))] if data else []
     )
@@ -61,9 +65,9 @@ def _card(scored: ScoredRows, row: int, column: int, confidence: float, quote: Q
         "header",
         tag("span.place", where),
         *origin,
-        tag("span.given", "labelled ", *given),
-        tag("span.answer", "the model says ", tag("b", quote(label))),
-        tag("span.sure", f"{min(confidence, 0.999):.1%} sure"),
+        tag("span.given", _("labelled {labels}", labels=concat(given))),
+        tag("span.answer", _("the model says {label}", label=tag("b", quote(label)))),
+        tag("span.sure", _("{share:.1%} sure", share=min(confidence, 0.999))),
     )
     explanation = mask_explanation(model.explain(scored.rows.take([row]), label), quote.masker)
     body = []
@@ -82,7 +86,7 @@ def _fields(explanation: Explanation, quote: Quoter) -> Iterator[Html]:
         shown = quote(shortened(quote.masker.mask(as_text(value)), LONGEST_VALUE, "…"))
         yield tag("li", tag("span", quote(name), ": "), _highlight(shown, weight / strongest))
     if fields[FIELDS_SHOWN:]:
-        yield tag("li", f"and {len(fields) - FIELDS_SHOWN:,} more")
+        yield tag("li", _("and {count:,} more", count=len(fields) - FIELDS_SHOWN))
 
 
 def _excerpt(explanation: Explanation) -> Iterator[str]:

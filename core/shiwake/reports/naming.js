@@ -8,8 +8,10 @@ let unsaved = false;
 function update() {
   const named = inputs.filter(isNamed);
   const rows = named.reduce((sum, input) => sum + Number(input.dataset.size), 0);
-  document.querySelector("#named").textContent =
-    `Named ${named.length} of ${inputs.length} groups. Rows in them: ${rows.toLocaleString("en")}.`;
+  const status = document.querySelector("#named");
+  status.textContent = status.dataset.template
+    .replace("{named}", named.length)
+    .replace("{rows}", rows.toLocaleString("en"));
   const names = new Set(named.map((input) => input.value.trim()));
   document.querySelector("#names").replaceChildren(...[...names].map((name) => new Option(name)));
   button.disabled = named.length === 0;
@@ -21,8 +23,9 @@ inputs.forEach((input, index) => {
     update();
   });
   input.addEventListener("keydown", (event) => {
-    // An input method takes Enter to settle its text.
-    if (event.key === "Enter" && !event.isComposing) (inputs[index + 1] ?? button).focus();
+    // An input method takes Enter to settle its text. Safari tells of that only by the code.
+    const isComposing = event.isComposing || event.keyCode === 229;
+    if (event.key === "Enter" && !isComposing) (inputs[index + 1] ?? button).focus();
   });
 });
 

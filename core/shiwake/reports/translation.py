@@ -43,7 +43,7 @@ def _locale_language() -> str:
 
 def _(english: str, /, **values: object) -> str:
     """A sentence in the page's language, filled in as by `str.format`. `Html` stays markup."""
-    template = _japanese()[english] if page_language() == "ja" else english
+    template = _japanese().get(english, english) if page_language() == "ja" else english
     if not any(isinstance(value, Html) for value in values.values()):
         return template.format(**values)
     parts = []
@@ -54,10 +54,9 @@ def _(english: str, /, **values: object) -> str:
 
 
 def quantity(count: int, noun: str) -> str:
-    """As in "1,200 rows". Its key in the catalogue is "{count} row"."""
-    if page_language() == "en":
-        return counted(count, noun)
-    return _japanese()[f"{{count}} {noun}"].format(count=f"{count:,}")
+    """As in "1,200 rows". Its key in the catalogue is `{count} row`."""
+    template = _japanese().get(f"{{count}} {noun}") if page_language() == "ja" else None
+    return template.format(count=f"{count:,}") if template else counted(count, noun)
 
 
 def sentences(parts: Iterable[str]) -> Html:

@@ -42,15 +42,15 @@ def test_saved_models_are_scored_as_they_are_on_a_test_file(run, new):
     )
     expected = json.loads(run("evaluate", "model.shiwake", new, "--json").stdout)
     assert json.loads(shown.stdout)["results"]["model.shiwake"]["evaluation"] == expected
-    assert "Scored on 2 rows." in Path("r.html").read_text()
+    assert "on all 2 rows compared" in Path("r.html").read_text()
 
 
 def test_reports_show_the_best_on_rows_that_it_did_not_learn(run):
     run("compare", "sample.csv", *BAYES, "--folds", "4", "--report", "r.html")
-    assert "Scored on 50 rows." in Path("r.html").read_text()
+    assert "on 50 rows of those compared" in Path("r.html").read_text()
     run(*TUNE, *BAYES, "--set", "classifier.alpha=[0.1, 1]", "--report", "r.html")
-    page = Path("r.html").read_text()
-    assert "Scored on 40 rows." in page
+    page = Path("r.html").read_text().replace("<wbr>", "")
+    assert "on 40 rows that played no part" in page
     assert "classifier__alpha=0.1" in page
 
 

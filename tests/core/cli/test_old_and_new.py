@@ -100,7 +100,7 @@ def test_compare_takes_a_whole_export(run, first_half):
     assert "Left out 100 rows" in said
     assert f"new fixed {len(changes['fixed'])} rows and broke {len(changes['broke'])}." in said
     assert changes["fixed"][0]["text"][:40] in said
-    assert "Scored on 100 rows." in Path("page.html").read_text("utf-8")
+    assert "on all 100 rows compared" in Path("page.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(("wrong", "verdict"), [(0, "kept"), (50, "missed, by more than chance")])

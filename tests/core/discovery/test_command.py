@@ -108,6 +108,62 @@ def test_names_on_the_page_give_a_model_and_texts_stay_text(browser, inbox):
 
 
 @pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ([[0, "post"], [2, "billing"]], ["post", None, "billing"]),
+        ([[0, "post"], [1, "未分類"], [2, "billing"]], ["post", None, "billing"]),
+        ([[0, "post"], [1, "(Uncategorized)"], [2, "billing"]], ["post", None, "billing"]),
+        ([[0, "post"], [1, "ー"], [2, "billing"]], ["post", None, "billing"]),
+        ([[0, "post"], [1, "同上"], [2, "billing"]], ["post", "post", "billing"]),
+        ([[0, "+"], [1, "-"], [2, "0"]], ["+", "-", "0"]),
+    ],
+)
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_only_names_become_labels(inbox, ending, names, expected):
+    run(f"discover inbox.{ending} -n 3 -o groups.{ending}")
+    write(f"names.{ending}", [["group", "name"], *names])
+    data = shiwake.read(
+        f"groups.{ending}",
+        text_column="Message body",
+        label_column="group",
+        label_map=f"names.{ending}",
+    )
+    rows = [(text, expected[group]) for text, group in zip(*inbox, strict=True) if expected[group]]
+    assert list(zip(data.texts, data.labels, strict=True)) == rows
+    assert any("Left out 40 rows" in note for note in data.notes) == (None in expected)
+
+
+def test_a_map_leaves_alone_what_is_no_unnamed_group():
+    write("rows.csv", [["text", "label"], ["a", 0], ["b", 1], ["c", "typed"]])
+
+    def labels(label_map, **options):
+        return shiwake.read("rows.csv", label_map=label_map, **options).labels
+
+    assert labels({"group": "name", 0: "post"}) == ["post", "typed"]
+    assert labels({0: "post"}) == ["post", "1", "typed"]
+    assert labels({0: "未分類"}, categories=["未分類", "typed"]) == ["未分類", "typed"]
+    write("names.csv", [["group", "name"], [0, "同上"]])
+    with pytest.raises(shiwake.ShiwakeError, match="no label is above it"):
+        labels("names.csv")
+
+
+def test_the_page_speaks_japanese_on_a_phone(browser):
+    run("discover inbox.csv -n 3 --report groups.html --report-language ja")
+    page = browser.new_page(viewport={"width": 360, "height": 640})
+    page.goto(Path("groups.html").resolve().as_uri())
+    expect(page.locator(".facts")).to_contain_text("inbox.csv")
+    expect(page.locator("#notes [lang=en]")).to_contain_text("Read 120 rows")
+    name = page.get_by_label("グループ 1 の名前")
+    name.fill("ログイン")
+    name.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    expect(name).to_be_focused()
+    expect(page.get_by_role("status")).to_have_text(
+        "3グループ中1グループに名前を付けました（40件）。"
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize(
     ("options", "status", "message"),
     [
         ("-o inbox.csv --overwrite", 1, "would overwrite what is being read"),

@@ -50,7 +50,7 @@ class Parser(HTMLParser):
     def handle_starttag(self, name, attributes):
         element = Element(name, dict(attributes))
         self.open[-1].children.append(element)
-        if name != "meta":
+        if name not in ("meta", "wbr"):
             self.open.append(element)
 
     def handle_endtag(self, name):

@@ -73,6 +73,7 @@ def test_of_many_labels_the_matrix_has_the_most_confused(page, simple):
     assert (shown[:2], shown[-1], len(shown)) == (["n900", "n7"], "others", 21)
     assert matrix[:2, :2].tolist() == [[24, 600], [0, 24]]
     assert matrix[:-1].sum(axis=1).tolist() == [labels.count(name) for name in shown[:-1]]
+    assert matrix.sum() - matrix[:-1, :-1].trace() == 1000
     assert {row[0] for row in report["#labels"].rows()} == {"Label", *names}
     assert len(list(report.walk())) < 25_000
 
@@ -83,7 +84,7 @@ def test_a_missed_label_counts_against_those_given_instead(page, simple):
     assert model.predict(texts) == [["A", "B"], ["A", "B"], ["C"], ["A"]]
     report = page(model, texts, labels)
 
-    assert (report["dt"].text, report[".big"].text) == ("Exact matches", "25.0%")
+    assert (report[".cards"]["dt"].text, report[".big"].text) == ("Exact matches", "25.0%")
     names, matrix = matrix_of(report)
     counts = {(names[i], names[j]): matrix[i, j] for i, j in zip(*matrix.nonzero(), strict=True)}
     assert counts == {
@@ -125,10 +126,55 @@ def test_with_test_rows_the_headline_is_theirs_and_not_the_comparisons(page, tic
     report = page(tuning.model, *unseen, tuning.comparison)
     assert report[".big"].text == f"{tuning.test['accuracy']:.1%}"
     assert "classifier__alpha=0.1" in report["#comparison"].text
+    assert "flatter" not in report["#headline"].text
+    alone = page(comparison=tuning)
+    assert alone[".big"].text == report[".big"].text
+    assert "80 rows that played no part in the choice" in alone["#headline"].text
+    other_rows = page(None, *(part[:30] for part in unseen), tuning)
+    assert "played no part" not in other_rows["#headline"].text
 
 
 def test_an_evaluation_with_too_many_confusions_for_a_matrix_lists_them(page, simple):
     names = [f"n{number}" for number in range(30)]
     test = [f"{name} again" for name in names], names[1:] + names[:1]
     report = page(comparison=shiwake.compare({"one": simple(names, names)}, None, None, test=test))
-    assert report["#confusion"].rows()[:2] == [["Label", "Taken for", "Rows"], ["n1", "n0", "1"]]
+    assert report["#confusions"].rows()[1] == ["n1", "n0", "1", "3.3%"]
+    assert report["#confusions"].rows()[-1] == ["all others", "", "20", "66.7%"]
+    assert not report.all("#confusion")
+
+
+def test_a_log_loss_above_one_is_drawn_to_scale(page, simple):
+    names = [f"n{number}" for number in range(30)]
+    models = {"right": simple(names, names), "wrong": simple(names, names[::-1])}
+    test = [f"{name} again" for name in names], names
+    comparison = shiwake.compare(models, None, None, test=test, metric="log_loss")
+    losses = [each.mean["log_loss"] for each in comparison.results.values()]
+    assert min(losses) > 1
+    chart = page(comparison=comparison)["#comparison"]
+    ticks = [(float(x.attributes["x"][:-1]), float(x.text)) for x in chart.all("text")]
+    dots = [float(x.attributes["cx"][:-1]) for x in chart.all("circle")]
+    assert np.interp(dots, *zip(*ticks, strict=True)) == pytest.approx(losses, abs=0.01)
+
+
+def test_promises_for_single_labels_are_set_beside_their_results(page, tickets, unseen):
+    model = shiwake.TextClassifier("fast", precision={"billing": 0.5}, recall={"faults": 0.5})
+    model.fit(*(part[:120] for part in tickets))
+    _, *rows, _ = page(model, *unseen)["#promise"].rows()
+    pairs = list(zip(model.classify_many(unseen[0]), unseen[1], strict=True))
+    precision = np.mean([true == "billing" for x, true in pairs if x.label == "billing"])
+    recall = np.mean([x.label == "faults" for x, true in pairs if true == "faults"])
+    assert {row[0]: row[-1] for row in rows} == {
+        "Precision of 50% for billing": f"{precision:.1%}",
+        "Recall of 50% for faults": f"{recall:.1%}",
+    }
+
+
+def test_each_level_has_its_scores(page, simple):
+    paths = [shiwake.LabelPath(x) for x in (["a", "x"], ["a", "y"], ["b", "z"])]
+    report = page(
+        simple(["one", "two", "six"], paths), ["two", "two", "six", "six"], [*paths, paths[2]]
+    )
+    assert [row[:3] for row in report["#headline"].rows()[1:]] == [
+        ["Level 1", "4", "100.0%"],
+        ["Level 2", "4", "75.0%"],
+    ]
