@@ -59,7 +59,7 @@ def evaluate(
     model = load_model(model_file, trust, n_jobs)
     if report_file:
         data = read_data(sources, [model], **reading)
-        scores = write_report(report_file, model=model, texts=data)
+        scores = write_report(report_file, model_file=model_file, model=model, texts=data)
         assert scores is not None
     else:
         batches = read_in_batches(sources, [model], batch_rows=batch_rows_for(model), **reading)

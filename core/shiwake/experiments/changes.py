@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from shiwake._util.wording import counted
-
 SHOWN = 5
 WIDEST_TEXT = 60
 
@@ -35,10 +33,6 @@ class Changes:
     new: str
     fixed: list[Change]
     broke: list[Change]
-
-    def summary(self) -> str:
-        fixed, broke = counted(len(self.fixed), "row"), f"{len(self.broke):,}"
-        return f"Against {self.old}, {self.new} fixed {fixed} and broke {broke}."
 
     def examples(self) -> Iterator[str]:
         for verb, rows in (("Fixed", self.fixed), ("Broken", self.broke)):
