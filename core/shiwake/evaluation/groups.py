@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.data.dataset import Dataset
+from shiwake.data.dataset import CHOSEN_BY, Dataset
 from shiwake.data.fingerprints import canonical_text
 from shiwake.data.inputs import is_missing
 
@@ -29,10 +29,12 @@ class ReaderGroups:
 
     Attributes:
         values: By the position of each row that has one.
+        picked: The positions of the rows that a model or a person chose for labelling.
     """
 
     columns: list[str] = field(default_factory=list)
     values: dict[int, Any] = field(default_factory=dict)
+    picked: list[int] = field(default_factory=list)
 
     @classmethod
     def of(cls, texts: Any) -> Self:
@@ -63,3 +65,6 @@ class ReaderGroups:
         if isinstance(texts, Dataset) and texts.group_columns:
             self.columns = texts.group_columns
             self.values.update(enumerate(texts.groups, start))
+        if isinstance(texts, Dataset) and CHOSEN_BY in texts.columns:
+            choosers = enumerate((row.get(CHOSEN_BY) for row in texts.rows), start)
+            self.picked += [row for row, chooser in choosers if chooser in ("model", "person")]

@@ -1,6 +1,6 @@
 """The one mechanism that chooses which rows are held out, for training and for experiments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -43,6 +43,8 @@ class Holdout:
         cutoff: The earliest of the times that are held out, as it was written.
         implied_by: The columns that gave the groups, if the caller did not ask for them.
         unscored: A mask of rows that are learned from, but are no test of the model.
+        picked: The positions of rows that were chosen for labelling, as hard or as alike. They
+            can compare two models, but are no fair sample to measure one on.
     """
 
     groups: Array | None = None
@@ -52,6 +54,7 @@ class Holdout:
     cutoff: str | None = None
     implied_by: list[str] | None = None
     unscored: Array | None = None
+    picked: Sequence[int] = ()
 
     @classmethod
     def of(
@@ -74,8 +77,10 @@ class Holdout:
             raise SettingsError(
                 "Groups, times and validation rows are different ways to hold rows out. Give one."
             )
-        if implied and not any(asked) and (numbers := implied.numbers(truth)) is not None:
-            return cls(numbers, implied_by=implied.columns)
+        if implied and not any(asked):
+            numbers = implied.numbers(truth)
+            by = None if numbers is None else implied.columns
+            return cls(numbers, implied_by=by, picked=implied.picked)
         if groups is not None:
             groups = group_numbers(_one_for_each_row(groups, n_rows, "groups"))
             if not groups.any():
@@ -98,7 +103,7 @@ class Holdout:
 
     @property
     def is_plain(self) -> bool:
-        return all(value is None for name, value in vars(self).items() if name != "unscored")
+        return self.is_random and self.validation is None
 
     @property
     def is_random(self) -> bool:

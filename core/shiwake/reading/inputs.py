@@ -176,6 +176,8 @@ def read_batches(
     answered = [x.instance.table for _, x in found if isinstance(x.instance, AnswersReader)]
     if levels is None and any(table.has_levels for table in answered):
         label_options = replace(label_options, levels=True)
+    if len(answered) == len(found) and not (label_map or categories or label_options.known):
+        label_options = replace(label_options, exact=True)  # They are as the person left them.
     for source, its_reader in select_sheets(found, _names(sheet), every=all_sheets):
         inputs.append(ScannedInput(source, its_reader, label_options, limits, cache_limit))
         cache_limit -= inputs[-1].size

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake._util.wording import listed
+from shiwake._util.wording import counted, listed
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.batch import Batch
@@ -21,6 +21,9 @@ from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import CrossValidation, Fitted, score_validation
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.vectorizers import choose_vectorizers
+
+FEWEST_FAIR = 30
+"""Rows that were not picked for labelling, to measure a model on those alone."""
 
 
 class Candidate(NamedTuple):
@@ -69,7 +72,22 @@ class TrainingRun:
             copies = self.validator.copies
             count = copies.count(self.data.n_labelled)
             notes += self.validator.holdout.describe(count, estimated=copies.sample is not None)
+        if picked := len(self.validator.holdout.picked):
+            chosen = f"{counted(picked, 'row')} chosen by a model or a search"
+            notes.append(
+                f"It was measured without the {chosen}, which are no fair sample."
+                if self._has_fair_sample
+                else f"Its scores are rough: they count the {chosen}."
+            )
         return notes
+
+    def _is_fair(self, rows: Array) -> Array:
+        return ~np.isin(rows, self.validator.holdout.picked)
+
+    @cached_property
+    def _has_fair_sample(self) -> bool:
+        held_out = np.flatnonzero(self.splits.evidence)
+        return bool(self._is_fair(held_out).sum() >= FEWEST_FAIR)
 
     @property
     def is_measured(self) -> bool:
@@ -124,7 +142,9 @@ class TrainingRun:
 
     def _calibrated(self, fitted: Fitted, batch: Batch) -> Fitted:
         (pipeline, rows, scores), targets = fitted, self.data.targets
-        held_out = self._evidence(fitted)
+        held_out = self._evidence(
+            fitted, self._is_fair(rows) if self._has_fair_sample else slice(None)
+        )
         name_features(pipeline)
         pipeline.reset_calibration(targets)
         calibrate(pipeline, held_out, self.settings, (batch, targets, self.validator.weights))

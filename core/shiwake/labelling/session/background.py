@@ -20,6 +20,8 @@ from shiwake.model import TextClassifier
 MOST_UNLABELLED, MOST_LABELLED = (10_000, 2_000_000), (20_000, 10_000_000)
 """In rows and in characters. Of more, it learns from a sample, so that it refits in seconds."""
 FEWEST_OPEN = 500
+PAUSE_SECONDS = 0.2
+"""Measuring is not begun in a burst of answers, where it would delay the next rows."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,7 @@ class BackgroundModel:
         self._predictions = done
         for size, key in keys.items():
             if key not in done:
-                if self._changed.is_set():
+                if self._changed.wait(PAUSE_SECONDS if size == len(training) else 0):
                     return
                 done[key] = learner.predict_reserved(known[size])
             models = {n: done[its_key] for n, its_key in keys.items() if its_key in done}
