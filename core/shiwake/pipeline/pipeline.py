@@ -70,6 +70,7 @@ class Pipeline:
         notes: What the preset said of its choices.
         counts: The number of training rows in each class.
         fingerprints: Those of the training rows, sorted; or None if they were not kept.
+        saved_with: The version of each package that wrote the file that it was loaded from.
     """
 
     preset: str
@@ -89,6 +90,7 @@ class Pipeline:
     fingerprints: Array | None = field(default_factory=lambda: np.empty(0, np.int64))
     held_out: HeldOut | None = None
     recent_scores: RecentScores | None = None
+    saved_with: dict[str, str] = field(default_factory=dict)
     _hierarchy: Hierarchy | None = field(default=None, repr=False)
 
     @classmethod

@@ -1,5 +1,6 @@
 import json
 import re
+from importlib.metadata import version
 
 import pytest
 
@@ -51,7 +52,8 @@ def test_150_labels_are_shown_briefly_unless_all_are_asked_for(run, write_csv, c
 def test_info_shows_the_whole_description(run, monkeypatch):
     monkeypatch.setenv("COLUMNS", "300")
     description = shiwake.load("model.shiwake").describe()
-    assert json.loads(run("info", "model.shiwake", "--json").stdout) == description
+    versions = {"saved_with": {"shiwake": version("shiwake")}}
+    assert json.loads(run("info", "model.shiwake", "--json").stdout) == description | versions
     report = run("info", "model.shiwake").stdout
     assert has_row(report, "Preset", "fast")
     assert has_row(report, "billing", "50")
