@@ -138,7 +138,8 @@ def _library_errors(source: Source, kind: str) -> Iterator[None]:
         raise
     except ImportError as error:
         raise MissingDependencyError(
-            f"{source.name}: reading {kind} needs pip install 'shiwake[documents]'"
+            f"{source.name}: reading {kind} needs the documents extra. "
+            'In your clone of shiwake, run pip install ".[documents]"'
         ) from error
     except Exception as error:  # The libraries raise errors of every type on damaged files.
         raise source.error(f"it is damaged, or is not {kind}.") from error

@@ -28,7 +28,8 @@ class ParquetReader:
             from pyarrow.parquet import ParquetFile
         except ModuleNotFoundError as error:
             raise MissingDependencyError(
-                f"Reading {source.name} needs pyarrow: pip install 'shiwake[parquet]'"
+                f"Reading {source.name} needs the parquet extra. "
+                'In your clone of shiwake, run pip install ".[parquet]"'
             ) from error
 
         source.unit = "row"
