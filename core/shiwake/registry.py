@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
+from shiwake._util.packages import plugin_packages
 from shiwake._util.wording import listed
 from shiwake.contracts import hookspecs
 from shiwake.errors import PluginError, SettingsError, ShiwakeWarning
@@ -59,6 +60,7 @@ class Registry:
 
     A faulty plugin never stops the others: each fault is warned of, and kept in `problems`.
     When two providers claim a name, the first keeps it and the other is `provider:name`.
+    `versions` has the version of each package, as it was when its plugins were imported.
 
     Args:
         discover: Whether to load the installed plugins, the built-in ones among them.
@@ -66,6 +68,7 @@ class Registry:
 
     def __init__(self, *, discover: bool = True) -> None:
         self.problems: list[str] = []
+        self.versions: dict[str, str] = {}
         self._offers: list[Offer] = []
         self._index()
         if discover:
@@ -133,6 +136,7 @@ class Registry:
     def with_local_entries(self, entries: list[Entry]) -> Registry:
         """A copy that has these in place of what was registered here at run time."""
         copy = Registry(discover=False)
+        copy.versions = dict(self.versions)
         copy.add(*(entry for _, entry in self._offers if entry.installed), *entries)
         return copy
 
@@ -188,15 +192,12 @@ class Registry:
                 )
 
     def _discover(self) -> None:
-        from importlib.metadata import entry_points
-
-        points = entry_points(group="shiwake")
-        packages = {dist: dist.name for dist in {point.dist for point in points} if dist}
-        found = [(packages[point.dist], point) for point in points if point.dist]
+        packages = plugin_packages(self._report)
         # Built-ins go first, so that no package takes their names by accident.
-        found.sort(key=lambda pair: (pair[0] != OWN_PACKAGE, pair[0], pair[1].name))
-        for package, point in found:
-            self.load(point.load, package, installed=True)
+        for package in sorted(packages, key=lambda each: (each.name != OWN_PACKAGE, each.name)):
+            self.versions[package.name] = package.version
+            for point in sorted(package.entry_points, key=lambda each: each.name):
+                self.load(point.load, package.name, installed=True)
 
     def _index(self) -> None:
         index: dict[str, dict[str, Entry]] = {kind: {} for kind in HOOKS}

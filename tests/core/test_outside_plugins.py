@@ -51,7 +51,7 @@ def test_with_a_registry_of_its_own(reloaded):
 def test_in_the_shell_and_in_a_model_that_outlives_the_plugin(way, request, python, tmp_path):
     if way == "installed":
         program, path = SHIWAKE, request.getfixturevalue("site")
-        provider, remedy = "shiwake-outsider", "pip install shiwake-outsider"
+        provider, remedy = "shiwake-outsider", r"shiwake-outsider 1\.0, which is not installed"
     else:
         program, path = REGISTER + SHIWAKE, PACKAGE
         provider, remedy = "shiwake_outsider", r"shiwake_outsider\. Call shiwake\.register"
@@ -68,6 +68,7 @@ def test_in_the_shell_and_in_a_model_that_outlives_the_plugin(way, request, pyth
     assert [json.loads(line)["predicted"] for line in lines] == ["a", "b"]
     listed = [line.split()[0] for line in shell("plugins", "list").split("\n") if provider in line]
     assert listed == ["separated", "shout", "initials", "closest"]
+    assert ("shiwake-outsider 1.0" in shell("info", "fruit")) == (way == "installed")
     with pytest.raises(shiwake.MissingDependencyError, match=remedy):
         shiwake.load(tmp_path / "fruit")
 

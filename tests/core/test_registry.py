@@ -1,6 +1,9 @@
 """Finding plugins, and living with faulty ones."""
 
+import os
 import sys
+import warnings
+from importlib.metadata import version
 
 import pytest
 
@@ -36,14 +39,17 @@ def install(tmp_path, monkeypatch):
     """Lays out a package of one module as an installer does, for the length of the test."""
     packages = []
 
-    def install(package, source):
-        metadata = tmp_path / package / f"{package}-1.0.dist-info"
+    def install(package, source, version="1.0", points=None):
+        site = tmp_path / f"{package}-{version}"
+        metadata = site / f"{package}-{version}.dist-info"
         metadata.mkdir(parents=True)
-        (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: 1.0")
-        (metadata / "entry_points.txt").write_text(f"[shiwake]\nplugin = {package}")
-        (tmp_path / package / f"{package}.py").write_text(source)
-        monkeypatch.syspath_prepend(tmp_path / package)
+        (metadata / "METADATA").write_text(f"Name: {package}\nVersion: {version}")
+        (metadata / "entry_points.txt").write_text(points or f"[shiwake]\nplugin = {package}")
+        (site / f"{package}.py").write_text(source)
+        monkeypatch.syspath_prepend(site)
+        sys.modules.pop(package, None)
         packages.append(package)
+        return site
 
     yield install
     for package in packages:
@@ -70,6 +76,86 @@ def test_a_faulty_package_is_named_and_the_rest_keep_working(install, source, re
     assert tokens(registry, "lowercase") == ["parcels"]
     with pytest.raises(shiwake.SettingsError, match=report):
         tokens(registry, "stem")
+
+
+# Every Python refuses the first, and Python 3.15 the second too.
+MALFORMED = ["no equals sign", "name = not a module!"]
+
+
+@pytest.mark.parametrize("line", MALFORMED)
+def test_a_malformed_entry_point_of_a_plugin_is_named(install, line):
+    install("acme", plugin(), points=f"[shiwake]\n{line}")
+    install("sound", plugin("short"))
+    with pytest.warns(ShiwakeWarning, match="of acme"):
+        assert tokens(Registry(), "short") == ["Par"]
+
+
+def test_malformed_entry_points_of_other_packages_do_no_harm(install, python):
+    sites = [
+        str(install(f"other{number}", "", points=f"[console_scripts]\n{line}"))
+        for number, line in enumerate(MALFORMED)
+    ]
+    script = """
+        import shiwake, shiwake.cli
+        shiwake.TextClassifier().fit(["wine", "tea"] * 20, [0, 1] * 20).save("model")
+        shiwake.cli.main(["plugins", "check", "stopwords"], standalone_mode=False)
+        print(shiwake.load("model").warm_up().classify("tea").label)
+    """
+    path = os.pathsep.join([*sites, *sys.path])
+    assert python(script, PYTHONPATH=path, PYTHONWARNINGS="error").endswith("\n1")
+
+
+@pytest.fixture(params=["alone", "in an ensemble"])
+def saved_with_acme(request, install, tmp_path):
+    """A model's file, and a registry without the package that it needs."""
+    without = Registry()
+    install("acme", plugin())
+    install("unused", plugin("short"))
+    settings = {"preset": "fast", "normalizers": ["stem"]}
+    if request.param == "in an ensemble":
+        settings = {"classifier": ("voting", {"members": ["fast", settings]})}
+    model = TextClassifier(**settings, registry=Registry())
+    model.fit(["wine", "tea"], [0, 1]).save(tmp_path / "model")
+    return tmp_path / "model", without
+
+
+def test_a_file_records_the_packages_that_it_uses_and_warns_of_other_versions(
+    install, saved_with_acme, reloaded
+):
+    path, _ = saved_with_acme
+    install("unused", plugin("short"), "2.0")
+    model = shiwake.load(path, registry=Registry())
+    assert model.pipeline_.saved_with == {"shiwake": version("shiwake"), "acme": "1.0"}
+
+    install("acme", plugin(), "2.0")
+    upgraded = Registry()
+    with pytest.warns(ShiwakeWarning, match=r"acme 1\.0, and 2\.0 is in use") as caught:
+        model = shiwake.load(path, registry=upgraded)
+    assert len(caught) == 1
+    assert reloaded(model, registry=upgraded).pipeline_.saved_with["acme"] == "2.0"
+    with warnings.catch_warnings(action="error"), pytest.raises(ShiwakeWarning):
+        shiwake.load(path, registry=upgraded)
+
+
+def test_another_version_of_shiwake_gives_no_warning(install, saved_with_acme):
+    registry = Registry()
+    registry.versions["shiwake"] = "99"
+    model = shiwake.load(saved_with_acme[0], registry=registry)
+    assert model.pipeline_.saved_with["shiwake"] == version("shiwake")
+
+
+def test_a_missing_plugin_is_not_to_be_fetched_by_its_name(install, saved_with_acme):
+    path, without = saved_with_acme
+    with pytest.raises(shiwake.MissingDependencyError, match=r"acme 1\.0, which is not") as raised:
+        shiwake.load(path, registry=without)
+    assert "pip install" not in str(raised.value)
+
+    install("acme", plugin("renamed"), "2.0")
+    with (
+        pytest.warns(ShiwakeWarning, match="acme"),
+        pytest.raises(shiwake.MissingDependencyError, match=r"acme 1\.0\. Version 2\.0 is"),
+    ):
+        shiwake.load(path, registry=Registry())
 
 
 def test_no_package_takes_a_built_in_name(install):

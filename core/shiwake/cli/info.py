@@ -26,7 +26,7 @@ LONGEST_COMPONENT = 300
 @all_option
 def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -> None:
     model = load_model(model_file, trust)
-    description = model.describe()
+    description = model.describe() | {"saved_with": model.pipeline_.saved_with}
     if in_json:
         say(as_json(description, indent=2))
         return
@@ -58,6 +58,8 @@ def _pipeline_rows(description: Mapping[str, Any], *, in_full: bool) -> Iterator
         yield "Selector", f"{format_component(selector)}: {features}"
     yield "Classifier", format_component(description["classifier"])
     yield "Confidence", "calibrated" if description["calibrated"] else "not calibrated"
+    versions = (f"{name} {version}" for name, version in description["saved_with"].items())
+    yield "Saved with", ", ".join(versions) or "not recorded"
 
 
 def _show_labels(description: Mapping[str, Any], *, in_full: bool) -> None:

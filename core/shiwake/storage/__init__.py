@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from shiwake._util.files import StrPath
 from shiwake.config.settings import Settings
-from shiwake.errors import FileError, MissingDependencyError, ModelFileError
+from shiwake.errors import FileError, MissingDependencyError, ModelFileError, ShiwakeWarning
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import Registry
 
@@ -15,9 +15,12 @@ from shiwake.registry import Registry
 def save(settings: Settings, pipeline: Pipeline, file: BinaryIO) -> None:
     from shiwake.storage.archive import write_archive
     from shiwake.storage.encoding import Encoder
+    from shiwake.storage.versions import versions_of
 
     encoder = Encoder(settings.factory)
-    write_archive(file, encoder.model(vars(settings), pipeline), encoder.members)
+    tree = encoder.model(vars(settings), pipeline)
+    tree["saved_with"] = versions_of(encoder.packages, settings.factory.registry)
+    write_archive(file, tree, encoder.members)
 
 
 def file_size(settings: Settings, pipeline: Pipeline) -> int:
@@ -44,7 +47,7 @@ def reporting_damage(path: StrPath) -> Iterator[None]:
     """A manifest can be wrong in any way, and each has the same meaning for the user."""
     try:
         yield
-    except FileError, MissingDependencyError, ModelFileError:
+    except FileError, MissingDependencyError, ModelFileError, ShiwakeWarning:
         raise
     except MemoryError as error:
         raise ModelFileError(f"{path} is too large for the free memory, or is damaged.") from error

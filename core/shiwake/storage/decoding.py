@@ -31,6 +31,7 @@ from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.routing import Router
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.storage.encoding import DEFAULTS, goes_through_skops, learns
+from shiwake.storage.versions import format_remedy, warn_of_other_versions
 
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
@@ -54,6 +55,7 @@ class Decoder:
 
     def __post_init__(self) -> None:
         self.factory = ComponentFactory(self.registry or default_registry())
+        self.saved_with: dict[str, str] = {}
 
     def decode(self, tree: Any) -> Any:
         if isinstance(tree, list):
@@ -93,6 +95,9 @@ class Decoder:
         return load_estimator(self.members.pop(tree["file"]), {*self.trusted, *also_trusted})
 
     def _model(self, tree: dict[str, Any]) -> Any:
+        if "saved_with" in tree:  # Only the outermost model has it.
+            self.saved_with = {name: str(each) for name, each in tree["saved_with"].items()}
+            warn_of_other_versions(self.saved_with, self.factory.registry)
         pipeline = None if tree["pipeline"] is None else self._pipeline(tree["pipeline"])
         settings = dict(**self.decode(tree["settings"]), registry=self.registry, n_jobs=None)
         return self.make_model(settings, pipeline)
@@ -135,6 +140,7 @@ class Decoder:
             recent_scores=RecentScores.restore(
                 self.decode(tree.get("recent_scores")), len(classes)
             ),
+            saved_with=self.saved_with,
         )
 
     def _features(self, tree: dict[str, Any]) -> FeatureUnion:
@@ -194,12 +200,10 @@ class Decoder:
             by_name_alone = not (entry.installed and record["installed"])
             if entry.provider == provider or (by_name_alone and entry.provider != OWN_PACKAGE):
                 return entry
-        if not record["installed"]:
-            remedy = f"the plugin {provider}. Call shiwake.register with it before loading."
-        elif provider == OWN_PACKAGE:
-            remedy = "a later shiwake. Upgrade shiwake."
+        if record["installed"]:
+            remedy = format_remedy(provider, self.saved_with.get(provider), registry)
         else:
-            remedy = f"the package {provider}. Install it: pip install {provider}"
+            remedy = f"the plugin {provider}. Call shiwake.register with it before loading."
         needs = f"This model needs the {kind} {name!r}, from {remedy}"
         raise MissingDependencyError("\n".join([needs, *registry.problems]))
 

@@ -38,6 +38,7 @@ class Encoder:
     def __init__(self, factory: ComponentFactory) -> None:
         self.factory = factory
         self.members: dict[str, bytes] = {}
+        self.packages: set[str] = set()
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -131,6 +132,8 @@ class Encoder:
 
     def _component(self, component: Component[Any], *, fitted: bool = True) -> Any:
         instance = component.instance
+        if component.installed and component.provider:
+            self.packages.add(component.provider)
         record = {
             "kind": component.kind,
             "name": component.name,

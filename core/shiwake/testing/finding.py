@@ -1,8 +1,8 @@
 """Resolves the name of a component, a plugin or a package to the components to check."""
 
 import inspect
-from importlib.metadata import entry_points
 
+from shiwake._util.packages import normalized_name, plugin_packages
 from shiwake._util.signatures import parameters_of
 from shiwake._util.wording import listed, option
 from shiwake.config.factory import SUPPLIED
@@ -44,17 +44,17 @@ def kind_of(component: Spec, kind: str | None, registry: Registry) -> str:
 def offered_by(name: str, registry: Registry) -> tuple[list[tuple[str, Entry]], list[str]]:
     """The components of a package or plugin, by the names that reach them, and its problems."""
     offers = [pair for kind in HOOKS for pair in sorted(registry.entries(kind).items())]
-    points = [point for point in entry_points(group="shiwake") if point.dist]
-    packages = {point.dist.name for point in points if point.dist}
-    providers = {each for each in packages if _normalized_name(each) == _normalized_name(name)}
+    packages = plugin_packages(report=lambda _: None)  # The registry has reported them.
+    providers = {x.name for x in packages if normalized_name(x.name) == normalized_name(name)}
     providers |= {name} & {entry.provider for _, entry in offers}
     if providers:
         problems = [each for each in registry.problems if providers & set(each.split())]
         return [(key, entry) for key, entry in offers if entry.provider in providers], problems
     own = Registry(discover=False)
-    for point in points:
-        if point.dist and name in (point.name, point.module):
-            own.load(point.load, point.dist.name, installed=True)
+    for package in packages:
+        for point in package.entry_points:
+            if name in (point.name, point.value.partition(":")[0].strip()):
+                own.load(point.load, package.name, installed=True)
     names = {(e.kind, e.name, e.provider) for kind in HOOKS for e in own.entries(kind).values()}
     return [(key, e) for key, e in offers if (e.kind, e.name, e.provider) in names], own.problems
 
@@ -64,7 +64,3 @@ def needed_options(entry: Entry) -> list[str]:
     defaults = parameters_of(entry.factory).defaults if entry.kind != "preset" else {}
     empty = inspect.Parameter.empty
     return [name for name, default in defaults.items() if default is empty and name not in SUPPLIED]
-
-
-def _normalized_name(package: str) -> str:
-    return package.lower().replace("_", "-")
