@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -40,14 +41,13 @@ class Witness:
 '''
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
+@contextmanager
+def started(folder, workers):
     """A client, whose scheduler is on loopback. Its workers can import the module `witness`."""
-    folder = tmp_path_factory.mktemp("cluster")
     (folder / "witness.py").write_text(PLUGIN)
     file = str(folder / "scheduler.json")
     shared = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-    commands = [["scheduler", "--port=0"], ["worker", "--nworkers=2", "--nthreads=1"]]
+    commands = [["scheduler", "--port=0"], ["worker", f"--nworkers={workers}", "--nthreads=1"]]
     path = os.pathsep.join([str(folder), os.getenv("PYTHONPATH", "")]).rstrip(os.pathsep)
     environment = os.environ | {"PYTHONPATH": path, "WORKER": "1"}
     processes = [
@@ -59,14 +59,20 @@ def cluster(tmp_path_factory):
         for command in commands
     ]
     try:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.syspath_prepend(folder)
-            with Client(scheduler_file=file, timeout=120, set_as_default=False) as client:
-                yield client
+        with Client(scheduler_file=file, timeout=120, set_as_default=False) as client:
+            yield client
     finally:
         for process in reversed(processes):
             process.terminate()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with pytest.MonkeyPatch.context() as patch, started(folder, workers=2) as client:
+        patch.syspath_prepend(folder)
+        yield client
 
 
 @pytest.fixture
@@ -171,6 +177,39 @@ def test_an_address_where_nothing_listens_is_named(monkeypatch):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(shiwake.ClusterError, match=address), shiwake.on_cluster(address):
             pass
+
+
+# Kills the scheduler before a task is sent, and waits until the client has a certain status.
+LOSING = """
+import os, signal, sys, time, shiwake.cli, shiwake._util.cluster as cluster
+
+scheduler, moment = int(sys.argv.pop(1)), sys.argv.pop(1)
+cluster.WAIT_SECONDS = 5
+
+def submit(self, *task, submit=cluster.Cluster._submit, **options):
+    if self.shared is not None and self.client.status == "running":
+        os.kill(scheduler, signal.SIGKILL)
+        while self.client.status != moment:
+            time.sleep(0.01)
+    return submit(self, *task, **options)
+
+cluster.Cluster._submit = submit
+shiwake.cli.main()
+"""
+
+
+@pytest.mark.parametrize("moment", ["running", "connecting", "closed"])
+def test_losing_the_scheduler_is_one_message(moment, tmp_path_factory, tmp_path):
+    with started(tmp_path_factory.mktemp("lost"), workers=1) as client:
+        client.wait_for_workers(1, 120)
+        pid, address = client.run_on_scheduler(os.getpid), client.scheduler.address
+        client.close()
+        train = ["train", SAMPLE, "--preset=fast", "-o", "model", "--scheduler", address]
+        command = [sys.executable, "-c", LOSING, str(pid), moment, *train]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    _, *errors = result.stderr.splitlines()
+    assert errors == ["Error: The connection to the Dask scheduler was lost."]
+    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
 
 
 def test_losing_every_worker_is_an_error(address, cluster, tickets, monkeypatch):

@@ -1,5 +1,6 @@
 """Sending the work that would go to local processes to a Dask cluster instead."""
 
+import logging
 import pickle
 import threading
 import warnings
@@ -15,6 +16,7 @@ from shiwake.errors import ClusterError, MissingDependencyError
 
 WAIT_SECONDS = 10
 POLL_SECONDS = 1
+LOST = "The connection to the Dask scheduler was lost."
 
 _current: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 _one_task_at_a_time = threading.Lock()
@@ -39,17 +41,37 @@ def on_cluster(scheduler: Any) -> Iterator[None]:
     with ExitStack() as stack:
         client = scheduler
         if isinstance(scheduler, str):
+            stack.enter_context(_without_logged_errors())
             client = stack.enter_context(_connect(scheduler))
         _await_worker(client)
         stack.callback(_current.reset, _current.set(Cluster(client, len(client.nthreads()) or 1)))
         yield
 
 
+@contextmanager
+def _without_logged_errors() -> Iterator[None]:
+    """The client logs a lost connection with a traceback. The caller gets a `ClusterError`."""
+
+    def is_mild(record: logging.LogRecord) -> bool:
+        return record.levelno < logging.ERROR
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_mild)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_mild)
+
+
 def _await_worker(client: Any) -> None:
+    if client.status != "running":
+        raise ClusterError(LOST)
     try:
         client.wait_for_workers(1, WAIT_SECONDS)
     except TimeoutError as error:
         raise ClusterError("The Dask scheduler has no workers. Start some.") from error
+    except OSError as error:
+        raise ClusterError(LOST) from error
 
 
 def _connect(address: str) -> Any:
@@ -89,7 +111,7 @@ class Cluster:
         while not future.done():
             with suppress(TimeoutError):
                 future.exception(POLL_SECONDS)
-            if not future.done() and self.client.status == "running":
+            if not future.done():
                 _await_worker(self.client)
         return future.result()
 
@@ -104,14 +126,15 @@ def cluster_errors() -> Iterator[None]:
     from concurrent.futures import CancelledError
 
     from distributed import KilledWorker
+    from distributed.client import ClosedClientError
     from distributed.comm import CommClosedError
 
     try:
         yield
     except KilledWorker as error:
         raise ClusterError("Workers kept dying on the same task. Give them more memory.") from error
-    except (CancelledError, CommClosedError) as error:
-        raise ClusterError("The connection to the Dask scheduler was lost.") from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise ClusterError(LOST) from error
 
 
 def _dumps(value: Any) -> bytes:
