@@ -6,15 +6,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from shiwake._util.arrays import Array, offsets_of
 from shiwake._util.cluster import Cluster, cluster_errors, current_cluster
+from shiwake._util.signals import HANG_UP, signal_handler
 
 _THREAD_NAME = "shiwake"
 
@@ -117,9 +116,9 @@ def in_processes[T, R](
         initializer=_exit_with_parent,
         initargs=(os.getpid(),),
     )
-    # Workers inherit this, and leave it to this process to stop them. Otherwise each answers Ctrl-C
-    # with a traceback. The price is that a press while they are being launched is missed.
-    with signal_handler(signal.SIGINT, signal.SIG_IGN):
+    # Workers inherit this, and leave it to this process to stop them. Otherwise they answer Ctrl-C or
+    # a closed terminal with tracebacks. The price is that one during their launch is missed.
+    with signal_handler([signal.SIGINT, *HANG_UP], signal.SIG_IGN):
         results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
     return results
 
@@ -139,17 +138,3 @@ def _exit_with_parent(parent: int) -> None:
 
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def signal_handler(number: signal.Signals, handler: Any) -> Iterator[None]:
-    """Use a handler inside this block, unless Python could not put the old one back."""
-    previous = signal.getsignal(number)
-    if previous is None or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    signal.signal(number, handler)
-    try:
-        yield
-    finally:
-        signal.signal(number, previous)

@@ -3,13 +3,17 @@
 import signal
 import sys
 import warnings
+from collections.abc import Sequence
 from copy import copy
+from glob import glob
 from importlib import import_module
 from inspect import cleandoc
+from pathlib import Path
 from typing import Any
 
 import click
 
+from shiwake._util.signals import Stopped, stopping_on_signals
 from shiwake.errors import ShiwakeError, ShiwakeWarning
 
 _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
@@ -22,8 +26,18 @@ class Program(click.Group):
     needs. A closed pipe is left to click, which ends quietly.
     """
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            # On Windows, click would rewrite %NAME%, $NAME, ~ and * in every argument, even a text.
+            return super().main(*args, **options | {"windows_expand_args": False})
+        except OSError as error:  # As when click prints the help to a full disk.
+            from shiwake.cli.terminal import discard_output, note
+
+            note(f"Error: {error}.")
+            discard_output(sys.stdout)
+            sys.exit(1)
+
     def invoke(self, ctx: click.Context) -> Any:
-        from shiwake._util.parallel import signal_handler
         from shiwake.cli.terminal import configure_streams, note
         from shiwake.evaluation.promise_text import OutOfReachWarning
 
@@ -31,7 +45,7 @@ class Program(click.Group):
         try:
             with (
                 warnings.catch_warnings(action="default", category=ShiwakeWarning),
-                signal_handler(signal.SIGTERM, _exit_on_signal),
+                stopping_on_signals(),
             ):
                 warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
                 # The commands that would save such a model fail instead, in the same words.
@@ -43,6 +57,8 @@ class Program(click.Group):
         except MemoryError:
             note("Error: There is not enough memory. Use fewer rows, labels or features.")
             ctx.exit(1)
+        except Stopped as stop:
+            ctx.exit(_STOPPED_BY_SIGNAL + stop.number)
         except KeyboardInterrupt:
             note("Interrupted.")
             ctx.exit(_STOPPED_BY_SIGNAL + signal.SIGINT)
@@ -62,7 +78,20 @@ def _load(placeholder: click.Command) -> click.Command:
     name = str(placeholder.name)
     command: click.Command = copy(getattr(import_module(f"shiwake.cli.{name}"), name))
     command.help = f"{placeholder.help}\n\n{cleandoc(command.help or '')}"
+    for each in command.params:
+        if isinstance(each, click.Argument) and each.nargs == -1:
+            each.callback = _expand_wildcards
     return command
+
+
+def _expand_wildcards(_context: object, _argument: object, paths: Sequence[str]) -> tuple[str, ...]:
+    """The shells of Windows leave that to the program."""
+
+    def matches(path: str) -> list[str]:
+        is_pattern = ("*" in path or "?" in path) and not Path(path).exists()
+        return sorted(glob(path, recursive=True)) if is_pattern else []  # noqa: PTH207 (it may be absolute)
+
+    return tuple(match for path in paths for match in matches(path) or [path])
 
 
 def _refuse_repeats(command: click.Command, context: click.Context, args: list[str]) -> None:
@@ -74,8 +103,3 @@ def _refuse_repeats(command: click.Command, context: click.Context, args: list[s
             raise click.UsageError(f"{each.opts[-1]} takes one value. Give it once.", context)
     if isinstance(command, click.Group) and rest and (inner := command.commands.get(rest[0])):
         _refuse_repeats(inner, click.Context(inner, context, rest[0]), rest[1:])
-
-
-def _exit_on_signal(number: int, _frame: object) -> None:
-    """Unwind the stack. To die at once would leave workers and temporary files behind."""
-    sys.exit(_STOPPED_BY_SIGNAL + number)

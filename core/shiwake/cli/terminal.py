@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 import click
 
@@ -35,8 +36,7 @@ def emit(text: str) -> None:
             sys.stdout.write(text)
             sys.stdout.flush()
     except FileError:
-        with suppress(OSError):
-            sys.stdout.close()  # Or Python would try again as it exits, and complain again.
+        discard_output(sys.stdout)
         raise
 
 
@@ -47,7 +47,10 @@ def say(*lines: str) -> None:
 
 def note(*lines: str) -> None:
     """Tell the user something that is no part of the result."""
-    sys.stderr.write("".join(f"{escape_controls(line)}\n" for line in lines))
+    try:
+        sys.stderr.write("".join(f"{escape_controls(line)}\n" for line in lines))
+    except OSError:  # A full log is no reason to give up the work.
+        discard_output(sys.stderr)
     if context := click.get_current_context(silent=True):
         context.meta.get(_NOTES_KEY, []).extend(lines)
 
@@ -59,6 +62,12 @@ def keep_notes() -> None:
 
 def kept_notes() -> list[str]:
     return list(click.get_current_context().meta.get(_NOTES_KEY, []))
+
+
+def discard_output(stream: TextIO) -> None:
+    """For a stream that has failed. Python would try it again as it exits, and complain again."""
+    with suppress(OSError), Path(os.devnull).open("wb") as null:
+        os.dup2(null.fileno(), stream.fileno())
 
 
 @contextmanager

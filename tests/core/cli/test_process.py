@@ -6,12 +6,16 @@ import pty
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
 import shiwake
+from shiwake.cli import main
 
 SHIWAKE = [sys.executable, "-m", "shiwake"]
 PREDICT = [*SHIWAKE, "predict", "model.shiwake"]
@@ -24,6 +28,7 @@ import os, signal, threading, shiwake, shiwake.cli
 
 # A shell starts background jobs with Ctrl-C ignored, and these tests may be run as one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 class Stall:
     def tokenize(self, text):
@@ -81,15 +86,36 @@ def test_a_closed_pipe_ends_quietly():
     assert process.returncode == 1
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_is_one_message():
-    environment = {**os.environ, "PYTHONUNBUFFERED": ""}
-    with Path("/dev/full").open("wb") as full:
-        result = subprocess.run(
-            [*PREDICT, "--text", "parcel"], stdout=full, stderr=subprocess.PIPE, env=environment
-        )
-    assert result.stderr == b"Error: Cannot write to standard output: No space left on device.\n"
+@pytest.fixture
+def full():
+    if not Path("/dev/full").exists():
+        pytest.skip("needs a device that is always full")
+    with Path("/dev/full").open("wb") as device:
+        yield device
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ([*PREDICT, "--text", "parcel"], "Cannot write to standard output:"),
+        ([*PREDICT, "--help"], "[Errno 28]"),
+        ([*SHIWAKE, "--version"], "[Errno 28]"),
+    ],
+    ids=["results", "help", "version"],
+)
+def test_a_full_disk_is_one_message(full, command, message, unbuffered):
+    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered}
+    result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=environment)
+    assert result.stderr.decode() == f"Error: {message} No space left on device.\n"
     assert result.returncode == 1
+
+
+def test_a_full_log_does_not_stop_the_work(full):
+    environment = {**os.environ, "PYTHONUNBUFFERED": ""}
+    command = [*PREDICT, "sample.csv", "-o", "out.jsonl"]
+    subprocess.run(command, stderr=full, env=environment, check=True)
+    assert len(Path("out.jsonl").read_bytes().splitlines()) == 200
 
 
 def test_closed_streams_do_not_stop_the_work():
@@ -121,7 +147,12 @@ def test_predict_does_not_wait_for_a_keyboard():
 
 @pytest.mark.parametrize(
     ("send", "number", "message"),
-    [(os.killpg, signal.SIGINT, ["Interrupted."]), (os.kill, signal.SIGTERM, [])],
+    [
+        (os.killpg, signal.SIGINT, ["Interrupted."]),
+        (os.kill, signal.SIGTERM, []),
+        (os.killpg, signal.SIGTERM, []),
+        (os.killpg, signal.SIGHUP, []),
+    ],
 )
 def test_a_signal_stops_the_workers_and_leaves_no_file(folder, write_csv, send, number, message):
     rows = [(f"{row} " + "word " * 200, row % 2) for row in range(4000)]
@@ -142,3 +173,78 @@ def test_a_signal_stops_the_workers_and_leaves_no_file(folder, write_csv, send, 
     assert process.returncode == 128 + number
     assert errors.splitlines() == [*shiwake.read("large.csv").notes, *message]
     assert set(folder.iterdir()) == before
+
+
+# Sends itself a signal as it saves, and another as it deletes its draft.
+SIGNALLED = """
+import os, pathlib, signal, sys, shiwake.cli
+
+number, inherited = getattr(signal, sys.argv.pop(1)), getattr(signal, sys.argv.pop(1))
+signal.signal(number, inherited)
+
+def fsync(descriptor):
+    pathlib.Path.unlink = lambda path, **_: signal.raise_signal(number) or os.unlink(path)
+    signal.raise_signal(number)
+
+os.fsync = fsync
+shiwake.cli.main(["predict", "model.shiwake", "--text=parcel", "-o", "out.jsonl"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "inherited", "status", "written"),
+    [
+        ("SIGHUP", "SIG_DFL", 129, set()),
+        ("SIGTERM", "SIG_DFL", 143, set()),
+        pytest.param("SIGHUP", "SIG_IGN", 0, {"out.jsonl"}, id="nohup"),
+    ],
+)
+def test_a_signal_that_comes_twice_leaves_no_draft(name, inherited, status, written):
+    result = subprocess.run([sys.executable, "-c", SIGNALLED, name, inherited], **PIPES)
+    assert result.returncode == status
+    assert b"Traceback" not in result.stderr
+    assert {path.name for path in Path().iterdir()} == {"model.shiwake", "sample.csv", *written}
+
+
+def test_a_hang_up_stops_the_server_quietly():
+    script = "import signal, shiwake.cli; signal.signal(1, signal.SIG_DFL); shiwake.cli.main()"
+    command = [sys.executable, "-c", script, "serve", "model.shiwake", "--port=0"]
+    with subprocess.Popen(command, **PIPES, text=True) as process:
+        try:
+            assert (url := process.stdout.readline().strip()), process.stderr.read()
+            with closing(HTTPConnection(urlsplit(url).netloc, timeout=30)) as connection:
+                connection.request("GET", "/health")
+                assert connection.getresponse().status == 200
+            process.send_signal(signal.SIGHUP)
+            _, errors = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert (process.returncode, errors.splitlines()[1:]) == (128 + signal.SIGTERM, [])
+
+
+def test_a_signal_while_plugins_load_is_not_taken_for_their_fault():
+    script = """if True:
+        import importlib.metadata, signal, shiwake.cli
+        importlib.metadata.EntryPoint.load = lambda _: signal.raise_signal(signal.SIGTERM)
+        shiwake.cli.main(["plugins", "list"])
+    """
+    result = subprocess.run([sys.executable, "-c", script], **PIPES)
+    assert (result.returncode, result.stderr) == (143, b"")
+
+
+def test_a_simulated_windows_leaves_a_text_as_it_is(monkeypatch, capsys):
+    text = "$HOME"
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["shiwake", *PREDICT[-2:], "--text", text, "--text", "*"])
+    main(standalone_mode=False)
+    lines = capsys.readouterr().out.splitlines()
+    assert [json.loads(line)["text"] for line in lines] == [text, "*"]
+
+
+def test_wildcards_in_data_that_no_shell_expanded_match_files(run, write_csv):
+    for name in ("a1.csv", "a2.csv", "b?.csv", "b1.csv"):
+        write_csv(name, [("text", "label"), (f"parcel {name}", "delivery")])
+    for pattern, rows in [("a*.csv", 2), ("b?.csv", 1)]:
+        scores = json.loads(run("evaluate", "model.shiwake", pattern, "--json").stdout)
+        assert scores["rows"] == rows
+    assert "c*.csv" in run("evaluate", "model.shiwake", "c*.csv", status=1).stderr
