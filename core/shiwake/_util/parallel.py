@@ -116,8 +116,8 @@ def in_processes[T, R](
         initializer=_exit_with_parent,
         initargs=(os.getpid(),),
     )
-    # Workers inherit this, and leave it to this process to stop them. Otherwise they answer Ctrl-C or
-    # a closed terminal with tracebacks. The price is that one during their launch is missed.
+    # Workers inherit this, and leave it to this process to stop them. Otherwise they answer Ctrl-C
+    # or a closed terminal with tracebacks. The price is that one during their launch is missed.
     with signal_handler([signal.SIGINT, *HANG_UP], signal.SIG_IGN):
         results: Iterable[R] = run(joblib.delayed(function)(item) for item in items)
     return results

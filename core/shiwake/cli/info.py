@@ -26,7 +26,8 @@ LONGEST_COMPONENT = 300
 @all_option
 def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -> None:
     model = load_model(model_file, trust)
-    description = model.describe() | {"saved_with": model.pipeline_.saved_with}
+    description = model.describe()
+    description["saved_with"] = model.pipeline_.saved_with
     if in_json:
         say(as_json(description, indent=2))
         return

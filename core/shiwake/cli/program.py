@@ -27,9 +27,10 @@ class Program(click.Group):
     """
 
     def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows, click would rewrite %NAME%, $NAME, ~ and * in every argument, even a text.
+        options["windows_expand_args"] = False
         try:
-            # On Windows, click would rewrite %NAME%, $NAME, ~ and * in every argument, even a text.
-            return super().main(*args, **options | {"windows_expand_args": False})
+            return super().main(*args, **options)
         except OSError as error:  # As when click prints the help to a full disk.
             from shiwake.cli.terminal import discard_output, note
 

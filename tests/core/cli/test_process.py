@@ -211,7 +211,8 @@ def test_a_hang_up_stops_the_server_quietly():
     command = [sys.executable, "-c", script, "serve", "model.shiwake", "--port=0"]
     with subprocess.Popen(command, **PIPES, text=True) as process:
         try:
-            assert (url := process.stdout.readline().strip()), process.stderr.read()
+            url = process.stdout.readline().strip()
+            assert url, process.stderr.read()
             with closing(HTTPConnection(urlsplit(url).netloc, timeout=30)) as connection:
                 connection.request("GET", "/health")
                 assert connection.getresponse().status == 200
