@@ -174,7 +174,7 @@ def test_any_text_is_read_or_refused(values):
 def test_dates_from_every_kind_of_file(tmp_path):
     moments = [datetime(2026, 4, 2), datetime(2026, 4, 1, 12), None]
     table = pd.DataFrame({"text": ["a b", "c d", "e f"], "label": list("xyx"), "when": moments})
-    table.to_parquet(tmp_path / "rows.parquet")
+    table.to_parquet(tmp_path / "rows.parquet", engine="pyarrow")
     table.to_csv(tmp_path / "rows.csv", index=False)
     table.to_json(tmp_path / "rows.json", orient="records", date_format="iso")
     with xlsxwriter.Workbook(tmp_path / "rows.xlsx", {"default_date_format": "yyyy/m/d"}) as book:

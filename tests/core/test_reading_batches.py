@@ -10,8 +10,6 @@ import sys
 import threading
 from dataclasses import asdict
 
-import pyarrow
-import pyarrow.parquet
 import pytest
 import xlsxwriter
 from hypothesis import given
@@ -66,6 +64,8 @@ def write(path, records):
             for number, row in enumerate(table):
                 sheet.write_row(number, 0, row)
     elif kind == ".parquet":
+        import pyarrow.parquet
+
         pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records), path, row_group_size=2)
     else:
         lines = "".join(f"{json.dumps(record)}\n" for record in records)

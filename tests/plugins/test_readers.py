@@ -8,8 +8,6 @@ import sys
 from contextlib import suppress
 from functools import partial
 
-import pyarrow
-import pyarrow.parquet
 import pytest
 import xlsxwriter
 from hypothesis import given
@@ -51,6 +49,8 @@ def xlsx(table):
 
 
 def parquet(table):
+    import pyarrow.parquet
+
     data = io.BytesIO()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(records(table)), data)
     return data.getvalue()
@@ -131,6 +131,8 @@ def test_parquet_keeps_types_and_lists(tmp_path):
 
 
 def test_parquet_from_pandas_needs_no_pandas(tmp_path, python):
+    import pyarrow.parquet
+
     when = pyarrow.array([10**18 + 1], pyarrow.timestamp("ns", "Asia/Tokyo"))
     columns = {"text": ["a"], "team": ["x"], "date": when, "__index_level_0__": [7]}
     pyarrow.parquet.write_table(pyarrow.table(columns), tmp_path / "a.parquet")
@@ -145,5 +147,5 @@ def test_parquet_from_pandas_needs_no_pandas(tmp_path, python):
 
 def test_parquet_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(shiwake.MissingDependencyError, match=r"shiwake\[parquet\]"):
+    with pytest.raises(shiwake.MissingDependencyError, match=r'pip install "\.\[parquet\]"'):
         shiwake.read(tmp_path / "a.parquet")

@@ -175,6 +175,7 @@ def test_a_print_area_reaches_over_hidden_columns_but_not_over_notes(copy):
         assert f"In!$A$1:${end}$3<" in parts("out.xlsx")["xl/workbook.xml"].decode()
 
 
+@pytest.mark.slow
 def test_libreoffice_finds_every_original_cell(ledger, tmp_path):
     if not shutil.which("soffice"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("No LibreOffice.")
