@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -75,6 +76,19 @@ def test_it_trains_and_predicts(shiwake, preset):
     texts = ["--text=My parcel is late", "--text=パスワードを忘れました"]
     lines = shiwake("predict", "model.shiwake", *texts).stdout.splitlines()
     assert [json.loads(line)["predicted"] for line in lines] == ["delivery", "account"]
+
+
+def test_nothing_has_pip_fetch_shiwake_by_name():
+    """It is not on PyPI, where anyone could publish under its name or a plugin's."""
+    command = r"""pip install (-\S+ )*['"]?(shiwake|\{)"""
+    dependency = r'(?m)^dependencies = \[[^]]*"shiwake'
+    files = [ROOT / "README.md"]
+    for folder in ("core", "docs", "plugins"):
+        files += [
+            x for x in (ROOT / folder).rglob("*") if x.suffix in (".in", ".md", ".py", ".toml")
+        ]
+    pattern = re.compile(f"{dependency}|{command}")
+    assert [file for file in files if pattern.search(file.read_text("utf-8"))] == []
 
 
 def test_wordnet_says_how_to_get_its_data(shiwake):
