@@ -1,9 +1,16 @@
+"""Shared fixtures, and the rules for which tests run.
+
+Plain `pytest` runs the quick tests, which need only the `test` extra. `pytest -m slow` runs the
+rest, and a path runs all that it holds. A test that lacks an extra is skipped, except in CI.
+"""
+
 import gzip
 import json
 import os
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -26,6 +33,88 @@ settings.load_profile("seeded")
 os.environ["LANGUAGE"] = "en"
 
 ROOT = Path(__file__).parent.parent
+QUICK = "not slow"
+SLOW_FILES = [
+    # These install packages, or need Dask or torch.
+    "cli/test_plugins.py",
+    "test_cluster.py",
+    "test_docs.py",
+    "test_example_*.py",
+    "test_install.py",
+    "test_neural*.py",
+    "test_outside_plugins.py",
+    # These start many processes, or train many models.
+    "cli/test_experiments.py",
+    "cli/test_update.py",
+    "test_checks.py",
+    "test_kernels.py",
+    "test_many_rows.py",
+    "test_nbsvm_shapes.py",
+    "test_process.py",
+    "test_selectors.py",
+    "test_shuffled_labels.py",
+    "test_workers.py",
+]
+SLOW_FIXTURES = {"browser", "corpora", "tiny_encoder"}
+SLOW_PARAMETERS = {"embeddings", "semantic", "transformer"}
+EXTRAS = {
+    "dask": ["distributed"],
+    "documents": ["docx", "pdfminer"],
+    "parquet": ["pyarrow"],
+    "serve": ["fastapi", "prometheus_client", "uvicorn"],
+    "transformers": ["sentence_transformers", "torch", "transformers"],
+    "wordnet": ["wn"],
+}
+
+
+def pytest_configure(config):
+    if not config.option.markexpr and config.args_source != pytest.Config.ArgsSource.ARGS:
+        config.option.markexpr = QUICK
+
+
+def pytest_ignore_collect(collection_path, config):
+    """They may import what the quick tests do without."""
+    is_slow = any(map(collection_path.match, SLOW_FILES))
+    return True if is_slow and config.option.markexpr == QUICK else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.id.split("-") if hasattr(item, "callspec") else []
+        if (
+            any(map(item.path.match, SLOW_FILES))
+            or SLOW_FIXTURES.intersection(item.fixturenames)
+            or SLOW_PARAMETERS.intersection(parameters)
+        ):
+            item.add_marker("slow")
+
+
+def skip_if_an_extra_is_missing(report, path, error):
+    """It is missing if shiwake said to install it, or if a test could not import it."""
+    for extra, modules in EXTRAS.items():
+        signs = [f'pip install ".[{extra}]"', *(f"No module named '{name}" for name in modules)]
+        is_missing = any(sign in error for sign in signs) and not all(map(find_spec, modules))
+        if is_missing and os.environ.get("CI") != "true":
+            report.outcome, report.longrepr = "skipped", (str(path), 0, f"Needs the {extra} extra.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    if (report := (yield)).failed:
+        skip_if_an_extra_is_missing(report, collector.path, report.longreprtext)
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    if (report := (yield)).failed and call.excinfo:
+        error, origin = call.excinfo.value, Path(call.excinfo.traceback[-1].path)
+        # It is a fault if shiwake imports an extra without saying how to get it.
+        in_shiwake = origin.is_relative_to(ROOT / "core") or origin.is_relative_to(ROOT / "plugins")
+        if not (in_shiwake and isinstance(error, ModuleNotFoundError)):
+            skip_if_an_extra_is_missing(report, item.path, f"{error} {error.__cause__}")
+    return report
 
 
 @pytest.fixture(scope="session")
