@@ -262,7 +262,7 @@ def test_without_the_extra_the_way_to_get_it_is_given(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "pdfminer.converter", None)
     path = folder({"a/1.txt": "one", "a/2.pdf": pdf()})
     assert 'pip install ".[documents]"' in shiwake.read(path).notes[1]
-    with pytest.raises(shiwake.MissingDependencyError, match=r"shiwake\[documents\]"):
+    with pytest.raises(shiwake.MissingDependencyError, match=r"\.\[documents\]"):
         shiwake.read(path / "a/2.pdf", labelled=False)
 
 
