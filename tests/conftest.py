@@ -45,6 +45,7 @@ SLOW_FILES = [
     "test_outside_plugins.py",
     # These start many processes, or train many models.
     "cli/test_experiments.py",
+    "cli/test_large_inputs.py",
     "cli/test_update.py",
     "test_checks.py",
     "test_kernels.py",
