@@ -9,6 +9,14 @@ class DataError(ShiwakeError, ValueError):
     """Texts, labels or a data file cannot be used as they are."""
 
 
+class FieldValueError(DataError):
+    """A row has a value that its `field` cannot take."""
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
 class SettingsError(ShiwakeError, ValueError):
     """A name, an option or a pairing of components cannot work."""
 

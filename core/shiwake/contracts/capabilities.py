@@ -5,7 +5,7 @@ A component declares one by having an attribute of the same name.
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypedDict
 
 from shiwake._util.arrays import Array
 from shiwake._util.signatures import parameters_of
@@ -21,6 +21,18 @@ ContactDetail = tuple[int, int, str]
 """The start and the end of an address or the like in a text, and the token for its kind."""
 
 _ABSENT = object()
+
+
+class FieldDescription(TypedDict):
+    """What a form needs to ask for a field.
+
+    `values` are the categories or tags that may be shown. If `complete`, no other is known.
+    """
+
+    kind: str
+    values: list[str]
+    complete: bool
+    separator: str
 
 
 @dataclass(frozen=True)
@@ -66,6 +78,7 @@ class NormalizerCapabilities(_PerLanguage):
 @dataclass(frozen=True)
 class LearnerCapabilities(Capabilities):
     field_names: Sequence[str] = ()
+    describe_fields: Callable[[], dict[str, FieldDescription]] | None = None
     incremental: bool = False
     costly: bool = False
 

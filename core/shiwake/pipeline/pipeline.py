@@ -13,6 +13,7 @@ from shiwake._util.parallel import in_processes, in_threads, split_texts
 from shiwake._util.progress import track
 from shiwake.config.component import Learners
 from shiwake.config.pipeline_config import PipelineConfig
+from shiwake.contracts.capabilities import FieldDescription
 from shiwake.data.batch import Batch
 from shiwake.data.features import DENSE_LIMIT, Block
 from shiwake.data.fingerprints import among, fingerprints_of, merged
@@ -119,6 +120,13 @@ class Pipeline:
         if self._hierarchy is None or self._hierarchy.paths is not self.classes:
             self._hierarchy = Hierarchy(self.classes)
         return self._hierarchy
+
+    def describe_fields(self) -> dict[str, FieldDescription]:
+        """Those that its learners can describe."""
+        found: dict[str, FieldDescription] = {}
+        for learner in (self.classifier.component, *self.features.vectorizers):
+            found |= (learner.capabilities.describe_fields or dict)()
+        return {name: found[name] for name in self.schema.field_names if name in found}
 
     def remember(self, batch: Batch, registry: Registry) -> None:
         """Keep the fingerprints of rows that were learned from."""

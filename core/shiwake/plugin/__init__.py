@@ -22,10 +22,12 @@ from shiwake._util.parallel import count_workers, in_threads, split_runs
 from shiwake._util.progress import track, watch_progress
 from shiwake._util.sampling import sample_pairs
 from shiwake._util.wording import FirstFew, counted, listed, option
+from shiwake.contracts.capabilities import FieldDescription
 from shiwake.contracts.protocols import NumberedRow, TrialClassifier
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.inputs import TEXT_LIMIT
 from shiwake.data.source import NotTextError
+from shiwake.errors import FieldValueError
 from shiwake.pipeline.masking import Masker
 from shiwake.plugin.morphology.tokenizer import IpadicTokenizer
 from shiwake.plugin.morphology.words import Morpheme, UserWord
@@ -36,6 +38,8 @@ __all__ = [
     "Array",
     "Bytes",
     "ColumnRequest",
+    "FieldDescription",
+    "FieldValueError",
     "FirstFew",
     "Float32Matrix",
     "Float32s",

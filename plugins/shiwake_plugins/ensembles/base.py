@@ -8,7 +8,7 @@ import numpy as np
 
 import shiwake
 from shiwake import NotFittedError, TextClassifier
-from shiwake.plugin import Array
+from shiwake.plugin import Array, FieldDescription
 from shiwake_plugins.ensembles.members import Member, ModelParams, resolve_members
 
 DEFAULT_MEMBERS = ("default", {"classifier": "linear-svm"}, {"classifier": "complement-nb"})
@@ -54,6 +54,10 @@ class Ensemble(ABC):
     def familiarity(self, rows: list[str]) -> Array:
         """The highest familiarity that any member gives each row."""
         return np.asarray(np.max([member.familiarity(rows) for member in self._fitted()], axis=0))
+
+    def describe_fields(self) -> dict[str, FieldDescription]:
+        described = (member.pipeline_.describe_fields() for member in self._fitted())
+        return {name: field for fields in described for name, field in fields.items()}
 
     def get_state(self) -> dict[str, Any]:
         return {"members": self._fitted()}

@@ -1,8 +1,8 @@
 """The encoders of numeric fields (numbers, vectors) and categorical ones (categories, tags)."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ FieldValues = Mapping[str, list[Any]]
 
 NUMBER_RANGE = 2.0
 """Scaled to this range, a number has about the variance of a balanced binary feature."""
+MOST_SHOWN = 1_000
+"""A field with more values than this is one of IDs, which nobody would choose from a list."""
 MAX_COMPLEMENTED = 32
 """With up to this many numeric columns, each column `x` also gets a complement, `(1 - x)²`.
 
@@ -169,7 +171,8 @@ class CategoricalEncoder:
             {name: column for column, name in enumerate(each, start)}
             for each, start in zip(names, starts, strict=False)
         ]
-        self._pseudonyms = Pseudonyms(chain.from_iterable(names), buckets)
+        self._spellings = list(map(_spellings, fields, names, strict=True))
+        self._pseudonyms = Pseudonyms(chain.from_iterable(names), buckets, _all_cased(fields))
 
     @classmethod
     def fit_transform(
@@ -177,7 +180,7 @@ class CategoricalEncoder:
     ) -> tuple[CategoricalEncoder, CooEntries]:
         """In the result, a name is known only if another row has it too, as for a new row."""
         parsed = [_parse_categorical(field, table) for field in fields]
-        pseudonyms = Pseudonyms.fit([names for _, names in parsed], masker)
+        pseudonyms = Pseudonyms.fit([names for _, names in parsed], masker, _all_cased(fields))
         parsed = [(row_indices, pseudonyms.apply(names)) for row_indices, names in parsed]
         counts = [Counter(filter(pseudonyms.names.__contains__, names)) for _, names in parsed]
         encoder = cls(fields, [sorted(each) for each in counts], pseudonyms.buckets)
@@ -192,10 +195,25 @@ class CategoricalEncoder:
             raise ValueError("the number of hashes for pseudonyms is out of range")
         if len(names) != len(fields) or any(each != sorted(set(map(str, each))) for each in names):
             raise ValueError("the categories and tags do not suit the fields")
-        return cls(fields, names, buckets)
+        # Where a file does not say that case is ignored, it was not.
+        uncased = state.get("uncased", ())
+        return cls([replace(x, cased=x.name not in uncased) for x in fields], names, buckets)
 
     def to_state(self) -> dict[str, Any]:
-        return {"marks": self.names, "buckets": self._pseudonyms.buckets}
+        state = {"marks": self.names, "buckets": self._pseudonyms.buckets}
+        uncased = [field.name for field in self.fields if not field.cased]
+        return state | {"uncased": uncased} if uncased else state
+
+    def values_to_show(self, masker: Masker) -> Iterator[tuple[str, list[str], bool]]:
+        """Each field's name, its values other than contact details, and whether those are all."""
+        for field, names in zip(self.fields, self.names, strict=True):
+            names = list(filter(None, names))
+            shown = [
+                name
+                for name in (names if len(names) <= MOST_SHOWN else ())
+                if not (self._pseudonyms.is_pseudonym(name) or masker.find(name))
+            ]
+            yield field.name, shown, len(shown) == len(names)
 
     @property
     def field_indices(self) -> Array:
@@ -203,7 +221,7 @@ class CategoricalEncoder:
         return np.repeat(np.arange(len(self.fields)), np.fromiter(map(len, self.names), np.int64))
 
     def transform(self, table: FieldValues, rows: int) -> CooEntries:
-        parsed = (_parse_categorical(field, table) for field in self.fields)
+        parsed = map(_parse_categorical, self.fields, repeat(table), self._spellings)
         return self._encode([(at, self._pseudonyms.apply(names)) for at, names in parsed], rows)
 
     def _encode(
@@ -230,14 +248,34 @@ class CategoricalEncoder:
                 yield ColumnDescription(low, high) if name else _describe_missing(field)
 
 
-def _parse_categorical(field: Field, table: FieldValues) -> tuple[Array, list[str]]:
-    """A field's categories or tags, flattened: `(row indices, names)`."""
+def _parse_categorical(
+    field: Field, table: FieldValues, spellings: dict[str, str] | None = None
+) -> tuple[Array, list[str]]:
+    """A field's categories or tags, flattened: `(row indices, names)`.
+
+    Each name is respelled as in training or, without `spellings`, in its commonest way here.
+    """
     values = table[field.name]
     if field.kind == "category":
-        return np.arange(len(values)), field.names(values)
-    tags = field.tags(values)
-    counts = np.fromiter(map(len, tags), np.int64, len(tags))
-    return np.repeat(np.arange(len(tags)), counts), list(chain.from_iterable(tags))
+        rows, names = np.arange(len(values)), field.names(values)
+    else:
+        tags = field.tags(values)
+        counts = np.fromiter(map(len, tags), np.int64, len(tags))
+        rows, names = np.repeat(np.arange(len(tags)), counts), list(chain.from_iterable(tags))
+    if spellings is None:
+        uses = Counter(names)
+        spellings = _spellings(field, sorted(uses, key=lambda name: (uses[name], name)))
+    respelled = {name: spellings.get(field.key(name), name) for name in set(names)}
+    return rows, list(map(respelled.__getitem__, names))
+
+
+def _spellings(field: Field, names: Iterable[str]) -> dict[str, str]:
+    """The last of the names that have each key."""
+    return {field.key(name): name for name in names}
+
+
+def _all_cased(fields: Sequence[Field]) -> bool:
+    return all(field.cased for field in fields)
 
 
 def _describe_missing(field: Field) -> ColumnDescription:

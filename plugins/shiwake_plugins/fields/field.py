@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from shiwake import DataError
-from shiwake.plugin import Array, counted, listed
+from shiwake.plugin import Array, FieldValueError, counted, listed
 from shiwake_plugins.fields.values import normalize_cell, parse_category, parse_list, parse_number
 
 KINDS = ("number", "category", "tags", "vector")
 AUTO_KIND = "auto"
+OPTIONS = ("kind", "separator", "decimal", "cased")
 
 _PARSE_ERRORS = (ValueError, TypeError, OverflowError)
 
@@ -26,6 +27,7 @@ class Field:
     kind: str = AUTO_KIND
     separator: str = ","
     decimal: str | None = None
+    cased: bool = False
 
     @classmethod
     def of(cls, name: object, spec: Any) -> Field:
@@ -37,8 +39,8 @@ class Field:
                 options = spec
             case _:
                 options = {"kind": spec or AUTO_KIND}
-        if unknown := [key for key in options if key not in ("kind", "separator", "decimal")]:
-            raise ValueError(f"a field has a kind, a separator and a decimal, not {unknown[0]!r}.")
+        if unknown := [key for key in options if key not in OPTIONS]:
+            raise ValueError(f"a field has the options {listed(OPTIONS)}, not {unknown[0]!r}.")
         field = cls(str(name), **options)
         if field.kind not in (*KINDS, AUTO_KIND):
             raise ValueError(
@@ -49,7 +51,13 @@ class Field:
             raise ValueError(f"the separator of {name!r} must be text, not {field.separator!r}.")
         if field.decimal not in (None, ".", ","):
             raise ValueError(f'the decimal of {name!r} must be "." or ",", not {field.decimal!r}.')
+        if not isinstance(field.cased, bool):
+            raise ValueError(f"cased for {name!r} must be true or false, not {field.cased!r}.")
         return field
+
+    def key(self, name: str) -> str:
+        """What all the spellings of a category or a tag share."""
+        return name if self.cased else name.casefold()
 
     def numbers(self, values: list[Any]) -> Array:
         """Parse the values as floats, shape (n_rows,). A missing one is NaN."""
@@ -66,7 +74,7 @@ class Field:
         name = lru_cache(None, typed=True)(parse_category)
 
         def of_items(items: list[Any]) -> list[str]:
-            return list(filter(None, dict.fromkeys(map(name, items))))
+            return list({self.key(tag): tag for tag in map(name, items) if tag}.values())
 
         @lru_cache(None)
         def of_text(text: str) -> list[str]:
@@ -91,9 +99,10 @@ class Field:
         if length is None:
             length = int(np.bincount(lengths, lengths > 0, 1).argmax())
         if length and (wrong := np.flatnonzero((lengths != length) & (lengths > 0))).size:
-            raise DataError(
+            raise FieldValueError(
                 f"The field {self.name!r} holds vectors of {counted(length, 'number')}, but "
-                f"{_quote_value(values[wrong[0]])} has {lengths[wrong[0]]:,}."
+                f"{_quote_value(values[wrong[0]])} has {lengths[wrong[0]]:,}.",
+                self.name,
             )
         table = np.full((len(values), length), np.nan)
         if length and lengths.any():
@@ -118,9 +127,10 @@ class Field:
             except DataError:
                 raise
             except _PARSE_ERRORS:
-                raise DataError(
+                raise FieldValueError(
                     f"The field {self.name!r} holds {_quote_value(value)}, which is not {wanted}. "
-                    f"{self._advice(value)}"
+                    f"{self._advice(value)}",
+                    self.name,
                 ) from None
         return results
 

@@ -31,31 +31,37 @@ class Pseudonyms:
     Args:
         names: The pseudonyms, and the values that are kept as they are.
         buckets: The number of different hashes, or 0 if no name is a pseudonym.
+        cased: Whether the case of a value changes its hash.
     """
 
-    def __init__(self, names: Iterable[str], buckets: int) -> None:
-        self.names, self.buckets = set(names), buckets
+    def __init__(self, names: Iterable[str], buckets: int, cased: bool) -> None:
+        self.names, self.buckets, self.cased = set(names), buckets, cased
         matches = map(_HASH.search, sorted(self.names) if buckets else ())
         self._by_hash = {match[1]: match.string for match in matches if match}
 
     @classmethod
-    def fit(cls, fields: Sequence[list[str]], masker: Masker) -> Self:
+    def fit(cls, fields: Sequence[list[str]], masker: Masker, cased: bool) -> Self:
         """From the values of each field."""
         masked = {name: masker.mask(name) for name in set(chain.from_iterable(fields))}
         plain = {name for name, new in masked.items() if new == name}
         common = {name for each in fields for name, n in Counter(each).items() if n >= FEWEST_ROWS}
         buckets = BUCKETS_PER_VALUE * len(details := common - plain)
-        return cls(plain | {f"{masked[x]} #{_hash(x, buckets)}" for x in details}, buckets)
+        pseudonyms = {f"{masked[x]} #{_hash(x, buckets, cased)}" for x in details}
+        return cls(plain | pseudonyms, buckets, cased)
+
+    def is_pseudonym(self, name: str) -> bool:
+        return bool(self.buckets and _HASH.search(name))
 
     def apply(self, names: list[str]) -> list[str]:
         if not self._by_hash:
             return names
         others = set(names) - self.names
-        renamed = {name: self._by_hash.get(_hash(name, self.buckets), name) for name in others}
+        renamed = {x: self._by_hash.get(_hash(x, self.buckets, self.cased), x) for x in others}
         return [renamed.get(name, name) for name in names]
 
 
-def _hash(name: str, buckets: int) -> str:
+def _hash(name: str, buckets: int, cased: bool) -> str:
+    name = name if cased else name.casefold()
     digest = int.from_bytes(blake2b(name.encode(errors="replace"), digest_size=6).digest())
     width = len(f"{buckets - 1:x}")
     return f"{digest % buckets:0{width}x}".translate(_DIGITS_AS_LETTERS)

@@ -9,7 +9,15 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake import Batch, Block, Registry
-from shiwake.plugin import Array, Masker, checked_array, counted, listed, offsets_of
+from shiwake.plugin import (
+    Array,
+    FieldDescription,
+    Masker,
+    checked_array,
+    counted,
+    listed,
+    offsets_of,
+)
 from shiwake_plugins.fields.encoders import (
     CategoricalEncoder,
     ColumnDescription,
@@ -29,6 +37,7 @@ class FieldVectorizer:
         columns: A list of names, or a kind for each name: number, category, tags, vector or auto.
             A kind may come with options, as a `(kind, options)` pair or a table with a "kind":
             `separator` divides tags in text, and `decimal` is the decimal mark of numbers.
+            With `cased`, categories or tags that differ only in case are not the same.
         weight: Multiplies every feature, to make the fields count for more or less than the text.
     """
 
@@ -116,6 +125,17 @@ class FieldVectorizer:
         low, high = self._descriptions[column]
         unscaled = value / (self.weight * self._scales[column])
         return self._numeric.describe_threshold(column, unscaled) or (low, high)
+
+    def describe_fields(self) -> dict[str, FieldDescription]:
+        described = {
+            field.name: FieldDescription(
+                kind=self.kinds[field.name], values=[], complete=False, separator=field.separator
+            )
+            for field in self._requested
+        }
+        for name, values, complete in self._categorical.values_to_show(Masker(self.registry)):
+            described[name].update({"values": values, "complete": complete})
+        return described
 
     def strongest(self, weights: Array, count: int) -> list[tuple[str, float]]:
         slopes = weights * self._scales * self.weight
