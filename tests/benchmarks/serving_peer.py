@@ -3,6 +3,7 @@
 import pickle
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.special import softmax
@@ -18,7 +19,8 @@ class Peer:
     """As much of a `TextClassifier` as /predict needs."""
 
     schema = InputSchema()
-    multilabel_ = False
+    multilabel_, promise_ = False, None
+    pipeline_ = SimpleNamespace(analyzer=SimpleNamespace(text_normalizers=[]), describe_fields=dict)
 
     def __init__(self, pipeline):
         self.pipeline, self.classes_ = pipeline, pipeline.classes_
@@ -32,6 +34,12 @@ class Peer:
                 labels, scores.max(axis=1).tolist(), scores, strict=True
             )
         ]
+
+    def warm_up(self):
+        return self
+
+    def describe(self):
+        return {}
 
     def explain(self, text, label):
         """Only the warm-up calls this."""

@@ -1,14 +1,21 @@
 """`shiwake serve`"""
 
+import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from shiwake.cli.loading import load_model
 from shiwake.cli.options import count_option, min_confidence_option, model_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.server import Limits, create_app
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # A closed terminal must not stop the serving.
+            note(("Warning: " if record.levelno == logging.WARNING else "") + record.getMessage())
 
 
 @click.command()
@@ -52,7 +59,10 @@ def serve(
     min_confidence: float | None,
     **limits: int,
 ) -> None:
-    """Prints its address once it is ready. POST {"texts": [...]} to /predict or /explain there."""
+    """Prints its address once it is ready. POST {"texts": [...]} to /predict or /explain there.
+
+    When the model's file is replaced, it serves the new model without a restart.
+    """
     from ipaddress import ip_address
 
     from shiwake.server.listening import listen, run, url_of
@@ -60,13 +70,17 @@ def serve(
     with listen(host, port) as listener:
         with progress("Warming up"):
             app = create_app(
-                load_model(model_file, trust, n_jobs=1),
+                model_file,
                 min_confidence=min_confidence,
                 limits=Limits(**limits),
                 allowed_hosts=allowed_hosts,
+                trusted=trust,
             )
         if not ip_address(listener.getsockname()[0]).is_loopback:
             note("Warning: Anyone who can reach this port can use the model. It has no password.")
         note(f"Serving {model_file}. Ctrl-C stops it.")
+        log = logging.getLogger("shiwake.server")
+        log.setLevel(logging.INFO)
+        log.addHandler(_Notes())
         say(url_of(listener))
         run(app, listener)

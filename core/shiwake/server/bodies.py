@@ -8,7 +8,6 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NoReturn, TypedDict
 
-from fastapi import HTTPException
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -20,6 +19,7 @@ from pydantic import (
 )
 
 from shiwake._util.wording import listed
+from shiwake.contracts.capabilities import FieldDescription
 from shiwake.data.labels import Label
 
 Scalar = str | bool | int | float
@@ -32,7 +32,17 @@ ExplainedLabel = Annotated[
     Scalar | None, Field(None, description="Explain this label, not the best one.")
 ]
 
+Cause = Literal["unknown_text", "below_threshold", "out_of_reach", "no_label_applies"]
+
 _STRICT = ConfigDict(strict=True, extra="forbid")
+
+
+class RequestError(Exception):
+    """A request that is refused, with what `error_response` takes."""
+
+    def __init__(self, status: int, cause: str, code: str = "invalid", **values: object) -> None:
+        super().__init__(cause)
+        self.status, self.code, self.values = status, code, values
 
 
 def row_type(text_keys: Sequence[str], field_names: Sequence[str]) -> Any:
@@ -71,12 +81,16 @@ class RequestBody:
 
     def read(self, body: bytes) -> dict[str, Any]:
         if not isinstance(value := _parse_json(body), dict):
-            raise HTTPException(422, 'The body must be an object, as in {"texts": [...]}.')
+            raise RequestError(422, 'The body must be an object, as in {"texts": [...]}.')
         try:
             return vars(self.model.model_validate(value))
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
-            raise HTTPException(422, self._format_error(first)) from None
+        if first["type"] == "too_long":
+            size, limit = first["ctx"]["actual_length"], first["ctx"]["max_length"]
+            cause = f"There are {size:,} texts; the limit is {limit:,}."
+            raise RequestError(422, cause, "too_many_texts", size=size, limit=limit)
+        raise RequestError(422, self._format_error(first))
 
     def _format_error(self, error: Any) -> str:
         match error["type"], error["loc"]:
@@ -89,9 +103,6 @@ class RequestBody:
                 return f"texts[{row}] has no {listed([key])}. Give null if it is empty."
             case "missing", _:
                 return 'The body has no "texts". Send {"texts": [...]}.'
-            case "too_long", _:
-                given, most = error["ctx"]["actual_length"], error["ctx"]["max_length"]
-                return f"There are {given:,} texts; the limit is {most:,}."
             case "dict_type", [_, row]:
                 if "anyOf" in self.schema()["properties"]["texts"]["items"]:
                     return f"texts[{row}] should be a valid string, or an object."
@@ -117,14 +128,23 @@ def _parse_json(body: bytes) -> Any:
         cause = "is nested too deeply"
     except ValueError:
         cause = "holds a number with too many digits"
-    raise HTTPException(400, f"The body {cause}.")
+    raise RequestError(400, f"The body {cause}.", "not_json")
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise HTTPException(400, f"The body holds {name}, which is not JSON. Use null for a gap.")
+    cause = f"The body holds {name}, which is not JSON. Use null for a gap."
+    raise RequestError(400, cause, "not_json")
 
 
 _DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+class Abstention(TypedDict):
+    """Why no label is given. `threshold` is the confidence that was needed, if that is why."""
+
+    cause: Cause
+    threshold: float | None
+    set_by: Literal["request", "server", "model"] | None
 
 
 class Prediction(TypedDict):
@@ -138,6 +158,7 @@ class Prediction(TypedDict):
     labels: list[Label]
     confidence: float
     scores: dict[str, float]
+    abstention: Abstention | None
 
 
 class Predictions(TypedDict):
@@ -191,6 +212,7 @@ class Info(TypedDict):
     multilabel: bool
     text_keys: list[str]
     fields: list[str]
+    field_descriptions: dict[str, FieldDescription]
 
 
 class Health(TypedDict):
@@ -198,6 +220,8 @@ class Health(TypedDict):
 
 
 class Refusal(TypedDict):
-    """`detail` names the cause."""
+    """`detail` names the cause in English. `code` and `values` name it for a program."""
 
     detail: str
+    code: str
+    values: dict[str, str | int]

@@ -22,8 +22,9 @@ LINGER_SECONDS = 2
 log = logging.getLogger("shiwake.server")
 
 
-def error_response(status: int, cause: str) -> Response:
-    body = as_json({"detail": shortened(cause, LONGEST_DETAIL)})
+def error_response(status: int, cause: str, code: str = "invalid", **values: object) -> Response:
+    """The cause is in English. From the code and its values, a page words it for its reader."""
+    body = as_json({"detail": shortened(cause, LONGEST_DETAIL), "code": code, "values": values})
     return Response(body, status, media_type="application/json")
 
 
@@ -70,7 +71,7 @@ class Guard:
             # The message of an error may quote a text. Its traceback cannot.
             frames = "".join(traceback.format_tb(error.__traceback__))
             log.error("A request failed with %s, at:\n%s", type(error).__name__, frames.rstrip())
-        failure = error_response(500, "The server failed. Its log says where.")
+        failure = error_response(500, "The server failed. Its log says where.", "failed")
         return await failure(scope, whole, send)
 
     def _check_host(self, scope: Scope, host: str) -> Response | None:
@@ -83,10 +84,12 @@ class Guard:
             403,
             f"This server does not answer to the host {listed([name])}. "
             "Allow it with --allow-host (allowed_hosts= in Python).",
+            "host_not_allowed",
         )
 
     async def _refuse_size(self, receive: Receive, send: Send, *, more_body: bool) -> None:
-        response = error_response(413, f"The body is past the limit of {self.max_bytes:,} bytes.")
+        cause = f"The body is past the limit of {self.max_bytes:,} bytes."
+        response = error_response(413, cause, "too_large", limit=self.max_bytes)
         headers = [*response.raw_headers, (b"connection", b"close")]
         await send({"type": "http.response.start", "status": 413, "headers": headers})
         await send({"type": "http.response.body", "body": response.body, "more_body": True})

@@ -62,7 +62,7 @@ def refuse_unless_json(request: Request) -> Response | None:
     """A page of another site may send a form without asking first, but not JSON."""
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() == JSON:
         return None
-    return error_response(415, f"Send the body with the header Content-Type: {JSON}.")
+    return error_response(415, f"Send the body with the header Content-Type: {JSON}.", "not_json")
 
 
 def encode(content: object) -> bytes:

@@ -7,6 +7,8 @@ from shiwake.errors import SettingsError
 MOST_SCORES = 1_000_000
 MOST_EXPLAINED_TEXTS = 10
 NONLINEAR_EXPLAIN_COST = 10
+MOST_GROWTH = 20
+"""NFKC makes 18 characters of U+FDFA, and no more of any other."""
 
 
 @dataclass(frozen=True)
@@ -14,10 +16,10 @@ class Limits:
     """The most that one request may ask.
 
     Attributes:
-        max_bytes: The size of its body.
+        max_bytes: The size of its body, and of its texts once they are normalized.
         max_texts: The texts to predict. Fewer, if their scores would pass a million.
-        max_explained: The characters to explain, in all of its texts. A model that is not linear
-            is rerun for every span, and so gets a tenth as many.
+        max_explained: The characters to explain, in all of its texts, before and after they are
+            normalized. A model that is not linear is rerun for every span, and gets a tenth.
     """
 
     max_bytes: int = 1_000_000

@@ -1,12 +1,17 @@
 """From the body of a request to the body of its response, through the model."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 from shiwake._util.wording import listed
 from shiwake.data.cells import join_texts
+from shiwake.data.predictions import Result
 from shiwake.errors import DataError
+from shiwake.evaluation.promises import thresholds_of
 from shiwake.model import TextClassifier
 from shiwake.server.bodies import (
+    Abstention,
     ExplainedLabel,
     Explanation,
     Explanations,
@@ -15,14 +20,26 @@ from shiwake.server.bodies import (
     Prediction,
     Predictions,
     RequestBody,
+    RequestError,
     row_type,
 )
-from shiwake.server.limits import MOST_EXPLAINED_TEXTS, MOST_SCORES, NONLINEAR_EXPLAIN_COST, Limits
+from shiwake.server.limits import (
+    MOST_EXPLAINED_TEXTS,
+    MOST_GROWTH,
+    MOST_SCORES,
+    NONLINEAR_EXPLAIN_COST,
+    Limits,
+)
 
 
 class Service:
-    def __init__(self, model: TextClassifier, min_confidence: float | None, limits: Limits) -> None:
-        self.model, self.min_confidence, self.limits = model, min_confidence, limits
+    """One model, warmed up. It never changes, so a request that holds it gets only its answers."""
+
+    def __init__(
+        self, model: TextClassifier, model_id: str, min_confidence: float | None, limits: Limits
+    ) -> None:
+        self.model, self.model_id = model, model_id
+        self.min_confidence, self.limits = min_confidence, limits
         self.labels = model.classes_.tolist()
         self.field_names, columns = model.schema.field_names, model.schema.text_columns
         self.text_keys = (
@@ -37,40 +54,68 @@ class Service:
         is_linear = model.warm_up().explain(model.schema.probe(), self.labels[0]).exact
         cost = 1 if is_linear else NONLINEAR_EXPLAIN_COST
         self.most_explained = limits.max_explained // cost
-
-    def info(self) -> Info:
-        return {
+        self.info: Info = {
             "labels": self.labels,
             "multilabel": self.model.multilabel_,
             "text_keys": list(self.text_keys),
             "fields": list(self.field_names),
+            "field_descriptions": model.pipeline_.describe_fields(),
         }
 
     def predict(self, body: bytes) -> Predictions:
         request = self.predict_body.read(body)
+        rows, limit = self._rows(request["texts"]), self.limits.max_bytes
+        if len(body) * MOST_GROWTH > limit:  # A small one is not worth normalizing twice.
+            for texts in self._stages(rows):
+                if sum(len(text.encode(errors="replace")) for text in texts) > limit:
+                    cause = f"Once normalized, the texts are past the limit of {limit:,} bytes."
+                    raise RequestError(413, cause, "too_large", limit=limit)
         asked = request["min_confidence"]
-        least = self.min_confidence if asked is None else asked
+        results = self.model.classify_many(rows, self.min_confidence if asked is None else asked)
+        abstentions = self._abstentions(rows, results, asked)
         predictions: list[Prediction] = [
             {
                 "label": result.label,
                 "labels": result.labels,
                 "confidence": result.confidence,
                 "scores": result.scores,
+                "abstention": abstentions.get(position),
             }
-            for result in self.model.classify_many(self._rows(request["texts"]), least)
+            for position, result in enumerate(results)
         ]
         return {"predictions": predictions}
 
+    def _abstentions(
+        self, rows: list[Any], results: list[Result], asked: float | None
+    ) -> dict[int, Abstention]:
+        """For the position of each row that gets no label."""
+        given = self.min_confidence if asked is None else asked
+        set_by: Any = "model" if given is None else "server" if asked is None else "request"
+        thresholds = thresholds_of(self.model.promise_, given)
+        positions = [position for position, result in enumerate(results) if not result.labels]
+        needed = [thresholds.confidence] * len(positions)
+        if thresholds.by_label and positions:  # A result does not say which label was the best.
+            best = self.model.assess([rows[position] for position in positions]).best
+            needed = [thresholds.by_label.get(self.labels[x], thresholds.confidence) for x in best]
+        return {
+            position: _abstention(results[position].confidence, threshold, set_by)
+            for position, threshold in zip(positions, needed, strict=True)
+        }
+
     def explain(self, body: bytes) -> Explanations:
         request = self.explain_body.read(body)
-        rows = self._rows(request["texts"])
-        if (
-            size := _count_characters(request["texts"] if self.field_names else rows)
-        ) > self.most_explained:
-            raise DataError(
-                f"There are {size:,} characters to explain; the limit is {self.most_explained:,}."
-            )
+        rows, limit = self._rows(request["texts"]), self.most_explained
+        for texts in self._stages(request["texts"] if self.field_names else rows):
+            if (size := sum(max(len(text), 1) for text in texts)) > limit:
+                cause = f"There are {size:,} characters to explain; the limit is {limit:,}."
+                raise RequestError(422, cause, "too_long_to_explain", size=size, limit=limit)
         return {"explanations": [self._explain(row, request["label"]) for row in rows]}
+
+    def _stages(self, rows: list[Any]) -> Iterator[list[str]]:
+        """The rows' strings as they came, and after each normalizer, which may lengthen them."""
+        yield (texts := list(_strings(rows)))
+        for normalizer in self.model.pipeline_.analyzer.text_normalizers:
+            yield (texts := list(map(normalizer.instance.normalize_text, texts)))
 
     def _explain(self, row: Any, label: Any) -> Explanation:
         result = self.model.explain(row, label)
@@ -106,8 +151,20 @@ class Service:
         return whole
 
 
-def _count_characters(value: Any) -> int:
-    """The characters of the strings in a value, and one for each other item."""
+def _abstention(confidence: float, threshold: float, set_by: Any) -> Abstention:
+    if not confidence:
+        return Abstention(cause="unknown_text", threshold=None, set_by=None)
+    if math.isinf(threshold):
+        return Abstention(cause="out_of_reach", threshold=None, set_by=set_by)
+    if confidence < threshold:
+        return Abstention(cause="below_threshold", threshold=threshold, set_by=set_by)
+    return Abstention(cause="no_label_applies", threshold=None, set_by=None)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    """Each string in a value, and an empty one for each other item."""
     if isinstance(value, dict | list):
-        return sum(map(_count_characters, value.values() if isinstance(value, dict) else value))
-    return max(len(value), 1) if isinstance(value, str) else 1
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    else:
+        yield value if isinstance(value, str) else ""

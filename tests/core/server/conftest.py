@@ -2,11 +2,14 @@ import http.client
 import json
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
+from prometheus_client.parser import text_string_to_metric_families
 
 import shiwake
 
@@ -26,10 +29,10 @@ class Answer(NamedTuple):
 class Server:
     """A real server, in a process of its own, on loopback."""
 
-    def __init__(self, model, *arguments, **options):
+    def __init__(self, model, *arguments, port, **options):
         self.model = model
         self.process = subprocess.Popen(
-            [sys.executable, *arguments, "--port", "0"],
+            [sys.executable, *arguments, "--port", str(port)],
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -57,6 +60,26 @@ class Server:
     def explain(self, texts, **options):
         return self.send("/explain", {"texts": texts, **options}).json["explanations"]
 
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.send("/metrics").body.decode())
+        samples = (sample for family in families for sample in family.samples)
+        found = (x for x in samples if x.name == f"shiwake_{name}" and x.labels == labels)
+        return sum(sample.value for sample in found)
+
+    def wait_for(self, value, name, **labels):
+        """Until a metric has this value."""
+        deadline = time.monotonic() + 60
+        while (actual := self.metric(name, **labels)) != value:
+            assert time.monotonic() < deadline, f"{name} is {actual}"
+            time.sleep(0.02)
+
+    def replace(self, model):
+        """Save another model over its file, and wait until that is served."""
+        before = self.metric("reloads_total", outcome="served")
+        model.save(self.folder / "model.shiwake")
+        self.wait_for(before + 1, "reloads_total", outcome="served")
+        self.model = model
+
     def close(self):
         with self.process:
             self.process.kill()
@@ -66,11 +89,13 @@ class Server:
 def serve(tmp_path_factory):
     """Starts `shiwake serve`. A `script` runs in its process first, in the folder of the model."""
 
-    def serve(model, *options, script=""):
+    def serve(model, *options, script="", port=0):
         folder = tmp_path_factory.mktemp("server")
         model.save(folder / "model.shiwake")
         program = f"{script}\nfrom shiwake.cli import main\nmain()"
-        server = Server(model, "-c", program, "serve", "model.shiwake", *options, cwd=folder)
+        server = Server(
+            model, "-c", program, "serve", "model.shiwake", *options, port=port, cwd=folder
+        )
         server.folder = folder
         return servers.enter_context(closing(server))
 
@@ -97,6 +122,26 @@ def fields_server(serve):
         labels.append([2.0] * late + [10.0] * large)
     model = shiwake.TextClassifier("fast", fields={"amount": "number", "tags": "tags"})
     return serve(model.fit(rows, labels))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a server's page. It must ask nothing of any other, and its scripts must not fail."""
+    errors, requests = [], []
+
+    def visit(server, **options):
+        page = contexts.enter_context(browser.new_context(**options)).new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda entry: "Policy" in entry.text and errors.append(entry.text))
+        page.on("request", lambda request: requests.append((server.url, request.url)))
+        page.goto(server.url)
+        expect(page.locator("textarea").first).to_be_focused()
+        return page
+
+    with ExitStack() as contexts:
+        yield visit
+    assert not errors
+    assert all(url.startswith(home) for home, url in requests)
 
 
 @pytest.fixture(scope="session")

@@ -73,6 +73,10 @@ def test_a_request_overrules_the_threshold_of_the_model(serve, tickets):
     [prediction] = server.predict([text])
     assert 0 < prediction["confidence"] < model.promise_["min_confidence"]
     assert prediction["label"] is None
+    abstention = {"cause": "below_threshold", "threshold": model.promise_["min_confidence"]}
+    assert prediction["abstention"] == abstention | {"set_by": "model"}
+    [asked] = server.predict([text], min_confidence=1)
+    assert asked["abstention"] == abstention | {"threshold": 1, "set_by": "request"}
     assert server.predict([text], min_confidence=0)[0]["label"] == model.predict([text])[0]
     assert server.predict(tickets[0][:1])[0]["label"] == tickets[1][0]
 
@@ -211,3 +215,49 @@ def test_the_schema_is_true(request, name, texts):
 
 def test_there_is_no_page_with_outside_assets(server):
     assert [server.send(path).status for path in ("/docs", "/redoc")] == [404, 404]
+
+
+def test_an_abstention_names_the_threshold_of_its_own_label(serve, tickets):
+    model = shiwake.TextClassifier("fast", precision={"delivery": 0.85, "billing": 0.999})
+    with pytest.warns(shiwake.ShiwakeWarning):
+        model.fit(*tickets)
+    thresholds = {each["label"]: each["threshold"] for each in model.promise_["labels"]}
+    texts = sorted({word for text in tickets[0][:60] for word in text.split()})
+    found = {
+        (best, abstention["cause"], abstention["threshold"])
+        for best, prediction in zip(model.predict(texts), serve(model).predict(texts), strict=True)
+        if (abstention := prediction["abstention"]) and prediction["confidence"]
+    }
+    assert found == {
+        ("billing", "out_of_reach", None),
+        ("delivery", "below_threshold", thresholds["delivery"]),
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "code", "values"),
+    [
+        ("/predict", b"{", "not_json", {}),
+        ("/predict", {}, "invalid", {}),
+        ("/nowhere", None, "no_such_route", {}),
+        ("/predict", {"texts": [{}] * 1001}, "too_many_texts", {"size": 1001, "limit": 1000}),
+        ("/predict", {"texts": [{"amount": "x"}]}, "bad_field_value", {"field": "amount"}),
+        ("/predict", {"texts": [{"text": "\ufdfa" * 31_000}]}, "too_large", {"limit": 1_000_000}),
+        (
+            "/explain",
+            {"texts": [{"text": "\ufdfa" * 600}]},
+            "too_long_to_explain",
+            {"size": 18 * 600, "limit": 10_000},
+        ),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_refusal_has_a_code_and_values(fields_server, path, body, code, values):
+    answer = fields_server.send(path, body).json
+    assert (answer["code"], answer["values"]) == (code, values)
+
+
+def test_the_limit_holds_for_texts_once_they_are_normalized(server):
+    """U+FDFA becomes 33 bytes."""
+    fitting, past = (server.send("/predict", {"texts": ["\ufdfa" * n] * 3}) for n in (10101, 10102))
+    assert (fitting.status, past.status) == (200, 413)

@@ -73,10 +73,27 @@ def test_nothing_is_explained_to_a_client_that_has_left(strict):
             connection.request("POST", "/explain", body, headers)
             while not (strict.folder / "started").exists():
                 time.sleep(0.01)
-    assert strict.send("/health").status == 200
+    strict.wait_for(4, "requests_total", route="/explain", status="499")
     (strict.folder / "go").touch()
     assert not strict.explain(["late"])[0]["exact"]
     assert (strict.folder / "started").read_text() == "+"
+
+
+@pytest.mark.parametrize("padding", [0, 900_000])
+def test_nothing_is_predicted_for_a_client_that_has_left(serve, model, padding):
+    server, body = serve(model, script=TROUBLE), '{"texts": ["slow", "late"]}' + " " * padding
+    started = server.folder / "started"
+    started.touch()
+    for sent in range(1, 11):
+        with server.connect() as connection:
+            connection.request("POST", "/predict", body, {"Content-Type": "application/json"})
+            while len(started.read_text()) < min(sent, 2):
+                time.sleep(0.01)
+    server.wait_for(10, "requests_total", route="/predict", status="499")
+    (server.folder / "go").touch()
+    assert server.predict(["parcel"])[0]["label"] == "delivery"
+    assert started.read_text() == "++"  # One for each thread.
+    assert server.metric("texts_total") == 1  # Those two were stopped before their end.
 
 
 def test_options_hold_and_no_text_is_logged(strict):
