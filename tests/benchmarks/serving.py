@@ -1,5 +1,6 @@
 """Load `shiwake serve`, and the same app around scikit-learn, and write docs/benchmarks.md."""
 
+import hashlib
 import json
 import os
 import re
@@ -7,8 +8,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +24,14 @@ from contenders import ScikitLearn
 from report import progress
 from speed import SHIWAKE, trial, without_janome
 
+import shiwake
+
 CONNECTIONS = 32
 SECONDS, LONG_SECONDS = 10, 60
 SETTLING_SHARE = 0.1
 BATCHES = (1, 100)
 MOST_TEXTS = 5_000
+REPLACEMENTS, MODELS, TEXTS_A_REQUEST = 20, 3, 5
 COLUMNS = [
     *("Requests/s", "Median ms", "99th percentile ms", "CPU ms a request"),
     *("Failed", "MB: start → end"),
@@ -115,6 +123,73 @@ def endurance(corpora):
     yield table(["Corpus", "Texts a request", *COLUMNS], rows)
 
 
+def replacing(corpora):
+    rows = []
+    for corpus in corpora:
+        train, texts = corpus.read("train"), corpus.read("test").texts[:TEXTS_A_REQUEST]
+        with tempfile.TemporaryDirectory() as folder:
+            files, expected = [], {}
+            for number in range(MODELS):
+                progress(f"{corpus.name}: model {number + 1}")
+                kept = [row for row in range(len(train.texts)) if row % 100 != number]
+                model = shiwake.TextClassifier()
+                model.fit([train.texts[x] for x in kept], [train.labels[x] for x in kept])
+                model.save(file := Path(folder, str(number)))
+                files.append(file)
+                results = shiwake.load(file).classify_many(texts)
+                expected[id_of(file)] = [result.scores for result in results]
+            answers, waits, memory = replace_under_load(files, texts)
+        failed = sum(n for (status, _, _), n in answers.items() if status != 200)
+        mixed = sum(
+            n
+            for (status, model_id, body), n in answers.items()
+            if status == 200
+            and [each["scores"] for each in json.loads(body)["predictions"]] != expected[model_id]
+        )
+        counts = (f"{each:,}" for each in (answers.total(), failed, mixed))
+        rows.append([corpus.name, *counts, f"{max(waits):.1f}", " → ".join(map(megabytes, memory))])
+    header = ["Requests", "Failed", "Not wholly one model's", "Slowest change, s", COLUMNS[-1]]
+    yield table(["Corpus", *header], rows)
+
+
+def id_of(file):
+    return hashlib.sha256(file.read_bytes()).hexdigest()[:12]
+
+
+def replace_under_load(files, texts):
+    """How often each answer came, how long each new model took to answer, and the memory."""
+    served, done, waits = files[0].with_name("served"), threading.Event(), []
+
+    def client():
+        answers = Counter()
+        with closing(HTTPConnection(url.removeprefix("http://"), timeout=10)) as connection:
+            while not done.is_set():
+                try:
+                    answers[post(connection, texts)] += 1
+                except OSError, HTTPException:
+                    answers[None, None, None] += 1
+                    connection.close()
+        return answers
+
+    shutil.copy(files[0], served)
+    command = [SHIWAKE, "serve", served, "--port", "0"]
+    with running(command) as (process, url), ThreadPoolExecutor(CONNECTIONS) as threads:
+        before, clients = usage(process)[1], [threads.submit(client) for _ in range(CONNECTIONS)]
+        try:
+            with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
+                for turn in range(1, REPLACEMENTS + 1):
+                    file = files[turn % len(files)]
+                    shutil.copy(file, served.with_name("next")).replace(served)
+                    wanted, started = id_of(file), time.perf_counter()
+                    while post(connection, texts)[1] != wanted:
+                        pass
+                    waits.append(time.perf_counter() - started)
+        finally:
+            done.set()
+        answers = sum((each.result() for each in clients), Counter())
+        return answers, waits, (before, usage(process)[1])
+
+
 def write_client(folder, texts, size):
     batches = [texts[first : first + size] for first in range(0, len(texts) - size + 1, size)]
     lines = (json.dumps({"texts": batch}, ensure_ascii=False) + "\n" for batch in batches)
@@ -153,10 +228,15 @@ def wrk(url, folder, seconds):
 def wait_for_queue(url):
     """wrk leaves requests behind, and one more is answered only after those."""
     with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
-        connection.request(
-            "POST", "/predict", '{"texts": ["a"]}', {"Content-Type": "application/json"}
-        )
-        connection.getresponse().read()
+        post(connection, ["a"])
+
+
+def post(connection, texts):
+    """The status of the answer, the ID of its model, and its body."""
+    body = json.dumps({"texts": texts})
+    connection.request("POST", "/predict", body, {"Content-Type": "application/json"})
+    response = connection.getresponse()
+    return response.status, response.headers["Shiwake-Model"], response.read()
 
 
 def usage(process):
@@ -166,10 +246,14 @@ def usage(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), 1024 * int(resident)
 
 
-SECTIONS = {"load": (load, ["sst2", "imdb", "chabsa"]), "endurance": (endurance, ["sst2", "imdb"])}
+SECTIONS = {
+    "load": (load, ["sst2", "imdb", "chabsa"]),
+    "endurance": (endurance, ["sst2", "imdb"]),
+    "replacing": (replacing, ["banking77", "massive-ja"]),
+}
 
 if __name__ == "__main__":
     arguments = report.command_line(__doc__, SECTIONS).parse_args()
-    if not shutil.which("wrk"):
+    if arguments.sections != ["replacing"] and not shutil.which("wrk"):
         sys.exit("This needs wrk. On Debian, run apt-get install wrk.")
     report.run("serving", SECTIONS, arguments)
