@@ -206,3 +206,14 @@ def test_the_values_of_fields_are_offered_but_no_contact_detail(visit, serve, ho
     page.get_by_label("sender").fill("Ann@example.com")
     expect(page.locator("#verdict")).to_have_text("high")
     assert page.locator("body :is(script, img)").count() == 0
+
+
+def test_a_coarser_label_says_that_no_finer_is_sure(visit, serve):
+    paths = [("money", "refund"), ("money", "invoice"), ("parcel", "late")] * 20
+    model = shiwake.TextClassifier("fast")
+    model.fit(list(map(" ".join, paths)), list(map(shiwake.LabelPath, paths)))
+    page = visit(serve(model, "--min-confidence=0.7"))
+    page.get_by_label("Text").fill("money refund invoice")
+    expect(page.locator("#verdict")).to_have_text("money")
+    expect(page.locator("#remark")).to_have_text("No finer label is sure enough")
+    expect(page.locator("#legend")).to_contain_text("money > ")
