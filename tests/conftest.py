@@ -47,6 +47,7 @@ SLOW_FILES = [
     "cli/test_experiments.py",
     "cli/test_large_inputs.py",
     "cli/test_update.py",
+    "label/test_*.py",
     "test_checks.py",
     "test_kernels.py",
     "test_many_rows.py",

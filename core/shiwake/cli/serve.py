@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from shiwake.cli.options import count_option, min_confidence_option, model_options
+from shiwake.cli.options import count_option, min_confidence_option, model_options, port_option
 from shiwake.cli.terminal import note, progress, say
 from shiwake.server import Limits, create_app
 
@@ -20,14 +20,7 @@ class _Notes(logging.Handler):
 
 @click.command()
 @model_options
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    metavar="N",
-    help="0 takes any free port.",
-)
+@port_option(default=8000)
 @click.option(
     "--host",
     default="127.0.0.1",

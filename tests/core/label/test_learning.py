@@ -106,13 +106,13 @@ def test_answers_and_renames_overrule_the_datas_own_labels_in_every_command(
 ):
     first, second, *_ = truth
     server = label(write_csv([["text", "label"], *truth.items()]))
-    server.label(first, "SHIPPING ")
+    server.label(first, "DELIVERY ")
     server.ask("rename", label="billing", to="Money")
     server.ask("rename", label="account", to="money")
     server.label(second, "未分類")
     merged = {"billing": "Money", "account": "Money"}
     expected = {text: merged.get(name, name) for text, name in truth.items()}
-    expected |= {first: "shipping", second: "未分類"}
+    expected |= {first: "delivery", second: "未分類"}
     assert server.labels_by_text() == expected
     for sources in ([ANSWERS], ["data.csv", ANSWERS]):
         data = shiwake.read(*sources)
@@ -155,9 +155,8 @@ def test_several_labels_a_row(label, write_csv):
     rows = [["text", "tags"], ["late and dear", "late|dear"], ["cheap", ""], ["fine", ""]]
     server = label(write_csv(rows), "--label-column", "tags", "--label-separator", "|")
     server.label("cheap", "dear", "odd")
-    server.label("fine")
     server.ask("rename", label="dear", to="late")
-    assert shiwake.read(ANSWERS).labels == [["late"], ["late", "odd"], []]
+    assert shiwake.read(ANSWERS).labels == [["late"], ["late", "odd"]]
     assert "cheap,late|odd" in server.fetch("export", format="csv").decode()
 
 

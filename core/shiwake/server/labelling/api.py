@@ -20,7 +20,7 @@ LONGEST_TEXT, LONGEST_EXCERPT = 20_000, 400
 MOST_SHOWN, EXAMPLES = 200, 5
 
 type Json = dict[str, Any]
-type Keys = Annotated[list[str], Field(min_length=1)]
+type NotEmpty = Annotated[list[str], Field(min_length=1)]
 type Asked = Literal["model", "random", "list", "review"]
 
 
@@ -63,12 +63,12 @@ class Api:
         with self._session.lock:
             return self._question(self._rows([row])[0], "list")
 
-    def answer(self, rows: Keys, labels: list[str], asked: Asked) -> Json:
+    def answer(self, rows: NotEmpty, labels: NotEmpty, asked: Asked) -> Json:
         with self._session.lock:
             self._session.label(self._rows(rows), labels, asked)
             return self.next()
 
-    def skip(self, rows: Keys, asked: Asked) -> Json:
+    def skip(self, rows: NotEmpty, asked: Asked) -> Json:
         with self._session.lock:
             self._session.skip(self._rows(rows), asked)
             return self.next()

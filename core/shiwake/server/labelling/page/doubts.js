@@ -13,7 +13,7 @@ function card({ key, text, labels, suggested }) {
       if (event.detail < 2 && (await answer([key], its, "review"))) remove(key);
     });
   const other = button(words.other, () => showView("question", { key, asked: "review", from: "doubts" }));
-  const choices = element("div", { className: "actions" }, choice(words.keep, labels), choice(words.change, suggested), other);
+  const choices = element("div", { className: "actions" }, choice(words.keep, labels), ...(suggested.length ? [choice(words.change, suggested)] : []), other);
   return element("div", { className: "card" }, element("p", {}, quoted(text)), choices);
 }
 

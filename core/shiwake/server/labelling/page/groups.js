@@ -22,9 +22,9 @@ function card({ keywords, share, examples }, number) {
 
   const given = [...new Set(examples.flatMap(({ labels }) => labels ?? []))];
   const isPassed = examples.every(({ skipped, labels }) => skipped || labels) && !given.length;
-  const size = element("span", { className: "meta" }, words.groupShare(percent(share)), ...chips(isPassed ? [words.passed] : given.length ? given : null));
+  const size = element("span", { className: "meta" }, words.groupShare(percent(share)), ...chips(isPassed ? [words.passed] : given));
   const isSettled = isPassed || given.length > 0;
-  isSettled || form.append(all);
+  if (!isSettled) form.append(all);
   const heading = element("h3", {}, quoted(keywords.join(", ")), size);
   const after = isSettled ? [element("div", { className: "actions" }, all)] : [];
   return element("div", { className: isSettled ? "card settled" : "card" }, heading, list, form, ...after);

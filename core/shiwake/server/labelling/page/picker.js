@@ -46,9 +46,9 @@ export class Picker {
     this.input.setAttribute("aria-controls", this.list.id);
     this.input.addEventListener("input", () => this.#onInput());
     this.input.addEventListener("keydown", (event) => this.#onKey(event));
-    this.several = element("div", { className: "actions" });
+    this.confirm = element("button", { className: "primary", onclick: () => onPick([...this.#chosen]) }, words.confirm);
     container.className = "picker";
-    container.append(this.input, this.list, this.several);
+    container.append(this.input, this.list, this.confirm);
     events.addEventListener("status", () => this.#dropOldNames());
   }
 
@@ -115,10 +115,7 @@ export class Picker {
     this.list.replaceChildren(...this.#options.map((option, index) => this.#button(option, index)));
     const suggested = status.multilabel ? -1 : this.#options.findIndex(({ name }) => name === this.#likeliest[0]);
     this.#highlight(query ? 0 : suggested);
-    const onclick = () => this.onPick([...this.#chosen]);
-    const done = this.#chosen.size ? element("button", { className: "primary", onclick }, words.confirm) : element("button", { onclick }, words.noLabel);
-    this.several.replaceChildren(done);
-    this.several.hidden = !status.multilabel;
+    Object.assign(this.confirm, { hidden: !status.multilabel, disabled: !this.#chosen.size });
   }
 
   #button({ name, key, isNew }, index) {

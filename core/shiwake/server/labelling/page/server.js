@@ -57,7 +57,7 @@ async function save(route, body, message) {
 }
 
 export const answer = (rows, labels, asked) =>
-  save("answer", { rows, labels, asked }, words.labelled(rows.length, labels.join(", ") || words.none));
+  save("answer", { rows, labels, asked }, words.labelled(rows.length, labels.join(", ")));
 export const skip = (rows, asked) => save("skip", { rows, asked }, words.skipped);
 export const rename = (label, to) => save("rename", { label, to }, words.renamed(label, to));
 

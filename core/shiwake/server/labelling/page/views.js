@@ -1,7 +1,6 @@
 // The tabs, and what their views have in common.
 
 import { byId, element, quoted } from "./dom.js";
-import { words } from "./words.js";
 
 const onShow = new Map();
 export let current;
@@ -21,10 +20,7 @@ export function showView(name, details) {
 export const message = (text) => element("p", { className: "empty", role: "status" }, text);
 export const button = (caption, onclick) => element("button", { type: "button", onclick }, ...[caption].flat());
 
-export function chips(labels) {
-  const names = labels?.length === 0 ? [words.none] : (labels ?? []);
-  return names.map((name) => element("span", { className: "chip" }, quoted(name)));
-}
+export const chips = (labels) => (labels ?? []).map((name) => element("span", { className: "chip" }, quoted(name)));
 
 /** A row with its tick box. `onchange` is given whether that is ticked. */
 export function tickableRow({ key, text, labels }, checked, onchange) {

@@ -22,12 +22,10 @@ export const words = translate({
     skip: "Skip",
     similar: "Label similar rows",
     keys: "A number labels the row, and Enter takes the highlighted label. → skips, and ← undoes. To type a name that starts with a digit, type a space first.",
-    pick: "Type to find a label, or to make a new one",
+    pick: "Find a label, or type a new one",
     pickForTicked: "The label for the ticked rows",
     newLabel: "New label:",
     confirm: "Save these labels",
-    noLabel: "No label applies",
-    none: "no label",
     labelled: (n, labels) => `Saved ${rows(n)} as ${labels}.`,
     skipped: "Skipped.",
 
@@ -106,8 +104,6 @@ export const words = translate({
     pickForTicked: "チェックした行に付けるラベル",
     newLabel: "新しいラベル:",
     confirm: "このラベルで保存",
-    noLabel: "該当なし",
-    none: "該当なし",
     labelled: (n, labels) => `${count(n)}行を「${labels}」として保存しました。`,
     skipped: "スキップしました。",
 
