@@ -23,7 +23,7 @@ from shiwake.registry import HOOKS
 from shiwake.testing.suites import SUITES
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(
     r"^(?: *<!-- (?P<mark>.*) -->\n)?(?P<fence> *`{3,})(?P<language>\w*).*\n"
     r"(?P<code>(?:.*\n)*?)(?P=fence)$",
@@ -100,7 +100,7 @@ def test_blocks_run_in_order_as_marked_until_one_fails(tmp_path):
 
 def section(heading):
     """The part of the hook reference under a heading."""
-    text = (ROOT / "docs" / "hooks.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs" / "reference" / "hooks.md").read_text(encoding="utf-8")
     return text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
 
 
@@ -140,5 +140,5 @@ def test_the_hook_reference_has_every_check():
 
 
 def test_every_table_of_the_benchmarks_has_been_measured():
-    page = (Path(__file__).parent.parent / "docs" / "benchmarks.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "benchmarks.md").read_text(encoding="utf-8")
     assert re.findall(r"<!-- ([\w -]+) -->\s*<!-- /", page) == []

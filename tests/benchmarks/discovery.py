@@ -1,4 +1,4 @@
-"""Measure `discover`, and write its tables in docs/benchmarks.md."""
+"""Measure `discover`, and write its tables in docs/reference/benchmarks.md."""
 
 from random import Random
 from statistics import mean

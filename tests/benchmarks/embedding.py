@@ -1,4 +1,4 @@
-"""Measure the speed of sentence embeddings, and write its table in docs/benchmarks.md."""
+"""Measure the speed of sentence embeddings, and write its table in docs/reference/benchmarks.md."""
 
 import time
 from random import Random

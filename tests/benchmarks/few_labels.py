@@ -1,4 +1,4 @@
-"""Measure learning from unlabelled rows, and write its tables in docs/benchmarks.md."""
+"""Measure learning from unlabelled rows, and write its tables in docs/reference/benchmarks.md."""
 
 import tempfile
 from functools import partial

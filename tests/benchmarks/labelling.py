@@ -1,4 +1,4 @@
-"""Measure the labelling loop, and write its tables in docs/benchmarks.md."""
+"""Measure the labelling loop, and write its tables in docs/reference/benchmarks.md."""
 
 import numpy as np
 import report

@@ -1,4 +1,4 @@
-"""Label through the page's own API, and write the tables in docs/benchmarks.md."""
+"""Label through the page's own API, and write the tables in docs/reference/benchmarks.md."""
 
 import http.client
 import json

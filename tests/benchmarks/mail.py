@@ -1,4 +1,4 @@
-"""Measure the clean-up of mail, and write its tables in docs/benchmarks.md."""
+"""Measure the clean-up of mail, and write its tables in docs/reference/benchmarks.md."""
 
 from random import Random
 from unittest.mock import patch

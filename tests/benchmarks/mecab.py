@@ -1,4 +1,4 @@
-"""Time the preset classic with MeCab beside Janome, and write the tables in docs/benchmarks.md."""
+"""Time the preset classic with MeCab beside Janome, and write the tables in docs/reference/benchmarks.md."""
 
 from importlib.metadata import version
 

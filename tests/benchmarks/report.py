@@ -12,7 +12,7 @@ from typing import NamedTuple
 from corpora import FOLDER, ROOT
 from shapes import Shape
 
-PAGE = ROOT / "docs" / "benchmarks.md"
+PAGE = ROOT / "docs" / "reference" / "benchmarks.md"
 LIBRARIES = ("shiwake", "numba", "scikit-learn", "fasttext-numpy2", "nltk", "janome")
 
 

@@ -8,7 +8,7 @@ import pytest
 import shiwake
 import shiwake.plugin
 
-PAGE = Path(__file__).parents[2] / "docs" / "plugin-helpers.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "plugin-helpers.md"
 
 
 def test_the_page_names_every_plugin_helper_once_and_no_other():

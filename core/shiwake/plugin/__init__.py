@@ -1,4 +1,4 @@
-"""Helpers for the authors of plugins. docs/plugin-helpers.md describes each."""
+"""Helpers for the authors of plugins. docs/reference/plugin-helpers.md describes each."""
 
 from shiwake._util.arrays import (
     Array,

@@ -1,4 +1,4 @@
-"""Model files: one zip of a JSON manifest and plain arrays. See docs/model-files.md."""
+"""Model files: one zip of a JSON manifest and plain arrays. See docs/reference/model-files.md."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Which texts are near copies. docs/validation.md has the method in words.
+"""Which texts are near copies. docs/reference/validation.md has the method in words.
 
 Weights are in words: an uncommon word has 1, and a word of boilerplate has almost 0.
 """
