@@ -33,11 +33,12 @@ def read_model(
     make_model: Callable[[dict[str, Any], Pipeline | None], Any],
     trusted: Iterable[str],
     registry: Registry | None,
+    file: BinaryIO | None = None,
 ) -> Any:
     from shiwake.storage.archive import read_archive
     from shiwake.storage.decoding import Decoder
 
-    tree, members = read_archive(path)
+    tree, members = read_archive(path, file)
     types = {trusted} if isinstance(trusted, str) else set(trusted)
     return Decoder(members, make_model, registry, types).decode(tree)
 

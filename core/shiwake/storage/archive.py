@@ -60,12 +60,15 @@ def _compression(data: bytes) -> int:
     return zipfile.ZIP_STORED if incompressible else zipfile.ZIP_DEFLATED
 
 
-def read_archive(path: StrPath) -> tuple[Any, dict[str, bytes]]:
-    """The manifest's model, and the members that it can name. Every checksum is verified."""
-    with file_errors("read", path), Path(path).open("rb") as file:
+def read_archive(path: StrPath, file: BinaryIO | None = None) -> tuple[Any, dict[str, bytes]]:
+    """The manifest's model, and the members that it can name. Every checksum is verified.
+
+    With a `file`, that is read and closed, and `path` only names it.
+    """
+    with file_errors("read", path), file or Path(path).open("rb") as opened:
         try:
-            archive = zipfile.ZipFile(file)
-            manifest, members = _unpack(path, archive, os.fstat(file.fileno()).st_size)
+            archive = zipfile.ZipFile(opened)
+            manifest, members = _unpack(path, archive, opened.seek(0, os.SEEK_END))
         except ModelFileError, MemoryError:
             raise
         except Exception as error:
