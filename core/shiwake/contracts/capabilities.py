@@ -95,6 +95,7 @@ class VectorizerCapabilities(LearnerCapabilities):
     locate: Callable[[Batch], tuple[Array, Array, bool]] | None = None
     strongest: Callable[[Array, int], list[tuple[str, float]]] | None = None
     describe_threshold: DescribeThreshold | None = None
+    feature_name: Callable[[int], str] | None = None
 
     @staticmethod
     def _derived(instance: Any) -> dict[str, Any]:

@@ -120,6 +120,9 @@ class FieldVectorizer:
     def _descriptions(self) -> list[ColumnDescription]:
         return [*self._numeric.descriptions(), *self._categorical.descriptions()]
 
+    def feature_name(self, column: int) -> str:
+        return self._descriptions[column][1]
+
     def describe_threshold(self, column: int, value: float) -> tuple[str, str]:
         """Describe `feature <= value` and `feature > value` in words."""
         low, high = self._descriptions[column]

@@ -90,8 +90,11 @@ class CountVectorizer(NgramVectorizer):
         ]
         return [pair for pair in zip(words, strengths[best], strict=True) if pair[0]]
 
+    def feature_name(self, column: int) -> str:
+        return str(self.alphabet.format_ngram(self.trie.symbols_of(column, self.spec[1])))
+
     def describe_threshold(self, column: int, value: float) -> tuple[str, str]:
-        name = f'"{self.alphabet.format_ngram(self.trie.symbols_of(column, self.spec[1]))}"'
+        name = f'"{self.feature_name(column)}"'
         if value < self.min_value:
             return f"lacks {name}", f"has {name}"
         return f"{name} <= {value:.3g}", f"{name} > {value:.3g}"
