@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from shiwake._exports import *  # noqa: F403 (it has an `__all__`)
+
+    __version__: str
 else:
     # Nothing is loaded until a name is used, so that `shiwake --help` does not wait for NumPy.
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
         # The exports themselves ask for submodules while they load.
         if name.isidentifier() and find_spec(f"{__name__}.{name}"):
             return import_module(f"{__name__}.{name}")

@@ -42,8 +42,9 @@ from shiwake.evaluation.metrics import Evaluation
 from shiwake.experiments import CandidateResult, Comparison, Tuning, compare, tune
 from shiwake.experiments.evaluating import evaluate, evaluate_batches
 from shiwake.explaining import Explanation, FieldWeight, Span
+from shiwake.explaining.trace import Trace
 from shiwake.labelling import Audit, Suspect, audit, suggest
-from shiwake.model import TextClassifier, load
+from shiwake.model import TextClassifier, TextVectorizer, load
 from shiwake.plugin import (
     Array,
     FirstFew,
@@ -105,10 +106,12 @@ __all__ = [
     "Suspect",
     "TextClassifier",
     "TextNormalizer",
+    "TextVectorizer",
     "Token",
     "TokenNormalizer",
     "Tokenizer",
     "Tokens",
+    "Trace",
     "Tuning",
     "Vectorizer",
     "Verdict",

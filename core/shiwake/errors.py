@@ -1,5 +1,9 @@
 """Every error that a user can cause. Each is also the built-in type that Python code expects."""
 
+import sys
+from functools import cache
+from typing import Any, Self
+
 
 class ShiwakeError(Exception):
     """The base of all the errors below. Its message names the cause, and is fit to show."""
@@ -22,7 +26,25 @@ class SettingsError(ShiwakeError, ValueError):
 
 
 class NotFittedError(ShiwakeError, ValueError, AttributeError):
-    """A model was used before it had learned anything."""
+    """A model was used before it had learned anything.
+
+    It is also scikit-learn's error of this name, in any program that has imported that.
+    """
+
+    def __new__(cls, *args: object) -> Self:
+        # Inheriting from it outright would add a second to every start.
+        theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+        both: Any = _also(theirs) if theirs and cls is NotFittedError else cls
+        error: Self = super().__new__(both, *args)
+        return error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NotFittedError, self.args, vars(self)
+
+
+@cache
+def _also(other: type) -> type:
+    return type(NotFittedError.__name__, (NotFittedError, other), {})
 
 
 class ModelFileError(ShiwakeError, ValueError):

@@ -48,7 +48,7 @@ model = shiwake.TextClassifier(
 for category, paragraph in PARAGRAPHS.items():
     model.partial_fit([paragraph], [category])
 
-for sentence, scores in zip(SENTENCES, model.decision_function(SENTENCES), strict=True):
+for sentence, scores in zip(SENTENCES, model.label_scores(SENTENCES), strict=True):
     print(f"{sentence} → {model.classify(sentence).label}")
     for category, score in zip(model.classes_, scores, strict=True):
         print(f"  {score:9.4f}  {category}")

@@ -111,8 +111,6 @@ def test_the_description_is_plain_data(model, english):
         (TEXTS, "abab", "labels must be a list"),
         (TEXTS, None, "labels must be a list"),
         (set(TEXTS), LABELS, "texts must be a list"),
-        (["wine", None], ["a", "b"], "position 1 is missing"),
-        (pd.Series(["wine", np.nan]), ["a", "b"], "position 1 is missing"),
         (["wine", b"tea"], ["a", "b"], "position 1 is of type bytes"),
         (["wine", "tea"], ["a", None], "position 1 is missing"),
         (["wine", "tea"], pd.Series([1, None], dtype="Int64"), "position 1 is missing"),

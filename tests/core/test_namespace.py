@@ -1,6 +1,7 @@
 """The exports of `shiwake.plugin` agree with their reference page, and with `shiwake`."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -43,3 +44,14 @@ def test_the_list_of_commands_loads_neither_a_command_nor_numpy(python):
     *lines, modules = python(f"import sys; {usage}; print(*sys.modules)").splitlines()
     assert "  predict   Classify new text." in lines
     assert not {"numpy", "shiwake.cli.predict"} & set(modules.split())
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((PAGE.parents[1] / "pyproject.toml").read_text(encoding="utf-8"))
+    assert shiwake.__version__ == project["project"]["version"]
+
+
+def test_the_exports_load_no_heavy_library(python):
+    use = "from shiwake import *; TextVectorizer(); hasattr(TextClassifier(), 'classes_')"
+    modules = python(f"import sys; {use}; print(*sys.modules)").split()
+    assert not {"sklearn", "nltk", "janome", "numba", "pandas", "polars", "pyarrow"} & set(modules)

@@ -84,4 +84,4 @@ def test_the_textbook_presets(tickets, preset, vectorizer):
 def test_incremental_adds_one_to_each_count_and_ignores_unseen_words():
     model = TextClassifier("incremental").fit(["wine wine red", "wine", "tea"], ["a", "a", "b"])
     joint = [2 / 3 * (3 + 1) / (4 + 3), 1 / 3 * (0 + 1) / (1 + 3)]
-    assert np.exp(model.decision_function(["wine unseen"])[0]) == pytest.approx(joint)
+    assert np.exp(model.label_scores(["wine unseen"])[0]) == pytest.approx(joint)

@@ -1,5 +1,6 @@
 """Progress of long work, for whoever wants to show it."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,7 @@ Listener = Callable[[str, int, int], None]
 """Called with what is being done, the steps finished, and the steps in all."""
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_logger = logging.getLogger("shiwake")
 
 
 @contextmanager
@@ -21,12 +23,15 @@ def watch_progress(listener: Listener | None) -> Iterator[None]:
 
 
 def track[T](steps: Iterable[T], activity: str, total: int) -> Iterator[T]:
-    """Pass the steps through, telling the listener of each."""
+    """Pass the steps through, telling the listener and the log of each."""
     listener = _listener.get()
-    if listener is None:
-        yield from steps
-        return
-    listener(activity, 0, total)
+
+    def tell(done: int) -> None:
+        _logger.debug("%s: %d of %d", activity, done, total)
+        if listener:
+            listener(activity, done, total)
+
+    tell(0)
     for done, step in enumerate(steps, 1):
         yield step
-        listener(activity, done, total)
+        tell(done)

@@ -68,3 +68,14 @@ def text_classifier_tags() -> Any:
         classifier_tags=ClassifierTags(multi_label=True),
         input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
     )
+
+
+def text_vectorizer_tags() -> Any:
+    from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+    return Tags(
+        estimator_type=None,
+        target_tags=TargetTags(required=False),
+        transformer_tags=TransformerTags(preserves_dtype=[]),
+        input_tags=InputTags(one_d_array=True, two_d_array=False, string=True),
+    )

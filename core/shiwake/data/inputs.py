@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.frames import collected, is_arrow_table, values_of
 from shiwake.errors import DataError
 
 TEXT_LIMIT = 10_000_000
@@ -15,6 +16,13 @@ TEXT_LIMIT = 10_000_000
 
 def as_list(values: Any, what: str) -> list[Any]:
     """The items of a list, a generator, a Series, or an array or table with one column."""
+    values = collected(values)
+    if is_arrow_table(values):
+        if values.num_columns != 1:
+            raise DataError(f"The {what} must be one column, but have the shape {values.shape}.")
+        values = values.column(0)
+    if hasattr(type(values), "to_pylist"):
+        return values_of(values)
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise DataError(f"The {what} must be a list with one for each row, not {_kind(values)}.")
     shape = getattr(values, "shape", None)
@@ -31,8 +39,7 @@ def check_texts(texts: Iterable[str]) -> list[str]:
         raise DataError("Expected a list of texts, not one string. For one, use classify(text).")
     checked = as_list(texts, "texts")
     if not (are_strings(checked) and max(map(len, checked), default=0) <= TEXT_LIMIT):
-        for row, text in enumerate(checked):
-            check_text(text, row)
+        return [check_text(text, row) for row, text in enumerate(checked)]
     return checked
 
 
@@ -40,9 +47,12 @@ def are_strings(values: Iterable[object]) -> bool:
     return all(map(str.__instancecheck__, values))
 
 
-def check_text(text: str, row: int | None = None) -> str:
+def check_text(text: object, row: int | None = None) -> str:
+    """A missing text is an empty one, as an empty cell of a file is."""
     if isinstance(text, str) and len(text) <= TEXT_LIMIT:
         return text
+    if is_missing(text):
+        return ""
     subject = "The text" if row is None else f"The text at position {row}"
     if isinstance(text, str):
         raise DataError(f"{subject} has {len(text):,} characters; the limit is {TEXT_LIMIT:,}.")

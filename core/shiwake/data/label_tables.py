@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array
+from shiwake.data.frames import collected, names_of
 from shiwake.data.inputs import as_list, is_missing
 from shiwake.data.levels import LabelPath, check_order, share_names
 from shiwake.errors import DataError
@@ -26,6 +27,7 @@ def holds_names(table: Any) -> bool:
 
 def as_labels(labels: Any) -> list[Any]:
     """A label or a list for each row. Columns of names are levels, unless they share the names."""
+    labels = collected(labels)
     if not (is_table(labels) and holds_names(labels)):
         return as_list(labels, "labels")
     rows = [tuple(map(_name, row)) for row in np.asarray(labels, object).tolist()]
@@ -64,7 +66,7 @@ def column_names(table: Any) -> list[Any] | None:
     columns = getattr(table, "columns", None)
     if columns is None or type(columns).__name__ == "RangeIndex":
         return None
-    return [name.item() if isinstance(name, np.generic) else name for name in columns]
+    return [name.item() if isinstance(name, np.generic) else name for name in names_of(table)]
 
 
 def are_indicators(rows: Sequence[Any]) -> bool:

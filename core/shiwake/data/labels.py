@@ -11,7 +11,9 @@ from typing import Any, Literal
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.data.inputs import is_missing
+from shiwake._util.wording import listed
+from shiwake.data.frames import collected
+from shiwake.data.inputs import as_list, is_missing
 from shiwake.data.label_tables import (
     are_indicators,
     as_labels,
@@ -52,7 +54,7 @@ class Targets:
 
     @classmethod
     def of(cls, labels: Any, rows: int) -> Targets:
-        if isinstance(labels, cls):
+        if isinstance(labels := collected(labels), cls):
             targets: Targets = labels
         elif is_table(labels) and not holds_names(labels):
             targets = cls._of_indicator(labels)
@@ -260,6 +262,12 @@ def check_enough(classes: Array, *, multilabel: bool = False) -> None:
     if len(classes) < (1 if multilabel else 2):
         found = f"the label {classes.tolist()[0]!r}" if classes.size else "none"
         raise DataError(f"Learning needs at least two labels, but every row has {found}.")
+
+
+def check_declared(targets: Targets, classes: Any) -> None:
+    index = LabelIndex(as_list(classes, "classes"))
+    if others := [label for label in targets.classes.tolist() if index.find(label) is None]:
+        raise DataError(f"The rows have labels that are not in classes: {listed(others, 5)}.")
 
 
 def _refuse_continuous(classes: Array) -> None:

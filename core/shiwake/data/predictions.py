@@ -1,6 +1,7 @@
 """What a model gives: arrays for many rows, or a `Result` for each."""
 
 import math
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +49,8 @@ class Thresholds(NamedTuple):
         )
 
 
+# pandas makes a row of a dataclass.
+@dataclass(init=False, repr=False, eq=False)
 class Result:
     """A model's prediction for one text.
 
@@ -59,6 +62,10 @@ class Result:
     """
 
     __slots__ = ("_classes", "_probabilities", "confidence", "label", "labels")
+
+    label: Any
+    labels: list[Any]
+    confidence: float
 
     def __init__(
         self, labels: list[Any], confidence: float, classes: Array, probabilities: Array
@@ -75,6 +82,10 @@ class Result:
         order = np.argsort(-self._probabilities, kind="stable")
         labels, probabilities = self._classes[order].tolist(), self._probabilities[order].tolist()
         return dict(zip(labels, probabilities, strict=True))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its attributes and `scores`, as plain data that JSON can hold."""
+        return asdict(self) | {"scores": self.scores}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and all(

@@ -14,6 +14,7 @@ from shiwake.data.column_finder import ColumnFinder, Sample
 from shiwake.data.column_names import normalize_name
 from shiwake.data.columns import ColumnRequest, label_as_field, match_fields
 from shiwake.data.dataset import Dataset
+from shiwake.data.frames import collected, names_of, records_of, values_of
 from shiwake.data.inputs import as_list, check_text, check_texts, is_missing
 from shiwake.data.rows import Fields, Rows, TextChoices
 from shiwake.data.text_columns import (
@@ -50,14 +51,14 @@ class InputSchema:
     label_columns: tuple[str, ...] = ()
 
     def rows(self, data: Any) -> Rows:
-        """From texts, `Rows`, a `Dataset`, a DataFrame, or a dict for each row."""
+        """From texts, `Rows`, a `Dataset`, a table of any library, or a dict for each row."""
         if isinstance(data, Dataset):
             return self._of_dataset(data).labelled_by(data.label_choice)
         if isinstance(data, Rows):
             rows = self._make_rows(data, data.fields, data.text_choices)
             return rows.labelled_by(data.label_columns)
-        if hasattr(data, "columns"):
-            is_table = self.field_names or len(data.columns) != 1
+        if hasattr(data := collected(data), "columns"):
+            is_table = self.field_names or len(names_of(data)) != 1
             return self._of_frame(data) if is_table else self._of_one_column(data)
         items: Any = data if isinstance(data, str) else as_list(data, "texts")
         if items and isinstance(items[0], Mapping):
@@ -147,7 +148,7 @@ class InputSchema:
 
     def _of_one_column(self, frame: Any) -> Rows:
         """Its column is the text whatever it is called, unless it is only a part of the model's."""
-        names = [name for name in frame.columns if isinstance(name, str)]
+        names = [name for name in names_of(frame) if isinstance(name, str)]
         if self.text_columns and not self.text_is_required:
             table = ColumnFinder(names, TABLE)
             if not trained_texts(table, self.text_columns):
@@ -155,18 +156,15 @@ class InputSchema:
         return self._make_rows(as_list(frame, "texts"), {}, (tuple(names),))
 
     def _of_frame(self, frame: Any) -> Rows:
-        keys = {str(key): key for key in frame.columns}
-        counts = Counter(map(str, frame.columns))
+        keys = {str(key): key for key in names_of(frame)}
+        counts = Counter(map(str, names_of(frame)))
 
         def column(name: str) -> list[Any]:
             if counts[name] > 1:
                 raise DataError(f"{TABLE} has {counts[name]} columns called {name!r}.")
-            values: list[Any] = frame[keys[name]].to_list()
-            return values
+            return values_of(frame[keys[name]])
 
-        cells = _spread(frame).to_numpy()
-        sample = [dict(zip(map(str, frame.columns), row, strict=True)) for row in cells]
-        return self._of_table(list(keys), column, len(frame), sample)
+        return self._of_table(list(keys), column, len(frame), records_of(_spread(frame)))
 
     def _of_dicts(self, records: list[Any]) -> Rows:
         if not all(isinstance(record, Mapping) for record in records):
@@ -185,10 +183,7 @@ class InputSchema:
     ) -> Rows:
         found = ColumnRequest(fields=self.field_names).find_fields(names, TABLE)
         chosen = self._choose_text_columns(names, sample, TABLE)
-        texts = [
-            check_texts("" if value is None else value for value in _missing_as_none(column(name)))
-            for name in chosen
-        ]
+        texts = [check_texts(column(name)) for name in chosen]
         fields = self._clean_fields({name: column(its) for name, its in found.items()})
         return self._make_rows(join_columns(texts, rows), fields, (tuple(chosen),))
 

@@ -29,9 +29,10 @@ def compare(
     """Score candidates on the same held-out rows, and rank them. None of them is changed.
 
     Args:
-        candidates: By name, each a `TextClassifier`, a preset's name or a dict of settings; or a
-            list of presets. If all are fitted, they are scored as they are, on the rows that none
-            has seen. In folds beside unfitted ones, a fitted model stands for its settings.
+        candidates: By name, each a `TextClassifier`, a preset's name, a dict of settings, or any
+            estimator that takes raw texts; or a list of presets. If all are fitted, they are
+            scored as they are, on the rows that none has seen. In folds beside unfitted ones, a
+            fitted model stands for its settings.
         test: `(texts, labels)` to score on, instead of folds. Fitted models are scored there as
             they are. If all are fitted, `texts` and `labels` go unused, and may be None.
         groups, times, validation: Which rows are held out, as in `TextClassifier.fit`.

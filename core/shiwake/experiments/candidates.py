@@ -8,16 +8,20 @@ from typing import Any
 from shiwake._util.arrays import Array
 from shiwake.data.copies.links import Copies
 from shiwake.data.fingerprints import canonical_text, fingerprints_of
+from shiwake.data.frames import collected
 from shiwake.data.labels import LabelIndex, Targets, check_enough
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.errors import DataError, PluginError, SettingsError
 from shiwake.evaluation.groups import ReaderGroups
 from shiwake.evaluation.holdout import Holdout, checked_pair
+from shiwake.experiments.foreign import ForeignEstimator, can_predict
 from shiwake.model import TextClassifier
 
+Candidate = TextClassifier | ForeignEstimator
 
-def as_models(candidates: Any) -> dict[str, TextClassifier]:
+
+def as_models(candidates: Any) -> dict[str, Candidate]:
     """From a dict of candidates by name, or a list of presets."""
     if isinstance(candidates, list | tuple) and all(isinstance(each, str) for each in candidates):
         candidates = {name: name for name in candidates}
@@ -26,7 +30,13 @@ def as_models(candidates: Any) -> dict[str, TextClassifier]:
             "Give the candidates as a dict of models by name, or a list of presets, "
             f"not {candidates!r}."
         )
-    return {str(name): as_model(candidate) for name, candidate in candidates.items()}
+    return {str(name): as_candidate(candidate) for name, candidate in candidates.items()}
+
+
+def as_candidate(candidate: Any) -> Candidate:
+    if can_predict(candidate) and not isinstance(candidate, TextClassifier):
+        return ForeignEstimator(candidate)
+    return as_model(candidate)
 
 
 def as_model(candidate: Any) -> TextClassifier:
@@ -38,7 +48,7 @@ def as_model(candidate: Any) -> TextClassifier:
         return TextClassifier().set_params(**candidate)
     raise SettingsError(
         "A candidate is a TextClassifier, a preset's name or a dict of settings, "
-        f"not {candidate!r}."
+        f"not {candidate!r}. compare also takes an estimator that has fit and predict."
     )
 
 
@@ -46,6 +56,14 @@ def unfitted(model: TextClassifier, n_jobs: int | None = None) -> TextClassifier
     """A new model with the same settings and, if given, another number of jobs."""
     duplicate = type(model)(**model.get_params(deep=False))
     return duplicate if n_jobs is None else duplicate.set_params(n_jobs=n_jobs)
+
+
+def to_train(models: Mapping[str, Candidate], n_jobs: int | None) -> dict[str, Candidate]:
+    """Their settings alone. The user's own estimators are copied when they are fitted."""
+    return {
+        name: unfitted(model, n_jobs) if isinstance(model, TextClassifier) else model
+        for name, model in models.items()
+    }
 
 
 def without_absent_labels(
@@ -88,7 +106,7 @@ class CandidateData:
 
     @classmethod
     def for_training(
-        cls, models: Mapping[str, TextClassifier], texts: Any, labels: Any
+        cls, models: Mapping[str, Candidate], texts: Any, labels: Any
     ) -> CandidateData:
         texts = _repeatable(texts)
         taken: dict[InputSchema, tuple[InputSchema, Rows]] = {}
@@ -157,4 +175,5 @@ class CandidateData:
 
 
 def _repeatable(texts: Any) -> Any:
+    texts = collected(texts)
     return list(texts) if isinstance(texts, Iterator) else texts

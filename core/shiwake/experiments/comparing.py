@@ -16,17 +16,23 @@ from shiwake.errors import DataError, SettingsError, ShiwakeWarning
 from shiwake.evaluation.folds import NEVER
 from shiwake.evaluation.holdout import is_splitter
 from shiwake.evaluation.splits import Splits
-from shiwake.experiments.candidates import CandidateData, as_models, naming_candidate, unfitted
+from shiwake.experiments.candidates import (
+    Candidate,
+    CandidateData,
+    as_models,
+    naming_candidate,
+    to_train,
+)
 from shiwake.experiments.comparison import Comparison
 from shiwake.experiments.planning import plan
 from shiwake.experiments.pooling import PooledResults
 from shiwake.experiments.ranking import Ranker
 from shiwake.experiments.scoring import check_scoring
 from shiwake.experiments.trained import changes_of, unseen_rows
-from shiwake.experiments.trials import FoldResult, Split, run_all, score_fitted
+from shiwake.experiments.trials import FoldResult, Split, fit_foreign, run_all, score_fitted
 from shiwake.model import TextClassifier
 
-Models = Mapping[str, TextClassifier]
+Models = Mapping[str, Candidate]
 
 
 def cross_validate(
@@ -41,8 +47,8 @@ def cross_validate(
     models = as_models(candidates)
     fitted = [name for name, model in models.items() if model.__sklearn_is_fitted__()]
     if len(fitted) == len(models) and all(value is None for value in holdout.values()):
-        return on_test(models, None, None, (texts, labels), ranker, n_jobs)
-    fresh = {name: unfitted(model, n_jobs) for name, model in models.items()}
+        return _on_other_rows(models, models, {}, None, (texts, labels), ranker, n_jobs)
+    fresh = to_train(models, n_jobs)
     data = CandidateData.for_training(fresh, texts, labels).holding_out(**holdout)
     comparison = on_held_out(fresh, data, folds, ranker, n_jobs)
     if fitted:
@@ -123,7 +129,7 @@ def on_test(
 ) -> Comparison:
     models = as_models(candidates)
     fitted = {name: model for name, model in models.items() if model.__sklearn_is_fitted__()}
-    fresh = {name: unfitted(model, n_jobs) for name, model in models.items() if name not in fitted}
+    fresh = to_train({name: x for name, x in models.items() if name not in fitted}, n_jobs)
     training = CandidateData.for_training(fresh, texts, labels) if fresh else None
     return _on_other_rows(models, fitted, fresh, training, test, ranker, n_jobs)
 
@@ -165,7 +171,14 @@ def _on_other_rows(
 def _run_trials(
     models: Models, data: CandidateData, splits: Sequence[Split], n_jobs: int | None
 ) -> Iterable[FoldResult]:
-    results = chain.from_iterable(run_all(plan(models, data, splits), n_jobs))
+    own = {name: model for name, model in models.items() if isinstance(model, TextClassifier)}
+    foreign = (
+        fit_foreign(name, model, data.rows(name), split)
+        for name, model in models.items()
+        if not isinstance(model, TextClassifier)
+        for split in splits
+    )
+    results = chain(foreign, chain.from_iterable(run_all(plan(own, data, splits), n_jobs)))
     return track(results, "Comparing", len(models) * len(splits))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from shiwake._util import notebook
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.probability_metrics import PROBABILITY_METRICS, worth_showing
 from shiwake.experiments.changes import Changes
@@ -83,6 +84,19 @@ class Comparison:
         """Everything but `row_folds`, as plain data that JSON can hold."""
         return {name: value for name, value in asdict(self).items() if name != "row_folds"}
 
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict for each candidate, best first, with its mean scores: the rows of a DataFrame."""
+        return [
+            {
+                "candidate": name,
+                **x.mean,
+                "p_value": x.p_value,
+                "seconds": x.seconds,
+                "size": x.size,
+            }
+            for name, x in self.results.items()
+        ]
+
     def table(self) -> list[list[str]]:
         """The headings, a row for each candidate, and the baseline's."""
         metrics = [_HEADINGS.get(metric, metric) for metric in LABEL_METRICS]
@@ -135,6 +149,11 @@ class Comparison:
             *format_changes(self.changes),
             *self.notes,
         ]
+
+    def _repr_html_(self) -> str:
+        tables = self.table(), self.probability_table()
+        shown = (notebook.table(headings, rows, len(rows)) for headings, *rows in tables)
+        return notebook.display(*shown, notebook.paragraphs(self.summary()))
 
     def __str__(self) -> str:
         tables = [*_aligned(self.table()), "", *_aligned(self.probability_table())]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
+import numpy as np
+
 from shiwake._util.arrays import Array
 from shiwake.data.copies.links import Copies
 from shiwake.data.dataset import Dataset
@@ -10,11 +12,14 @@ from shiwake.data.labels import Targets, sorted_classes
 from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.data.training_set import Batches
-from shiwake.errors import DataError
+from shiwake.errors import DataError, SettingsError
+from shiwake.evaluation.display import displayable
 from shiwake.evaluation.metrics import Evaluation, MetricAccumulator
 from shiwake.evaluation.promise_text import format_promise_on_test
 from shiwake.evaluation.promises import PrecisionThreshold, PromiseScorer
-from shiwake.evaluation.unknown_labels import UnknownLabel, unknown_labels
+from shiwake.evaluation.unknown_labels import UnknownLabel, format_unknown_labels, unknown_labels
+from shiwake.experiments.candidates import Candidate, as_candidate
+from shiwake.experiments.foreign import ForeignEstimator, can_predict
 from shiwake.model import TextClassifier
 
 
@@ -34,8 +39,11 @@ class EvaluationOnTest(Evaluation, total=False):
     unknown_labels: list[UnknownLabel]
 
 
-def evaluate(model: TextClassifier, texts: Any, labels: Any) -> EvaluationOnTest:
+def evaluate(model: Any, texts: Any, labels: Any) -> EvaluationOnTest:
     """Score a model on every row. A label that it never learned counts as a mistake.
+
+    Args:
+        model: A `TextClassifier`, or any fitted estimator that takes raw texts.
 
     Raises:
         DataError: If it knows none of the labels.
@@ -43,18 +51,30 @@ def evaluate(model: TextClassifier, texts: Any, labels: Any) -> EvaluationOnTest
     return evaluate_batches(model, [(texts, labels)])
 
 
-def evaluate_batches(model: TextClassifier, batches: Batches) -> EvaluationOnTest:
+def evaluate_batches(model: Any, batches: Batches) -> EvaluationOnTest:
     """The figures of `evaluate`, in fixed memory. Copies are looked for within each batch.
 
     Args:
         batches: What `read_batches` gives, or pairs of texts and labels.
     """
+    if not can_predict(model):
+        raise SettingsError(
+            "Give a fitted TextClassifier, or a fitted estimator that has classes_ and whose "
+            f"predict takes raw texts, not {type(model).__name__}."
+        )
+    model = as_candidate(model)
     totals = _Accumulators(model)
     for batch in batches:
         texts, labels = (batch, batch.labels) if isinstance(batch, Dataset) else batch
         rows = model.schema.rows(texts)
-        known, truth = Targets.of(labels, len(rows)).aligned(model.classes_, model.pipeline_.form)
-        totals.add(rows, *model.pipeline_.assess_and_recognize(rows, model.n_jobs), known, truth)
+        targets = Targets.of(labels, len(rows))
+        if isinstance(model, ForeignEstimator):
+            assessment, known, truth = model.assess(rows, targets)
+            seen = np.zeros(len(rows), bool)
+        else:
+            known, truth = targets.aligned(model.classes_, model.pipeline_.form)
+            assessment, seen = model.pipeline_.assess_and_recognize(rows, model.n_jobs)
+        totals.add(rows, assessment, seen, known, truth)
     return totals.scores()
 
 
@@ -74,7 +94,7 @@ def evaluate_assessment(
 class _Accumulators:
     """How a model has done so far: on every row, and on those that it was not trained on."""
 
-    def __init__(self, model: TextClassifier) -> None:
+    def __init__(self, model: Candidate) -> None:
         self._classes: list[Any] = model.classes_.tolist()
         self._new_labels: list[Any] = []
         self._n_jobs = model.n_jobs
@@ -106,7 +126,7 @@ class _Accumulators:
             scores["unseen"] = self._unseen.scores(labels)
         if self._threshold and unseen:
             scores["promise"] = self._threshold.result(labels)
-        return scores
+        return displayable(scores, [*format_overlap(scores), *format_unknown_labels(unknown)])
 
 
 def trusted_coverage(scores: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -51,13 +51,13 @@ class PooledResults:
         results = sorted(results, key=attrgetter("split"))
         first = results[0]
         truth = np.concatenate([each.truth for each in results])
-        calibrations = [each.calibration for each in results]
-        if all(each.awaits_calibration for each in results) and len(truth) >= FEWEST_ROWS:
+        parts = [each.assessment for each in results]
+        raw = [each.raw for each in results if each.raw]
+        if len(raw) == len(results) and len(truth) >= FEWEST_ROWS:
             # These are held-out scores, just as validation would have calibrated on.
-            scores = np.concatenate([as_columns(each.scored.output) for each in results])
-            fitted = first.calibration.fit(scores, truth)
-            calibrations = [replace(fitted, conflicts=each.conflicts) for each in calibrations]
-        parts = [x.scored.assessed_by(by) for x, by in zip(results, calibrations, strict=True)]
+            scores = np.concatenate([as_columns(scored.output) for scored, _ in raw])
+            fitted = raw[0][1].fit(scores, truth)
+            parts = [x.assessed_by(replace(fitted, conflicts=own.conflicts)) for x, own in raw]
         aligned = [(each.truth, part) for each, part in zip(results, parts, strict=True)]
         if len(results) > 1 and truth.ndim == 1:
             aligned = [_in_order(first.labels, *each) for each in zip(results, parts, strict=True)]

@@ -9,18 +9,17 @@ from shiwake._util.arrays import Array
 from shiwake._util.wording import counted, listed
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import is_right
-from shiwake.experiments.candidates import CandidateData
+from shiwake.experiments.candidates import Candidate, CandidateData
 from shiwake.experiments.changes import Change, Changes
 from shiwake.experiments.pooling import PooledResults
 from shiwake.model import TextClassifier
 
 
-def unseen_rows(
-    models: Mapping[str, TextClassifier], test: CandidateData
-) -> tuple[Array, list[str]]:
+def unseen_rows(models: Mapping[str, Candidate], test: CandidateData) -> tuple[Array, list[str]]:
     """The positions of the rows that no model learned from, and sentences on the rest."""
     seen = np.zeros(len(test.targets.truth), bool)
-    for name, model in models.items():
+    own = {name: model for name, model in models.items() if isinstance(model, TextClassifier)}
+    for name, model in own.items():
         seen |= model.has_seen(test.rows(name))
     if seen.all():
         raise DataError(
@@ -30,7 +29,7 @@ def unseen_rows(
     notes = []
     if seen.any():
         notes.append(f"Left out {counted(int(seen.sum()), 'row')} that a model was trained on.")
-    if blind := [name for name, model in models.items() if model.pipeline_.fingerprints is None]:
+    if blind := [x for x in models if x not in own or own[x].pipeline_.fingerprints is None]:
         notes.append(
             f"No fingerprints of training rows were kept by {listed(blind)}. "
             "If it learned from some of these rows, its scores flatter it."

@@ -18,6 +18,7 @@ from shiwake._util.progress import watch_progress
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.labels import Targets
+from shiwake.data.predictions import Assessment
 from shiwake.data.rows import Rows
 from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
@@ -25,7 +26,13 @@ from shiwake.errors import ModelFileError, SettingsError
 from shiwake.evaluation.calibration import Calibration
 from shiwake.evaluation.holdout import Holdout
 from shiwake.evaluation.promises import PrecisionThreshold
-from shiwake.experiments.candidates import naming_candidate, unfitted, without_absent_labels
+from shiwake.experiments.candidates import (
+    Candidate,
+    naming_candidate,
+    unfitted,
+    without_absent_labels,
+)
+from shiwake.experiments.foreign import ForeignEstimator
 from shiwake.model import TextClassifier
 from shiwake.pipeline.pipeline import Pipeline, Scored
 from shiwake.storage import file_size
@@ -69,21 +76,21 @@ class FoldResult:
     """A model's scores for the test rows of a split.
 
     Attributes:
+        assessment: Its answers, by its own calibration.
+        raw: The scores and that calibration, if the validation that it asked for was skipped.
         labels: Its classes, then any that it never learned. `truth` is in their terms.
-        awaits_calibration: Whether the validation that it asked for was skipped.
     """
 
     name: str
     split: int
-    scored: Scored
-    calibration: Calibration
+    assessment: Assessment
     labels: list[Any]
     truth: Array
     seconds: float
     size: int | None
     promise: PrecisionThreshold | None
     clusters: Array
-    awaits_calibration: bool = False
+    raw: tuple[Scored, Calibration] | None = None
     warnings: list[str] = field(default_factory=list)
 
 
@@ -139,11 +146,25 @@ class Trial:
         scored = pipeline.score_batch(batch, cache.transform(pipeline.features, batch))
         seconds = perf_counter() - start + sum(cache.seconds_saved.values())
         result = _result(name, settings, pipeline, split, scored, seconds)
-        return replace(result, awaits_calibration=skips_validation)
+        return replace(result, raw=(scored, pipeline.calibration)) if skips_validation else result
 
 
-def score_fitted(name: str, model: TextClassifier, rows: Rows, split: Split) -> FoldResult:
+def fit_foreign(name: str, model: ForeignEstimator, rows: Rows, split: Split) -> FoldResult:
     start = perf_counter()
+    with naming_candidate(name):
+        fitted = model.fitted(rows.take(split.train), split.train_targets)
+        result = score_fitted(name, fitted, rows.take(split.test), split)
+    return replace(result, seconds=perf_counter() - start)
+
+
+def score_fitted(name: str, model: Candidate, rows: Rows, split: Split) -> FoldResult:
+    start = perf_counter()
+    if isinstance(model, ForeignEstimator):
+        if not model.learned:
+            model.check_knows(split.test_targets)
+        answers = model.assess(rows, split.test_targets)
+        seconds = perf_counter() - start
+        return FoldResult(name, split.number, *answers, seconds, None, None, split.clusters)
     scored = model.pipeline_.score(rows, model.n_jobs)
     return _result(name, model.settings, model.pipeline_, split, scored, perf_counter() - start)
 
@@ -188,8 +209,7 @@ def _result(
     return FoldResult(
         name,
         split.number,
-        scored,
-        pipeline.calibration,
+        scored.assessed_by(pipeline.calibration),
         labels,
         truth,
         seconds,

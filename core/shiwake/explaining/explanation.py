@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, NamedTuple
 
+from shiwake._util import notebook
+
 LONGEST_FIELD = 60
 
 
@@ -60,6 +62,15 @@ class Explanation:
         if done < len(self.text):
             yield self.text[done:], 0.0
 
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data that JSON can hold. A field's value is given as text."""
+        spans = [span._asdict() for span in self.spans]
+        fields = [
+            each._asdict() | {"value": None if each.value is None else str(each.value)}
+            for each in self.fields
+        ]
+        return vars(self) | {"spans": spans, "fields": fields}
+
     def _repr_html_(self) -> str:
         heading = "No label" if self.label is None else f"<b>{escape(str(self.label))}</b>"
         if self.rival is not None:
@@ -69,13 +80,10 @@ class Explanation:
             f"<p>{escape(f'{name} = {value}'[:LONGEST_FIELD])}: {weight:+.2f}</p>"
             for name, value, weight in self.fields
         )
-        # Those two classes keep a notebook from reading dollar signs as mathematics.
-        page = (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p>{heading}, with confidence {self.confidence:.2f}</p>"
-            f'<p style="white-space: pre-wrap">{marked}</p>{fields}</div>'
+        return notebook.display(
+            f"<p>{heading}, with confidence {self.confidence:.2f}</p>",
+            f'<p style="white-space: pre-wrap">{marked}</p>{fields}',
         )
-        return page.encode(errors="replace").decode()  # UTF-8 cannot hold a lone surrogate.
 
 
 def _marked(piece: str, strength: float) -> str:

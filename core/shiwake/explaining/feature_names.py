@@ -1,5 +1,6 @@
-"""Names for features, for a classifier that prints what it learned."""
+"""Names for features: for people, and for a classifier that prints what it learned."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,16 @@ import numpy as np
 from shiwake._util.arrays import offsets_of
 from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.pipeline import Pipeline
+
+
+def names_in_block(features: FeatureUnion, block: int, columns: Iterable[int]) -> list[str]:
+    """Such as "tfidf-1__late", as scikit-learn names those of a union. Failing that, by number."""
+    vectorizer = features.vectorizers[block]
+    name = vectorizer.capabilities.feature_name or str
+    if hasattr(vectorizer.instance, "get_feature_names_out"):
+        name = vectorizer.instance.get_feature_names_out().__getitem__
+    prefix = f"{vectorizer.name}-{block + 1}__" if len(features.vectorizers) > 1 else ""
+    return [f"{prefix}{name(column)}" for column in columns]
 
 
 def name_features(pipeline: Pipeline) -> None:

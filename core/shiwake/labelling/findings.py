@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, overload
 
+from shiwake._util import notebook
 from shiwake._util.wording import counted
 
 Reason = Literal["unlikely label", "rare label", "copies disagree"]
@@ -50,6 +51,17 @@ class Audit(Sequence[Suspect]):
 
     def __len__(self) -> int:
         return len(self.suspects)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data that JSON can hold."""
+        return {"suspects": [each._asdict() for each in self], "conflicts": self.conflicts}
+
+    def _repr_html_(self) -> str:
+        rows = [
+            each._replace(label=str(each.label), suggested=str(each.suggested)) for each in self
+        ]
+        found = f"The labels of {counted(len(self), 'row')} are in doubt, worst first."
+        return notebook.display(notebook.paragraphs([found]), notebook.table(Suspect._fields, rows))
 
     def __repr__(self) -> str:
         conflicts = counted(len(self.conflicts), "conflict")

@@ -59,7 +59,7 @@ class Stacking(Ensemble):
 
     def decision_function(self, rows: list[str]) -> Array:
         predictions = [self._meta_features(member.assess(rows)) for member in self._fitted()]
-        return self.final_.decision_function(self._rows_with_predictions(predictions, rows))
+        return self.final_.label_scores(self._rows_with_predictions(predictions, rows))
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {"final": self.final_}
