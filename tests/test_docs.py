@@ -142,3 +142,33 @@ def test_the_hook_reference_has_every_check():
 def test_every_table_of_the_benchmarks_has_been_measured():
     page = (Path(__file__).parent.parent / "docs" / "benchmarks.md").read_text(encoding="utf-8")
     assert re.findall(r"<!-- ([\w -]+) -->\s*<!-- /", page) == []
+
+
+def test_the_python_examples_pass_mypy(tmp_path):
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+    for page in pages:
+        text = page.read_text(encoding="utf-8")
+        lines = [""] * text.count("\n")  # So that the line numbers in an error are the page's.
+        for block in BLOCK.finditer(text):
+            if block["language"] == "python" and not block["mark"]:
+                code = textwrap.dedent(block["code"]).splitlines()
+                first = text.count("\n", 0, block.start("code"))
+                lines[first : first + len(code)] = code
+        name = re.sub(r"\W", "_", str(page.relative_to(ROOT)))
+        (tmp_path / f"{name}.py").write_text("\n".join(lines), encoding="utf-8")
+    files = [*tmp_path.glob("*.py"), *ROOT.glob("docs/**/*.py")]
+    # As a user's code is checked: it need not have annotations, nor its other libraries types.
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\ncheck_untyped_defs = True\nfollow_imports = silent\n"
+        "disable_error_code = import-untyped\n"
+        "[mypy-distributed.*,sentence_transformers.*,torch.*,transformers.*,numba.*]\n"
+        "follow_imports = skip\n"
+    )
+    process = subprocess.run(
+        [sys.executable, "-m", "mypy", *files],
+        cwd=tmp_path,
+        env=os.environ | {"MYPYPATH": os.pathsep.join(str(ROOT / x) for x in ("core", "plugins"))},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert process.returncode == 0, process.stdout + process.stderr

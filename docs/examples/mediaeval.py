@@ -27,8 +27,9 @@ GROUPS = {
 }
 SIMPLE = ["knn", "nearest-mean", "decision-tree", "logistic-regression", "svm", "gaussian-nb"]
 FORESTS = ["bagging", "random-forest", "adaboost", "gradient-boosting"]
-OPTIONS = {name: {} for name in SIMPLE} | {name: {"n_estimators": 10} for name in FORESTS}
-WAYS = {
+OPTIONS: dict[str, dict] = {name: {} for name in SIMPLE}
+OPTIONS |= {name: {"n_estimators": 10} for name in FORESTS}
+WAYS: dict[str, tuple[str, dict]] = {
     "voting": ("voting", {"voting": "hard"}),
     "label stacking": ("stacking", {"on": "labels"}),
     "label-feature stacking": ("stacking", {"on": "labels", "features": True}),
