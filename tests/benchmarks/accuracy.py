@@ -1,4 +1,4 @@
-"""Measure shiwake's accuracy beside its peers', and write the tables in docs/reference/benchmarks.md."""
+"""Measure shiwake's accuracy beside its peers', and write the tables in benchmarks.md."""
 
 import math
 from itertools import permutations

@@ -1,4 +1,4 @@
-"""Time whole commands, each in a new process, and write the tables in docs/reference/benchmarks.md."""
+"""Time whole commands, each in a new process, and write the tables in benchmarks.md."""
 
 import csv
 import json

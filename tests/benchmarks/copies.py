@@ -1,4 +1,4 @@
-"""Measure the reported accuracy beside near copies, and write its tables in docs/reference/benchmarks.md."""
+"""Measure the reported accuracy beside near copies, for docs/reference/benchmarks.md."""
 
 import warnings
 from random import Random

@@ -1,4 +1,4 @@
-"""Read tables that start in ASCII and go on in another encoding. Writes docs/reference/benchmarks.md."""
+"""Read tables that start in ASCII and go on in another encoding. Writes benchmarks.md."""
 
 import random
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Time the preset classic with MeCab beside Janome, and write the tables in docs/reference/benchmarks.md."""
+"""Time the preset classic with MeCab beside Janome, and write the tables in benchmarks.md."""
 
 from importlib.metadata import version
 

@@ -1,4 +1,4 @@
-"""Measure how often a promise is kept on fresh rows, and write its tables in docs/reference/benchmarks.md."""
+"""Measure how often a promise is kept on fresh rows, for docs/reference/benchmarks.md."""
 
 import warnings
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Load `shiwake serve`, and the same app around scikit-learn, and write docs/reference/benchmarks.md."""
+"""Load `shiwake serve`, and the same app around scikit-learn, and write benchmarks.md."""
 
 import hashlib
 import json

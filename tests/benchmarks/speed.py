@@ -1,4 +1,4 @@
-"""Time shiwake beside its peers, and write the tables and the chart in docs/reference/benchmarks.md."""
+"""Time shiwake beside its peers, and write the tables and the chart in benchmarks.md."""
 
 import sys
 import tempfile

@@ -1,4 +1,4 @@
-"""Measure the commands on files sorted by label, and write the tables in docs/reference/benchmarks.md."""
+"""Measure the commands on files sorted by label, and write the tables in benchmarks.md."""
 
 import json
 import os

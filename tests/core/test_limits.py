@@ -1,4 +1,4 @@
-"""The limits of docs/reference/limits.md that no test of a reader, a writer or a model file reaches."""
+"""The limits of limits.md that no test of a reader, a writer or a model file reaches."""
 
 import pytest
 from sklearn.naive_bayes import GaussianNB

@@ -1,4 +1,4 @@
-"""The optional attributes and methods of each kind of component, which docs/reference/hooks.md explains.
+"""The optional attributes and methods of each kind of component, as hooks.md explains them.
 
 A component declares one by having an attribute of the same name.
 """

@@ -5,6 +5,8 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
+from shiwake._util.arrays import Array
+from shiwake._util.logistic import fit_logistic, sigmoid
 from shiwake.answers.labels import Labels
 from shiwake.evaluation.intervals import wilson_interval
 from shiwake.labelling.session.learner import Predictions
@@ -49,15 +51,21 @@ def measure(models: Mapping[int, Predictions], sample: Mapping[int, Labels]) -> 
 
 def _point(labelled: int, predictions: Predictions, sample: Mapping[int, Labels]) -> Point:
     right = np.array([predictions.labels[row] in labels for row, labels in sample.items()])
-    surest_first = right[np.argsort(-predictions.sureness[list(sample)], kind="stable")]
-    # Half a mistake more offsets the luck in taking the most rows that pass.
-    passing = np.flatnonzero(surest_first.cumsum() >= PRECISION * (np.arange(len(right)) + 1.5))
     return Point(
         labelled=labelled,
         accuracy=float(right.mean()),
         interval=wilson_interval(right.mean(), len(right)).tolist(),
-        routed=float(passing.max(initial=-1) + 1) / len(right),
+        routed=_share_routed(predictions.sureness, list(sample), right),
     )
+
+
+def _share_routed(sureness: Array, sample: list[int], right: Array) -> float:
+    """By Platt scaling. To count the sample's own mistakes would be about twice as far off."""
+    features = np.column_stack([sureness / (sureness.std() or 1), np.ones(len(sureness))])
+    fitted = fit_logistic(features[sample], right, np.ones(len(right)), np.array([1.0, 0.0]))
+    chances = sigmoid(features[np.argsort(-sureness)] @ fitted)
+    passing = np.flatnonzero(chances.cumsum() >= PRECISION * np.arange(1, len(chances) + 1))
+    return float(passing.max(initial=-1) + 1) / len(chances)
 
 
 def _has_levelled_off(curve: Sequence[Point], models: Mapping[int, Predictions]) -> bool:
