@@ -33,6 +33,8 @@ from shiwake.pipeline.features import FeatureUnion
 from shiwake.pipeline.masking import safe_to_fingerprint
 from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.tokenizing import SLICE_CHARACTERS
+from shiwake.pipeline.usual_confidence import UsualConfidence
+from shiwake.pipeline.word_counts import WordCounts
 from shiwake.registry import Registry
 
 SMALLEST_SLICE, FEWEST_SLICES = 20_000, 6
@@ -72,6 +74,7 @@ class Pipeline:
         counts: The number of training rows in each class.
         fingerprints: Those of the training rows, sorted; or None if they were not kept.
         saved_with: The version of each package that wrote the file that it was loaded from.
+        word_counts: With `usual_confidence`, what `drift` compares later rows with.
     """
 
     preset: str
@@ -92,6 +95,8 @@ class Pipeline:
     held_out: HeldOut | None = None
     recent_scores: RecentScores | None = None
     saved_with: dict[str, str] = field(default_factory=dict)
+    word_counts: WordCounts | None = None
+    usual_confidence: UsualConfidence | None = None
     _hierarchy: Hierarchy | None = field(default=None, repr=False)
 
     @classmethod
@@ -151,6 +156,7 @@ class Pipeline:
         scale = float(self.classifier.component.capabilities.logit_scale)
         n_rows = self.rows or len(targets.truth)  # It may have learned from names alone.
         self.calibration, self.calibrated = uncalibrated(scale, targets, n_rows), False
+        self.usual_confidence = None
 
     def score(self, rows: Rows, n_jobs: int | None) -> Scored:
         return Scored(*self._by_slices(self.score_batch, rows, n_jobs))
@@ -161,8 +167,10 @@ class Pipeline:
     def classify(
         self, rows: Rows, min_confidence: float | None, n_jobs: int | None
     ) -> list[Result]:
+        return self.results(self.assess(rows, n_jobs), min_confidence)
+
+    def results(self, assessment: Assessment, min_confidence: float | None = None) -> list[Result]:
         thresholds = thresholds_of(self.promise, min_confidence)
-        assessment = self.assess(rows, n_jobs)
         if hierarchy := self.hierarchy:
             return results_by_level(assessment, self.classes, thresholds, hierarchy)
         return results_of(assessment, self.classes, thresholds)

@@ -29,6 +29,8 @@ from shiwake.pipeline.features import FeatureUnion, Selection
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.pipeline.recent_scores import RecentScores
 from shiwake.pipeline.routing import Router
+from shiwake.pipeline.usual_confidence import UsualConfidence
+from shiwake.pipeline.word_counts import WordCounts
 from shiwake.registry import OWN_PACKAGE, Entry, Registry, default_registry
 from shiwake.storage.encoding import DEFAULTS, goes_through_skops, learns
 from shiwake.storage.versions import format_remedy, warn_of_other_versions
@@ -141,6 +143,8 @@ class Decoder:
                 self.decode(tree.get("recent_scores")), len(classes)
             ),
             saved_with=self.saved_with,
+            word_counts=WordCounts.restore(self.decode(tree.get("word_counts"))),
+            usual_confidence=UsualConfidence.restore(self.decode(tree.get("usual_confidence"))),
         )
 
     def _features(self, tree: dict[str, Any]) -> FeatureUnion:

@@ -128,6 +128,8 @@ class Encoder:
             "promise": pipeline.promise,
             "fingerprints": self.encode(pipeline.fingerprints),
             "recent_scores": pipeline.recent_scores and self.encode(vars(pipeline.recent_scores)),
+            "word_counts": pipeline.word_counts and self.encode(pipeline.word_counts.state()),
+            "usual_confidence": (usual := pipeline.usual_confidence) and self.encode(vars(usual)),
         }
 
     def _component(self, component: Component[Any], *, fitted: bool = True) -> Any:

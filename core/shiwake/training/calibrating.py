@@ -18,6 +18,8 @@ from shiwake.evaluation.promises import fit_promise, fit_recalls, label_promise
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.masking import safe_to_fingerprint
 from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.usual_confidence import UsualConfidence
+from shiwake.pipeline.word_counts import WordCounts
 from shiwake.registry import did_you_mean
 
 MOST_CONFLICTS = 10_000
@@ -70,6 +72,8 @@ def calibrate(
         assessment = pipeline.calibration.assess(scores, familiar)
     if len(truth):
         pipeline.validation = measure(truth, assessment, labels, clusters)
+    if pipeline.calibrated:
+        pipeline.usual_confidence = UsualConfidence.of(assessment)
     if settings.promises:
         overall, by_label = settings.precisions
         pipeline.promise = fit_promise(
@@ -84,9 +88,11 @@ def calibrate(
 def _allow_for_training(
     pipeline: Pipeline, settings: Settings, batch: Batch, targets: Targets, weights: Array | None
 ) -> None:
-    """What only the training rows show: the weights of the classes, and labels that conflict."""
+    """What only the training rows show: their words, class weights, and labels that conflict."""
     calibration, truth = pipeline.calibration, targets.truth
     rows = np.arange(len(batch)) if weights is None else np.flatnonzero(weights)
+    texts, registry = [batch.texts[row] for row in rows.tolist()], settings.factory.registry
+    pipeline.word_counts = WordCounts.of(texts, pipeline.analyzer, registry).without_rare()
     if isinstance(calibration, SingleLabelCalibration):
         if weights is not None:
             calibration = calibration.weighted(truth, weights, len(targets.classes))
@@ -98,7 +104,7 @@ def _allow_for_training(
                 tempered = calibration.tempered(scores, truth[sample])
                 calibration = tempered if tempered.scale < calibration.scale else calibration
     most = MOST_CONFLICTS if settings.max_size is None else MOST_CONFLICTS_IF_SMALL
-    rows = rows[safe_to_fingerprint(batch, settings.factory.registry)[rows]]
+    rows = rows[safe_to_fingerprint(batch, registry)[rows]]
     conflicts, has_templates = find_conflicts(batch, rows, truth, most)
     pipeline.calibration = replace(calibration, conflicts=conflicts, has_templates=has_templates)
 

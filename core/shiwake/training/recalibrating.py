@@ -9,6 +9,7 @@ from shiwake.data.labels import Targets
 from shiwake.evaluation.calibration import FEWEST_ROWS, SingleLabelCalibration
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.pipeline.recent_scores import RecentScores
+from shiwake.pipeline.usual_confidence import UsualConfidence
 from shiwake.training.calibrating import HeldOutScores
 
 MOST_ROWS, MOST_SCORES = 2_000, 500_000
@@ -48,6 +49,7 @@ def add_labels(pipeline: Pipeline, old_classes: Array) -> None:
         if len(old_classes) < MANY_LABELS:
             # All but the temperature depends on the mean of every label's score.
             pipeline.calibration = SingleLabelCalibration.unfitted(calibration.scale, 0)
+            pipeline.usual_confidence = None
         elif calibration.class_weights is not None:
             weights = np.ones(len(pipeline.classes))
             weights[columns] = calibration.class_weights
@@ -76,6 +78,8 @@ def recalibrate(pipeline: Pipeline) -> None:
         pipeline.reset_calibration(Targets(pipeline.classes, truth, "single"))
         pipeline.calibration = pipeline.calibration.fit(scores, truth, weights)
         pipeline.calibrated = True
+        assessment = pipeline.calibration.assess(scores, np.ones(len(truth)))
+        pipeline.usual_confidence = UsualConfidence.of(assessment, weights)
     kept = min(MOST_ROWS, MOST_SCORES // len(pipeline.classes))
     pipeline.recent_scores = recent.take(slice(-kept, None))
 

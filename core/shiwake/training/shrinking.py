@@ -12,7 +12,7 @@ from shiwake.training.cross_validation import Fitted
 UNITS = {"": 1, "K": 10**3, "M": 10**6, "G": 10**9}
 MOST_TRIES = 12
 SPARE = 0.05
-"""The share of a tight limit that the fingerprints of the training rows may take."""
+"""The share of a tight limit that the fingerprints may take, as may the counts of words."""
 AIM = 0.95
 """Aiming a little under the limit saves rounds of training."""
 FULL = 0.75
@@ -40,6 +40,9 @@ def shrink(
     pipeline = fitted.model
     features, fingerprints = pipeline.features, pipeline.fingerprints
     size = file_size(settings, pipeline)
+    if size > limit and pipeline.word_counts:
+        pipeline.word_counts = pipeline.word_counts.within(SPARE * limit)
+        size = file_size(settings, pipeline)
     if size > limit and fingerprints is not None and fingerprints.nbytes > SPARE * limit:
         pipeline.fingerprints = None
         pipeline.notes.append("To save room, it does not remember which rows it was trained on.")
@@ -60,6 +63,7 @@ def shrink(
         cut = (AIM * limit / size) ** (1 + tries / 4)
         share = (too_many * few_enough) ** 0.5 if best else too_many * cut
         smaller = refit(pipeline, [width and max(1, int(width * share)) for width in widths])
+        smaller.model.word_counts = pipeline.word_counts
         if (size := file_size(settings, smaller.model)) > limit:
             too_many = share
         else:

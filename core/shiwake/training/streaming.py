@@ -18,6 +18,7 @@ from shiwake.evaluation.holdout import Holdout
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.masking import warn_of_details
 from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.word_counts import BUCKETS, WordCounts
 from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import score_every_row, score_validation, with_absent_classes
 from shiwake.training.recalibrating import add_labels, recalibrate, record_scores
@@ -104,6 +105,7 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, settings: Settings) -> 
     warn_of_details(pipeline.analyzer, batch.texts, settings.factory.registry)
     partial_fit_learners(pipeline, batch, targets.labels, chunk.weights)
     pipeline.remember(batch, settings.factory.registry)
+    _count_words(pipeline, batch.texts, settings)
     counts = np.zeros(len(classes), np.int64)
     counts[np.searchsorted(classes, targets.classes)] = targets.counts()
     if pipeline.rows:
@@ -119,6 +121,15 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, settings: Settings) -> 
         pipeline.reset_calibration(targets)  # Its limit on confidence rises with the rows.
     if len(classes) > len(old_classes):
         add_labels(pipeline, old_classes)
+
+
+def _count_words(pipeline: Pipeline, texts: list[str], settings: Settings) -> None:
+    """A model that lacks the counts of its earlier rows cannot begin them now."""
+    known = pipeline.word_counts if pipeline.rows else WordCounts(0, np.zeros(BUCKETS, np.int64))
+    if known:
+        registry, buckets = settings.factory.registry, len(known.counts)
+        later = WordCounts.of(texts, pipeline.analyzer, registry, buckets)
+        pipeline.word_counts = known.plus(later)
 
 
 def _for_classes(held_out: HeldOutScores, classes: Array) -> HeldOutScores:
