@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from shiwake._util.wording import shortened
 from shiwake.discovery import Discovery, Group
 from shiwake.registry import default_registry
-from shiwake.reports.elements import Html, tag
+from shiwake.reports.elements import Html, concat, tag
 from shiwake.reports.markup import Quoter, document, facts, files_of, notes, section
 from shiwake.reports.translation import _, quantity
 
@@ -84,9 +84,14 @@ def _card(number: int, group: Group, total: int, largest: int, quote: Quoter) ->
         tag("span.bar", style=f"--share:{group.size / largest:.0%}"),
         name if group.excerpts else tag("i", _("These rows have no text.")),
     )
+    body = keywords_and_excerpts(group.keywords, group.excerpts, quote)
+    return tag("article.group", header, *body)
+
+
+def keywords_and_excerpts(keywords: list[str], excerpts: list[str], quote: Quoter) -> list[Html]:
     # A lone word in kanji does not show its language.
-    language = quote.language(" ".join(group.excerpts))
-    words = tag("div.words", *(tag("bdi", word) for word in group.keywords), lang=language)
-    texts = (shortened(text, LONGEST_EXCERPT, "…") for text in group.excerpts)
+    language = quote.language(" ".join(excerpts))
+    words = tag("div.words", *(concat([tag("bdi", word), " "]) for word in keywords), lang=language)
+    texts = (shortened(text, LONGEST_EXCERPT, "…") for text in excerpts)
     items = (tag("li", text, lang=quote.language(text), dir="auto") for text in texts)
-    return tag("article.group", header, words, tag("ul", *items))
+    return [words, tag("ul", *items)]
