@@ -45,6 +45,7 @@ from shiwake.explaining import Explanation, FieldWeight, Span
 from shiwake.explaining.trace import Trace
 from shiwake.labelling import Audit, Suspect, audit, suggest
 from shiwake.model import TextClassifier, TextVectorizer, load
+from shiwake.monitoring import Drift, drift
 from shiwake.plugin import (
     Array,
     FirstFew,
@@ -73,6 +74,7 @@ __all__ = [
     "DataError",
     "Dataset",
     "Discovery",
+    "Drift",
     "Evaluation",
     "Explanation",
     "FieldWeight",
@@ -119,6 +121,7 @@ __all__ = [
     "checked_array",
     "compare",
     "discover",
+    "drift",
     "evaluate",
     "evaluate_batches",
     "hookimpl",

@@ -18,6 +18,7 @@ SUMMARIES = {
     "audit": "List the rows most likely to have a wrong label.",
     "suggest": "Choose the rows most worth labelling next.",
     "serve": "Classify over HTTP, and on a page in the browser.",
+    "drift": "Tell whether new text differs from the training text.",
     "info": "Show what a model is made of, and what it learned.",
     "plugins": "List components, start a plugin of your own, or check one.",
 }

@@ -33,6 +33,7 @@ from shiwake.cli.prediction_columns import REVIEW_REASON, PredictionColumns
 from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.terminal import note, progress
 from shiwake.evaluation.thresholds import format_threshold
+from shiwake.monitoring.shifts import expected_routed, routes_far_fewer
 from shiwake.writing.table import LazyRows, Record, ResultTable, unused_names
 
 if TYPE_CHECKING:
@@ -89,6 +90,24 @@ def predict(
         if promise["raised"] or promise["labels"]:
             rule = "Its labels have thresholds of their own, which `shiwake info` shows"
         note(f"{rule}. --min-confidence overrules that.")
+    if not texts:
+        _warn_if_far_fewer(model, counts.rows - job.blank, counts, min_confidence)
+
+
+def _warn_if_far_fewer(
+    model: shiwake.TextClassifier,
+    rows: int,
+    counts: PredictionColumns,
+    min_confidence: float | None,
+) -> None:
+    """`rows` are those that are not blank."""
+    pipeline, routed = model.pipeline_, (counts.rows - counts.unlabelled) / max(rows, 1)
+    if routes_far_fewer(pipeline, routed, rows, min_confidence):
+        note(
+            f"Warning: Only {routed:.0%} of the rows got a label, where training led it to expect "
+            f"{expected_routed(pipeline, min_confidence):.0%}. They may differ from the training "
+            "rows, and then the labels given are less often right. `shiwake drift` shows how."
+        )
 
 
 @contextmanager
@@ -111,6 +130,7 @@ class PredictionJob:
     min_confidence: float | None = None
     top: int | None = None
     separator: str = "; "
+    blank: int = 0
 
     def __post_init__(self) -> None:
         self.columns = PredictionColumns(self.model, self.writer, self.top, self.separator)
@@ -141,6 +161,8 @@ class PredictionJob:
         return self._write(columns, names, list(rows) if size == total else rows)
 
     def _classify(self, batch: shiwake.Dataset) -> list[shiwake.Result]:
+        if not self.model.schema.field_names:
+            self.blank += sum(not text.strip() for text in batch.texts)
         # Writing a file has its own progress bar. When printing, the bar must end before the rows.
         activity = f"Classifying, with {self.columns.rows:,} of {batch.total:,} rows done"
         is_writing = self.writer.path and len(batch) < batch.total

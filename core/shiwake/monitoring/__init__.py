@@ -1,0 +1,129 @@
+"""Noticing, without labels, that later rows differ from those that a model was trained on."""
+
+from typing import Any
+
+import numpy as np
+
+from shiwake._util.arrays import Array
+from shiwake._util.progress import track, watch_progress
+from shiwake._util.wording import counted
+from shiwake.data.rows import Rows
+from shiwake.errors import DataError, SettingsError
+from shiwake.model import TextClassifier
+from shiwake.monitoring.result import Drift
+from shiwake.monitoring.sample import Sample
+from shiwake.monitoring.shifts import (
+    FEWEST_ROWS,
+    expected_routed,
+    has_other_mix,
+    is_less_confident,
+    label_changes,
+    routes_far_fewer,
+)
+from shiwake.pipeline.pipeline import Pipeline
+
+__all__ = ["Drift", "drift"]
+
+SCORES_AT_ONCE = 2_000_000
+
+
+def drift(model: TextClassifier, texts: Any, *, n_to_check: int = 100) -> Drift:
+    """Compare rows that have no labels with the model's summary of its training rows.
+
+    Args:
+        n_to_check: The most positions to give in `rows_to_check`.
+    """
+    if not isinstance(model, TextClassifier):
+        raise SettingsError("drift takes a fitted TextClassifier first, and then the rows.")
+    if not isinstance(n_to_check, int | np.integer) or n_to_check < 0:
+        raise SettingsError(f"n_to_check must be a whole number from 0, not {n_to_check!r}.")
+    pipeline = model.pipeline_
+    lacks = _lacks(model)
+    if not (pipeline.calibrated or pipeline.word_counts):
+        raise DataError(" ".join(["This model has nothing to compare rows with.", *lacks]))
+    given = model.schema.rows(texts)
+    filled = np.flatnonzero([bool(given.fields or text.strip()) for text in given])
+    if len(filled) < FEWEST_ROWS:
+        raise DataError(
+            f"It takes {FEWEST_ROWS} rows to tell drift from chance, and the data has only "
+            f"{counted(len(filled), 'row')}, not counting blank ones."
+        )
+    rows = given.take(filled)
+    confidence, right, routed, shares = _predictions(pipeline, rows, model.n_jobs)
+    sample = Sample.of(rows, model)
+    groups = sample.new_groups(confidence)
+    distinct, usual = sample.distinct, pipeline.usual_confidence
+    labels = label_changes(pipeline, shares, sample.effective_rows) if pipeline.calibrated else []
+    found = {
+        "new_groups": bool(groups),
+        "fewer_routed": routes_far_fewer(pipeline, routed[distinct].mean(), len(distinct)),
+        "lower_confidence": usual and is_less_confident(usual, confidence[distinct]),
+        "label_mix": has_other_mix(labels),
+    }
+    signs = [sign for sign, is_found in found.items() if is_found]
+    to_check = sample.rows_to_check(groups, confidence, n_to_check)
+    return Drift(
+        drifted=bool(signs),
+        signs=signs,
+        rows=len(rows),
+        blank_rows=len(given) - len(rows),
+        sampled_rows=len(sample.positions),
+        routed=float(routed.mean()),
+        expected_routed=expected_routed(pipeline),
+        estimated_accuracy=float(right.mean()) if pipeline.calibrated else None,
+        expected_accuracy=pipeline.validation and pipeline.validation["accuracy"],
+        estimate_is_reliable=pipeline.calibrated and not signs,
+        labels=labels,
+        new_groups=[
+            {
+                "size": group.size,
+                "share": group.size / len(sample.positions),
+                "confidence": float(confidence[group.positions].mean()),
+                "keywords": group.keywords,
+                "examples": group.excerpts,
+                "positions": filled[group.positions].tolist(),
+            }
+            for group in groups
+        ],
+        rows_to_check=filled[to_check].tolist(),
+        lacks=lacks,
+    )
+
+
+def _predictions(pipeline: Pipeline, rows: Rows, n_jobs: int | None) -> list[Array]:
+    """Of each row, the confidence, the chance of being right, and whether it gets a label.
+
+    After those comes each label's mean probability.
+    """
+    parts, totals = [], np.zeros(len(pipeline.classes))
+    starts = range(0, len(rows), step := max(SCORES_AT_ONCE // len(totals), 1))
+    for start in track(starts, "Classifying", len(starts)):
+        with watch_progress(None):
+            assessment = pipeline.assess(rows.take(range(len(rows))[start : start + step]), n_jobs)
+        probabilities, _, chosen, confidence = assessment
+        right = confidence
+        if chosen.ndim == 2:  # Every label must be right. They are taken to be independent.
+            right = np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
+        parts.append((confidence, right, [bool(x.labels) for x in pipeline.results(assessment)]))
+        totals += probabilities.sum(axis=0)
+    return [*map(np.concatenate, zip(*parts, strict=True)), totals / len(rows)]
+
+
+def _lacks(model: TextClassifier) -> list[str]:
+    pipeline, lacks = model.pipeline_, []
+    if not pipeline.word_counts:
+        cause = "Its file is from an older shiwake. Train it anew."
+        if model.max_size is not None:
+            cause = "Train it anew, with a max_size of 100 kB or more."
+        lacks.append(f"The model has no counts of words, so it cannot find new groups. {cause}")
+    if not pipeline.calibrated:
+        lacks.append(
+            "The model is not calibrated, so it cannot estimate the accuracy, the share routed or "
+            "the labels' shares. Train it with validation, on enough rows to hold some out."
+        )
+    elif not pipeline.usual_confidence:
+        lacks.append(
+            "The model has no record of its usual confidence, so it cannot tell whether that fell. "
+            "Train it anew."
+        )
+    return lacks
