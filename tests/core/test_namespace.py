@@ -47,7 +47,7 @@ def test_the_list_of_commands_loads_neither_a_command_nor_numpy(python):
 
 
 def test_the_version_is_the_projects():
-    project = tomllib.loads((PAGE.parents[1] / "pyproject.toml").read_text(encoding="utf-8"))
+    project = tomllib.loads((PAGE.parents[2] / "pyproject.toml").read_text(encoding="utf-8"))
     assert shiwake.__version__ == project["project"]["version"]
 
 
