@@ -1,6 +1,6 @@
 """The one mechanism that chooses which rows are held out, for training and for experiments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -24,6 +24,7 @@ from shiwake.evaluation.folds import (
     split_by_fold,
 )
 from shiwake.evaluation.groups import ReaderGroups, group_numbers
+from shiwake.evaluation.picked import to_measure_on
 from shiwake.evaluation.splits import Splits, TrainTest, one_of_each, purged_splits
 
 LARGEST_FOLD = 10_000
@@ -43,7 +44,7 @@ class Holdout:
         cutoff: The earliest of the times that are held out, as it was written.
         implied_by: The columns that gave the groups, if the caller did not ask for them.
         unscored: A mask of rows that are learned from, but are no test of the model.
-        picked: The positions of rows that were chosen for labelling, as hard or as alike. They
+        picked: A mask of rows that were chosen for labelling, as hard or as alike. They
             can compare two models, but are no fair sample to measure one on.
     """
 
@@ -54,7 +55,7 @@ class Holdout:
     cutoff: str | None = None
     implied_by: list[str] | None = None
     unscored: Array | None = None
-    picked: Sequence[int] = ()
+    picked: Array | None = None
 
     @classmethod
     def of(
@@ -71,6 +72,15 @@ class Holdout:
         """
         if isinstance(validation, cls):
             return validation
+        holdout = cls._asked(truth, groups, times, validation, implied)
+        if not (implied and implied.picked) or holdout.validation:
+            return holdout
+        return replace(holdout, picked=np.isin(np.arange(len(truth)), implied.picked))
+
+    @classmethod
+    def _asked(
+        cls, truth: Array, groups: Any, times: Any, validation: Any, implied: ReaderGroups | None
+    ) -> Self:
         n_rows, splits = len(truth), is_splitter(validation)
         asked = [groups is not None and not splits, times is not None, validation is not None]
         if sum(asked) > 1:
@@ -79,8 +89,7 @@ class Holdout:
             )
         if implied and not any(asked):
             numbers = implied.numbers(truth)
-            by = None if numbers is None else implied.columns
-            return cls(numbers, implied_by=by, picked=implied.picked)
+            return cls(numbers, implied_by=None if numbers is None else implied.columns)
         if groups is not None:
             groups = group_numbers(_one_for_each_row(groups, n_rows, "groups"))
             if not groups.any():
@@ -121,22 +130,22 @@ class Holdout:
             times=None if self.times is None else np.append(self.times, np.full(count, np.nan)),
             given=self.given and [(np.append(kept, added), held) for kept, held in self.given],
             unscored=np.arange(n_rows + count) >= n_rows,
+            picked=None if self.picked is None else np.append(self.picked, np.zeros(count, bool)),
         )
 
     def take(self, rows: Array, *, nested: bool = False) -> Holdout:
         """For some of the rows. Within a split (`nested`), only groups and times still apply."""
-        arrays = self.groups, self.times, self.unscored
-        groups, times, unscored = (None if each is None else each[rows] for each in arrays)
+        arrays = self.groups, self.times, self.unscored, self.picked
+        groups, times, unscored, picked = (None if each is None else each[rows] for each in arrays)
         times = times if times is not None and _latest(times).any() else None
+        taken = Holdout(groups, times, implied_by=self.implied_by, unscored=unscored, picked=picked)
         if nested:
-            return Holdout(groups, times, implied_by=self.implied_by, unscored=unscored)
+            return taken
         given = self.given and [
             (np.flatnonzero(np.isin(rows, kept)), np.flatnonzero(np.isin(rows, held_out)))
             for kept, held_out in self.given
         ]
-        return Holdout(
-            groups, times, given, self.validation, implied_by=self.implied_by, unscored=unscored
-        )
+        return replace(taken, given=given, validation=self.validation)
 
     def split(
         self,
@@ -194,19 +203,23 @@ class Holdout:
         splits = [split for split in split_by_fold(folds) if len(split[0])]
         return Splits(splits, one_of_each(families, (folds != NEVER) & ~leaking, seed), joined)
 
-    def stream(self, spool: Spool, seed: int | None, *, hold_out: bool) -> Stream:
+    def stream(self, spool: Spool, seed: int | None, *, hold_out: bool, promises: bool) -> Stream:
         """A stream has no folds. It learns last the latest fifth, or a fifth of the groups."""
         check_enough(spool.classes)
         order = self.times
         if self.groups is not None:
             order = np.random.default_rng(seed).permutation(spool.rows)[self.groups].astype(float)
-        return Stream.shuffled(
+        stream = Stream.shuffled(
             spool,
             seed,
             share=HELD_OUT_SHARE if hold_out and not self.validation else 0,
             last=None if order is None else _latest(order),
             keep_copies=self.times is not None,
         )
+        if self.picked is None or stream.positions is None:
+            return stream
+        rows = stream.positions[to_measure_on(self.picked, stream.positions, promises=promises)]
+        return replace(stream, held_out=spool.take(rows) if len(rows) else None, positions=rows)
 
     def describe(self, n_copies: int, *, estimated: bool = False) -> Iterator[str]:
         """Notes on how the model was measured."""

@@ -167,7 +167,9 @@ class CandidateData:
     def holding_out(self, **arguments: Any) -> CandidateData:
         if all(value is None for value in arguments.values()):
             return self
-        return replace(self, holdout=Holdout.of(self.targets.truth, **arguments))
+        holdout = Holdout.of(self.targets.truth, **arguments)
+        picked = None if holdout.validation else self.holdout.picked
+        return replace(self, holdout=replace(holdout, picked=picked))
 
     def _plainest_views(self) -> list[Rows]:
         # To a candidate that reads only text, other fields do not make a row new.

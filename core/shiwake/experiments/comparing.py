@@ -15,6 +15,7 @@ from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError, ShiwakeWarning
 from shiwake.evaluation.folds import NEVER
 from shiwake.evaluation.holdout import is_splitter
+from shiwake.evaluation.picked import describe_picked
 from shiwake.evaluation.splits import Splits
 from shiwake.experiments.candidates import (
     Candidate,
@@ -94,6 +95,7 @@ def on_held_out(
         {name: answers[name] for name in models}, len(splits) * (len(splits) > 1)
     )
     comparison.notes.extend(data.holdout.describe(copies.count()))
+    comparison.notes.extend(describe_picked(data.holdout.picked, np.flatnonzero(evidence)))
     if data.holdout.is_plain and (unscored := int((row_folds == NEVER).sum())):
         comparison.notes.append(
             f"Not scored: {counted(unscored, 'row')} whose label has no other example."

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shiwake.errors import DataError
+from shiwake.evaluation.picked import to_measure_on
 from shiwake.evaluation.splits import TrainTest
 from shiwake.experiments.candidates import CandidateData, as_model, without_absent_labels
 from shiwake.experiments.comparing import (
@@ -83,4 +84,5 @@ def _hold_back(data: CandidateData, seed: int | None, n_jobs: int | None) -> Tra
     copies = data.copies(n_jobs).without_templates(data.targets)
     fifths = scorable_splits(data, copies, HOLD_BACK_ONE_IN, seed)
     kept, held = fifths.splits[-1 if len(given) > 1 else 0]
-    return kept, held[fifths.evidence[held]]
+    held = held[fifths.evidence[held]]
+    return kept, held[to_measure_on(data.holdout.picked, held, promises=False)]

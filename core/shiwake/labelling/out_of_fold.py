@@ -39,7 +39,7 @@ class OutOfFold:
         cls, settings: TextClassifier, rows: Rows, targets: Targets, holdout: Holdout
     ) -> OutOfFold:
         """Validate on every row, and then once more without those that would mislead the rest."""
-        given = targets.indicator()
+        given, holdout = targets.indicator(), replace(holdout, picked=None)  # All are judged.
         if holdout.groups is not None:
             holdout = replace(holdout, groups=_without_lone_groups(holdout.groups, given))
         predictions = cls(

@@ -123,7 +123,10 @@ class TextClassifier(Predictor, MetadataRequests):
                 and not is_splitter(validation)
             ):
                 holdout = holdout_for(np.zeros(spool.rows, bool))
-                stream = holdout.stream(spool, self.random_state, hold_out=bool(self.validate))
+                hold_out, promises = bool(self.validate), bool(self.settings.promises)
+                stream = holdout.stream(
+                    spool, self.random_state, hold_out=hold_out, promises=promises
+                )
                 return self._train(schema, stream, holdout=holdout)
             data = spool.take(np.arange(spool.rows))
         return self._train(schema, data, holdout=holdout_for(data.targets.truth))

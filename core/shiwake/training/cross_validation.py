@@ -76,7 +76,9 @@ class CrossValidation:
 
     def _enough_rows(self) -> int | None:
         """How many rows to hold out, or None for all."""
-        if self.config.settings.validate == "all":
+        picked = self.holdout.picked
+        # Picked rows do not count, and the few others may be in any fold.
+        if self.config.settings.validate == "all" or (picked is not None and picked.mean() > 0.5):
             return None
         if self.config.settings.promises:
             return ENOUGH_FOR_A_PROMISE

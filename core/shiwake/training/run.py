@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import listed
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import Settings
 from shiwake.data.batch import Batch
 from shiwake.data.training_set import TrainingSet
+from shiwake.evaluation.picked import describe_picked, to_measure_on
 from shiwake.evaluation.splits import Splits
 from shiwake.explaining.feature_names import name_features
 from shiwake.pipeline.pipeline import HeldOut, Pipeline
@@ -21,9 +22,6 @@ from shiwake.training.calibrating import HeldOutScores, calibrate
 from shiwake.training.cross_validation import CrossValidation, Fitted, score_validation
 from shiwake.training.shrinking import parse_size, shrink
 from shiwake.training.vectorizers import choose_vectorizers
-
-FEWEST_FAIR = 30
-"""Rows that were not picked for labelling, to measure a model on those alone."""
 
 
 class Candidate(NamedTuple):
@@ -72,22 +70,14 @@ class TrainingRun:
             copies = self.validator.copies
             count = copies.count(self.data.n_labelled)
             notes += self.validator.holdout.describe(count, estimated=copies.sample is not None)
-        if picked := len(self.validator.holdout.picked):
-            chosen = f"{counted(picked, 'row')} chosen by a model or a search"
-            notes.append(
-                f"It was measured without the {chosen}, which are no fair sample."
-                if self._has_fair_sample
-                else f"Its scores are rough: they count the {chosen}."
-            )
+            notes += describe_picked(self.validator.holdout.picked, self._measured)
         return notes
 
-    def _is_fair(self, rows: Array) -> Array:
-        return ~np.isin(rows, self.validator.holdout.picked)
-
     @cached_property
-    def _has_fair_sample(self) -> bool:
-        held_out = np.flatnonzero(self.splits.evidence)
-        return bool(self._is_fair(held_out).sum() >= FEWEST_FAIR)
+    def _measured(self) -> Array:
+        """The positions of the held-out rows that the model's scores are of."""
+        rows, picked = np.flatnonzero(self.splits.evidence), self.validator.holdout.picked
+        return rows[to_measure_on(picked, rows, promises=bool(self.settings.promises))]
 
     @property
     def is_measured(self) -> bool:
@@ -142,9 +132,7 @@ class TrainingRun:
 
     def _calibrated(self, fitted: Fitted, batch: Batch) -> Fitted:
         (pipeline, rows, scores), targets = fitted, self.data.targets
-        held_out = self._evidence(
-            fitted, self._is_fair(rows) if self._has_fair_sample else slice(None)
-        )
+        held_out = self._evidence(fitted, np.isin(rows, self._measured))
         name_features(pipeline)
         pipeline.reset_calibration(targets)
         calibrate(pipeline, held_out, self.settings, (batch, targets, self.validator.weights))

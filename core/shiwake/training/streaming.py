@@ -15,6 +15,7 @@ from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError, SettingsError
 from shiwake.evaluation.calibration import FAMILIAR_ENOUGH
 from shiwake.evaluation.holdout import Holdout
+from shiwake.evaluation.picked import describe_picked
 from shiwake.pipeline.classifier import as_columns
 from shiwake.pipeline.masking import warn_of_details
 from shiwake.pipeline.pipeline import Pipeline
@@ -79,6 +80,8 @@ def fit_stream(pipeline: Pipeline, stream: Stream, settings: Settings, holdout: 
         held_out = score_validation(pipeline, validation, settings.n_jobs)
     if not learned:
         pipeline.notes += holdout.describe(stream.n_copies, estimated=True)
+        if stream.positions is not None:
+            pipeline.notes += describe_picked(holdout.picked, stream.positions)
         calibrate(pipeline, _for_classes(held_out, pipeline.classes), settings)
     elif stream.in_turn:
         recalibrate(pipeline)
