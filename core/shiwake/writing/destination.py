@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from shiwake._util.files import StrPath, atomic_write, file_errors
+from shiwake.answers.file import AnswerFile, is_answer_file
 from shiwake.errors import FileError
 
 _STANDARD_INPUT = 0
@@ -22,6 +23,8 @@ def check_destination(path: Path | None, sources: Iterable[StrPath | None]) -> N
     """
     if path is None:
         return
+    if is_answer_file(path) or is_answer_file(path.resolve()):
+        raise FileError(f"Cannot write {path}: that name is for the answers of shiwake label.")
     with file_errors("write", path):
         for source in filter(None, sources):
             if path.exists() and _identity(path) in _files_of(source):
@@ -34,7 +37,7 @@ def check_destination(path: Path | None, sources: Iterable[StrPath | None]) -> N
 
 
 def _files_of(source: StrPath) -> set[tuple[int, int]]:
-    """The identities of a source and of all that it holds, through any links."""
+    """The identities of a source, of all that it holds and of the data that it answers."""
     found = set()
     pending: list[Path | int] = [_STANDARD_INPUT if source == "-" else Path(source)]
     while pending:
@@ -44,6 +47,8 @@ def _files_of(source: StrPath) -> set[tuple[int, int]]:
                 found.add(identity)
                 if isinstance(file, Path) and file.is_dir():
                     pending += file.iterdir()
+                elif isinstance(file, Path) and is_answer_file(file):
+                    pending += filter(None, [AnswerFile(file).data_path])
     return found
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from shiwake._util.files import file_errors
+from shiwake.answers.file import AnswerFile, is_answer_file
 from shiwake.data.columns import match_fields
 from shiwake.data.dataset import Dataset
 from shiwake.errors import ShiwakeWarning
@@ -13,6 +14,8 @@ from shiwake.writing.workbook.layout import hidden_columns
 from shiwake.writing.workbook.markup import find_all
 from shiwake.writing.workbook.package import open_package
 from shiwake.writing.xlsx import MOST_COLUMNS
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 def visible_table(data: Dataset) -> ResultTable:
@@ -31,16 +34,31 @@ def visible_table(data: Dataset) -> ResultTable:
 
 def _hidden_in(file: str, sheet: str | None) -> set[int]:
     if sheet is None:
-        return set()
+        return _hidden_in_answered(Path(file)) if is_answer_file(Path(file)) else set()
     with open_package(path := Path(file)) as package:
         if package:
             return hidden_columns(package.read(package.sheets.get(sheet, "")))
     is_ods = path.suffix.lower() == ".ods" and path.is_file() and is_zipfile(path)
     if is_ods:
         return _hidden_in_ods(path, sheet)
+    return _every_column(file, "save it as .xlsx")
+
+
+def _hidden_in_answered(answers: Path) -> set[int]:
+    """Rows that are read through their answers no longer say which sheet they are from."""
+    data = AnswerFile(answers).data_path
+    if not data or data.suffix.lower() not in WORKBOOK_SUFFIXES:
+        return set()
+    with open_package(data) as package:
+        if package and not any(hidden_columns(package.read(x)) for x in package.sheets.values()):
+            return set()
+    return _every_column(str(answers), "download the rows from the page of shiwake label")
+
+
+def _every_column(file: str, remedy: str) -> set[int]:
     warnings.warn(
         f"The hidden columns of {file} cannot be told from the others, so the list has only the "
-        "columns that are learned from. To have the others, save it as .xlsx.",
+        f"columns that are learned from. To have the others, {remedy}.",
         ShiwakeWarning,
         stacklevel=2,
     )
