@@ -60,12 +60,18 @@ class AnswerFile:
         """The data that the answers are about. The two may have been renamed together."""
         beside = self.path.with_name(self.path.name.removesuffix(SUFFIX))
         named = self.header.get("data") and self.path.parent / self.header["data"]
-        return next((path for path in (beside, named) if path and path.exists()), None)
+        paths = (beside, named) if self.header.get("beside", True) else (named,)
+        return next((path for path in paths if path and path.exists()), None)
 
     def describe_data(self, data: Path | None, reading: Mapping[str, Any]) -> None:
         """Set the header, which is written with the next entry."""
-        name = data and self.relative(data)
-        self.header = {"format": FORMAT, "version": VERSION, "data": name, "reading": dict(reading)}
+        self.header = {
+            "format": FORMAT,
+            "version": VERSION,
+            "data": data and self.relative(data),
+            "beside": bool(data and answers_beside(data).resolve() == self.path.resolve()),
+            "reading": dict(reading),
+        }
 
     def relative(self, path: Path) -> str:
         with suppress(ValueError):  # On Windows, no relative path leads to another drive.

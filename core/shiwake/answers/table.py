@@ -64,7 +64,8 @@ class AnsweredTable:
         texts = [*data.texts, *(answer.text for answer in self.missing)]
         rows = [*data.rows, *({text_column: answer.text} for answer in self.missing)]
         last, labels = max(data.row_numbers, default=0), list(map(self._as_read, self._labels))
-        for position, (label, chosen_by) in enumerate(zip(labels, self._choosers(), strict=True)):
+        for position, (label, chooser) in enumerate(zip(labels, self._choosers(), strict=True)):
+            chosen_by = chooser or rows[position].get(CHOSEN_BY)  # The data may be an export.
             row = {x: value for x, value in rows[position].items() if x not in data.label_columns}
             row |= {} if text_column in data.columns else {text_column: texts[position]}
             cells = label.parts if isinstance(label, LabelPath) else [label]

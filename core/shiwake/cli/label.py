@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake._util.wording import counted
+from shiwake._util.wording import counted, listed
 from shiwake.answers.file import SUFFIX, AnswerFile, answers_beside, exclusive, is_answer_file
 from shiwake.cli.options import OUTPUT, port_option, reading_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.cli.unlabelled import read_described
 from shiwake.data.text_columns import is_plain_text
+from shiwake.errors import DataError
 from shiwake.labelling.session.session import Session
 from shiwake.reading.answers import is_given, kept_options, options_to_keep
 from shiwake.server import require_extra
@@ -59,6 +60,8 @@ def label(
         session.background.start()
         if answered := len(session.answers.given):
             note(f"Going on from {counted(answered, 'answer')}.")
+        if missing := session.rows.positions.count(None):
+            note(f"The data no longer has the text of {missing:,} of them. They are kept.")
         note(
             f"Open the address below to label. Ctrl-C stops it, and loses nothing. Then run: "
             f"shiwake train {shlex.quote(str(answers_path))} -o model.shiwake"
@@ -96,6 +99,7 @@ def _open(
     with progress("Reading"):
         data = shiwake.read(path or "-", labelled="optional", **options)
     note(*data.notes)
+    _refuse_other_labels(file, data)
     if len(data.text_choices) == 1 and not is_plain_text(data.columns):
         options["trained_text"] = data.text_choices[0]
     options["trained_label_columns"] = data.label_choice
@@ -105,3 +109,13 @@ def _open(
     return Session(
         data, file, model, categories, multilabel=multilabel or "label_separator" in options
     )
+
+
+def _refuse_other_labels(file: AnswerFile, data: shiwake.Dataset) -> None:
+    """Answers for one column would overrule the labels of another."""
+    before = kept_options(file).get("trained_label_columns", [])
+    if before and set(before) <= set(data.columns) - data.label_columns:
+        raise DataError(
+            f"The answers in {file.path} are for {listed(before)}. "
+            f"To label another column, give it a file of its own with --answers FILE{SUFFIX}."
+        )

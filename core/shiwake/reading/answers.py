@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from shiwake._util.files import StrPath
-from shiwake._util.wording import counted
+from shiwake._util.wording import counted, listed
 from shiwake.answers.file import AnswerFile, answers_beside, is_answer_file
 from shiwake.answers.labels import Answers
 from shiwake.answers.table import AnsweredTable
 from shiwake.contracts.protocols import NumberedRow
+from shiwake.data.columns import ColumnRequest, match_fields
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
 from shiwake.errors import MissingFileError
@@ -58,6 +59,20 @@ def answers_of(path: StrPath) -> Path | None:
     return beside if has_name and (beside := answers_beside(Path(path))).is_file() else None
 
 
+def _columns_to_take(table: AnsweredTable, source: Source) -> ColumnRequest:
+    """Columns that were named, but that the data lacks, are meant for another input."""
+    asked = source.columns
+    labels = match_fields(asked.labels, table.columns, source.name).values()
+    if others := [name for name in labels if name not in table.label_columns]:
+        raise source.error(
+            f"its answers are for {listed(table.label_columns)}, not {listed(others)}."
+        )
+    text = tuple(match_fields(asked.text, table.columns, source.name).values())
+    if not (text or asked.textless):
+        text = tuple(table.text_columns)
+    return replace(asked, text=text, labels=tuple(table.label_columns))
+
+
 @dataclass
 class AnswersReader:
     table: AnsweredTable
@@ -70,11 +85,7 @@ class AnswersReader:
             raise MissingFileError(f"Cannot read {file.path}: there are no answers in it.")
         table = AnsweredTable(data or Dataset(), Answers.of(file.entries))
         source.unit = "row"
-        source.columns = replace(
-            source.columns,
-            text=() if source.columns.textless else tuple(table.text_columns),
-            labels=tuple(table.label_columns),
-        )
+        source.columns = _columns_to_take(table, source)
         answers = counted(len(table.answers.given), "answer")
         if data is None:
             return cls(table, [f"The data of these {answers} is gone, so only they were read."])

@@ -92,6 +92,35 @@ def test_the_columns_that_were_named_are_used_again(label, write_csv):
     assert read_answers() == {"card lost": "bank", "parcel late": "post"}
 
 
+def test_answers_are_not_put_in_another_column_of_labels(label, write_csv):
+    rows = [["text", "desk", "mood"], ["card lost", "", "sad"], ["parcel late", "post", ""]]
+    server = label(write_csv(rows), "--label-column", "desk")
+    server.label("card", "bank")
+    server.close()
+    with pytest.raises(AssertionError, match="are for 'desk'"):
+        label("data.csv", "--label-column", "mood")
+
+
+def test_answers_are_not_taken_for_those_of_a_file_that_happens_to_be_beside_them(label, write_csv):
+    write_csv([["text", "label"], ["of another matter", "other"]], "other.csv")
+    server = label(write_csv([["text"], ["one"], ["two"]]), "--answers", "other.csv.answers.jsonl")
+    server.label("one", "first")
+    assert read_answers("other.csv.answers.jsonl") == {"one": "first"}
+
+
+def test_answers_that_are_copied_with_their_data_are_about_the_copy(label, write_csv):
+    label(write_csv([["text"], ["one"], ["two"]])).label("one", "first")
+    shutil.copy(ANSWERS, "copy.csv.answers.jsonl")
+    write_csv([["text"], ["one"], ["three"]], "copy.csv")
+    assert shiwake.read("copy.csv.answers.jsonl", labelled=False).texts == ["one", "three"]
+
+
+def test_labels_in_levels_cannot_be_several(label, write_csv):
+    data = write_csv([["text", "area", "kind"], ["a", "post", "late"], ["b", "", ""]])
+    with pytest.raises(AssertionError, match="are in levels"):
+        label(data, "--label-column=area", "--label-column=kind", "--levels", "--multi-label")
+
+
 def test_a_failed_save_is_refused_and_spoils_nothing(label, inbox, truth):
     server = label(inbox)
     answered = given(server.answer(truth, 2), truth)

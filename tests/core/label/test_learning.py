@@ -63,6 +63,17 @@ def test_the_estimate_comes_from_the_random_rows_alone(label, write_csv):
     assert "Error" not in result.stderr
 
 
+def test_the_rows_that_searches_leave_over_are_no_random_sample(label, write_csv):
+    truth = topics(300)
+    server = label(write_csv([["text"], *zip(truth)]))
+    server.label("parcel", "parcel")
+    server.label("invoice", "invoice")
+    drawn = []
+    while server.ask("next")["row"]:
+        drawn += [truth[x["text"]] for x in server.answer(truth) if x["asked"] == "random"]
+    assert drawn.count("password") < 0.5 * len(drawn)
+
+
 def test_the_models_choices_beat_rows_in_order(label, write_csv, corpus):
     texts, labels = corpus("banking77", rows=2_500)
     truth, test = dict(zip(texts, labels, strict=True)), corpus("banking77", "test")

@@ -110,8 +110,8 @@ class Finder:
     @cached_property
     def _groups(self) -> list[RowGroup]:
         texts = self.rows.texts[:MOST_GROUPED]
-        found = discover(texts, model=self.session.model)
-        return [RowGroup(x.keywords, x.size / len(texts), x.positions) for x in found.groups]
+        found = (x for x in discover(texts, model=self.session.model).groups if x.positions)
+        return [RowGroup(x.keywords, x.size / len(texts), x.positions) for x in found]
 
 
 def _folded(text: str) -> str:

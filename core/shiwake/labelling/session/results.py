@@ -30,12 +30,13 @@ def write_rows(session: Session, path: Path) -> None:
 
 
 def trained_model(session: Session) -> TextClassifier:
-    """What `shiwake train` makes of the answers, with the other rows as unlabelled ones."""
-    data = AnsweredTable(session.data, _answers_now(session)).dataset
+    """A model of the answers and the categories, with the other rows as unlabelled ones."""
+    with session.lock:
+        answers, categories = _answers_now(session), session.descriptions or None
+    data = AnsweredTable(session.data, answers).dataset
     filled = [position for position, text in enumerate(data.texts) if text.strip()]
     labelled = data.take([row for row in filled if data.labels[row] is not None])
     others = [data.texts[row] for row in filled if data.labels[row] is None]
-    categories = session.descriptions or None
     return unfitted(session.model).fit(
         labelled if len(labelled) else [],
         labelled.labels,

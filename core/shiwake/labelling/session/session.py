@@ -50,6 +50,8 @@ class Session:
         table = AnsweredTable(data, Answers.of(file.entries))
         self.rows, self.keys = DistinctRows.of(table, model.random_state), table.keys
         self.multilabel = multilabel or table.multilabel
+        if multilabel and table.has_levels:
+            raise DataError("These labels are in levels, so a row cannot have several.")
         self._names = {-number: pair for number, pair in enumerate(self._named_rows(), 1)}
         self._take(table.answers)
         names = {row: text for row, (text, _) in self._names.items()}
@@ -80,8 +82,9 @@ class Session:
         others = chain(self.background.guidance.queue, range(self.rows.reserved, len(self.rows)))
         if (chosen := next(filter(self._is_open, others), None)) is not None:
             return chosen, False
-        drawn = next(filter(self._is_open, range(self.rows.reserved)), None)
-        return None if drawn is None else (drawn, True)
+        # Out of its turn a row is not random: those that lists have left are the odd ones.
+        last = next(filter(self._is_open, range(self.rows.reserved)), None)
+        return None if last is None else (last, last == drawn)
 
     def likeliest(self, row: int) -> list[str]:
         guidance = self.background.guidance

@@ -113,11 +113,10 @@ class Api:
             )
 
     def groups(self) -> Json:
-        found = [x for x in self._finder.groups() if x.rows]
         return {
             "groups": [
                 {"keywords": x.keywords, "share": x.share, "examples": self._examples(x.rows)}
-                for x in found
+                for x in self._finder.groups()
             ]
         }
 
