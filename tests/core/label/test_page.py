@@ -10,7 +10,7 @@ import shiwake
 
 HOSTILE = '<img src=x onerror="document.title=1"><b>bold</b>'
 OPTIONS = "#question-picker [role=option]"
-ANSWERS = "data.csv.answers.jsonl"
+REACTION_MS = 200
 
 expect.set_options(timeout=30_000)
 
@@ -41,7 +41,9 @@ def begun(label, write_csv, truth):
 
 
 def question(page):
+    """Read it, as a person must before the page takes a key."""
     expect(page.locator("#text")).to_be_visible()
+    page.wait_for_timeout(REACTION_MS)
     return page.locator("#text").inner_text()
 
 
@@ -51,6 +53,19 @@ def press(page, key):
     page.keyboard.press(key)
     expect(page.locator("#text")).not_to_have_text(text)
     return text
+
+
+def hold_answers(page):
+    """Gives the list in which the page's answers wait, as they do for a slow disk."""
+    held = []
+    page.route("**/api/answer", lambda route: held.append(route))
+    return held
+
+
+def release(page, held):
+    while not held:
+        page.wait_for_timeout(10)
+    held.pop().continue_()
 
 
 def open_tab(page, name):
@@ -91,7 +106,8 @@ def test_typing_finds_any_of_many_labels_or_makes_one(visit, label, write_csv):
     server = label(write_csv([["text", "label"], *rows]))
     server.settled()
     page = visit(server)
-    expect(page.locator(OPTIONS)).to_have_count(9)
+    expect(page.locator(OPTIONS)).to_have_count(150)
+    expect(page.locator(f"{OPTIONS} kbd")).to_have_count(9)
     expect(page.locator(OPTIONS).first).to_have_text(f"1desk_{question(page)[-3:]}")
     page.keyboard.type("DESK 149")
     found = press(page, "Enter")
@@ -99,6 +115,73 @@ def test_typing_finds_any_of_many_labels_or_makes_one(visit, label, write_csv):
     expect(page.locator(OPTIONS)).to_have_text(["New label:2FA"])
     made = press(page, "Enter")
     assert server.labels_by_text().items() >= {found: "desk_149", made: "2FA"}.items()
+
+
+def test_a_double_press_answers_one_row(visit, begun):
+    page = visit(begun)
+    page.clock.install(time=0)
+    page.reload()
+    first = question(page)
+    page.clock.pause_at(3600)
+    second = press(page, "1") and question(page)
+    for key in ("1", "Enter", "ArrowRight"):
+        page.keyboard.press(key)
+    page.clock.run_for(REACTION_MS + 1)
+    assert press(page, "2") == second
+    assert begun.ask("status")["version"] == 2
+    assert begun.labels_by_text().items() >= {first: "account", second: "billing"}.items()
+
+
+def test_three_rows_are_typed_ahead_of_the_saving_and_the_last_is_undone(visit, label, write_csv):
+    server = label(write_csv([["text"], ["late parcel"], ["my money"], ["no login"]]))
+    page = visit(server)
+    held = hold_answers(page)
+    page.get_by_role("combobox").press_sequentially("post")
+    for begun_early, rest in [("re", "fund"), ("lo", "gin"), ("", "")]:
+        text = question(page)
+        page.keyboard.type(f"\n{begun_early}")
+        release(page, held)
+        expect(page.locator("#text:visible", has_text=text)).to_have_count(0)
+        page.keyboard.type(rest)
+    assert server.counts() == {"post": 1, "refund": 1, "login": 1}
+    page.keyboard.press("ArrowLeft")
+    assert question(page) == text
+
+
+@pytest.mark.parametrize(
+    ("names", "typed", "meant"),
+    [(["1", "2", "10", "12"], "12\n", "12"), (["0", "1", "unsure"], "1", "1")],
+)
+def test_a_label_that_is_a_number_is_given_by_typing_it(
+    visit, label, write_csv, names, typed, meant
+):
+    rows = [(f"about {name}", name) for name in names]
+    server = label(write_csv([["text", "label"], *rows, ["open", ""]]))
+    page = visit(server)
+    question(page)
+    page.keyboard.type(typed)
+    expect(page.locator("#finished")).to_be_visible()
+    assert server.labels_by_text()["open"] == meant
+
+
+def test_levels_are_found_however_their_sign_is_typed(visit, label, write_csv):
+    rows = [["text", "label"], ["晴れ", "情報 > 天気"], ["選挙", "情報 > ニュース"], ["雨", ""]]
+    page = visit(label(write_csv(rows)))
+    question(page)
+    page.keyboard.type("情報＞天気")
+    expect(page.locator(OPTIONS)).to_have_text(["情報 > 天気"])
+
+
+def test_the_keys_scroll_a_long_text_and_still_work_after_a_click_on_it(visit, label, write_csv):
+    server = label(write_csv([["text", "label"], ["one", "a"], ["two", "b"], ["line\n" * 99, ""]]))
+    page = visit(server)
+    question(page)
+    page.keyboard.press("PageDown")
+    assert page.locator("#text").evaluate("text => text.scrollTop") > 0
+    page.keyboard.type("long")
+    page.click("#text")
+    page.keyboard.press("Enter")
+    expect(page.locator("#done")).to_have_text("Saved 1 row as long.")
 
 
 def test_an_input_method_makes_a_label_and_its_wide_digits_are_shortcuts(visit, begun, truth):
@@ -130,11 +213,13 @@ def test_with_no_labels_it_starts_from_groups(visit, label, inbox):
     exception = cards.first.locator("li").first
     left_out = exception.inner_text()
     exception.get_by_role("checkbox").uncheck()
+    held = hold_answers(page)
     cards.first.get_by_role("combobox").fill("orders")
-    page.keyboard.press("Enter")
-    expect(cards.nth(1).get_by_role("combobox")).to_be_focused()
-    page.keyboard.type("Orders")
-    page.keyboard.press("Enter")
+    page.keyboard.type("\nOrd")
+    release(page, held)
+    expect(cards.first).to_contain_class("settled")
+    page.keyboard.type("ers\n")
+    release(page, held)
     expect(cards.nth(1)).to_contain_class("settled")
     cards.nth(2).get_by_role("button", name="Pass over").click()
     expect(cards.nth(2)).to_contain_text("passed over")
@@ -158,13 +243,18 @@ def test_a_search_is_labelled_but_for_its_exceptions(visit, label, write_csv):
     expect(page.locator("#ticked")).to_have_text("120 rows ticked")
     page.get_by_role("button", name="Show more").click()
     page.get_by_label(texts[70]).uncheck()
-    page.get_by_role("combobox").fill("post")
-    page.keyboard.press("Enter")
+    page.keyboard.type("post\n")
     expect(page.locator("#done")).to_have_text("Saved 119 rows as post.")
+    expect(page.locator("#query")).to_be_focused()
     assert server.labels_by_text() == dict.fromkeys(texts[:70] + texts[71:], "post") | {
         "parcel bill": "money"
     }
     page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#count")).to_have_text("1 of 122 rows labelled")
+    page.get_by_label(texts[0]).check()
+    page.keyboard.press("1")
+    expect(page.locator("#count")).to_have_text("2 of 122 rows labelled")
+    page.get_by_label(texts[1]).press("Control+z")
     expect(page.locator("#count")).to_have_text("1 of 122 rows labelled")
 
 
@@ -184,8 +274,9 @@ def test_an_earlier_answer_is_changed_and_labels_are_renamed_and_merged(visit, b
     open_tab(page, "Find")
     page.get_by_role("button", name="Labelled").click()
     page.locator("#rows li", has_text=text).get_by_role("button", name="Open").click()
-    expect(page.locator("#text")).to_have_text(text)
+    assert question(page) == text
     page.keyboard.press("2")
+    expect(page.locator("#rows li", has_text=text).get_by_role("checkbox")).to_be_focused()
     expect(page.locator("#rows li", has_text=text).locator(".chip")).to_have_text("billing")
 
     before = begun.counts()
@@ -194,6 +285,7 @@ def test_an_earlier_answer_is_changed_and_labels_are_renamed_and_merged(visit, b
         page.get_by_role("combobox", name=old).fill(new)
         page.get_by_role("button", name=action).click()
         expect(page.get_by_role("combobox", name=old)).to_have_count(0)
+        expect(page.get_by_role("combobox", name="money")).to_be_focused()
     assert begun.counts()["money"] == before["billing"] + before["account"]
 
 
@@ -230,13 +322,14 @@ def test_a_failed_save_is_shown_and_the_page_goes_on_after_a_restart(visit, begu
     page = visit(begun)
     text = question(page)
     begun.close()
-    page.keyboard.press("1")
+    page.keyboard.type("acc\n")
     expect(page.locator("#problem")).to_contain_text("That was not saved")
     expect(page.locator("#offline")).to_contain_text("The server does not answer")
     assert (question(page), page.locator("#done").inner_text()) == (text, "")
     server = label("data.csv", port=begun.port)
     expect(page.locator("#offline")).to_be_empty()
-    press(page, "1")
+    expect(page.get_by_role("combobox")).to_have_value("acc")
+    press(page, "Enter")
     expect(page.locator("#problem")).to_be_empty()
     assert server.labels_by_text()[text] == "account"
 
@@ -254,7 +347,7 @@ def test_a_second_tab_answers_the_row_that_it_shows_and_undoes_its_own(visit, be
 
 
 def test_the_figures_their_growth_and_the_downloads(visit, label, write_csv, truth):
-    server = label(write_csv([["text", "label"], *truth.items()]))
+    server = label(write_csv([["text", "label"], *truth.items()], "2026.04.csv"))
     point, page = server.settled()["progress"]["curve"][-1], visit(server)
     expect(page.locator("#accuracy")).to_have_text(f"{point['accuracy']:.0%}")
     expect(page.locator("#interval")).to_contain_text(f"{point['interval'][0]:.0%} to ")
@@ -263,8 +356,8 @@ def test_the_figures_their_growth_and_the_downloads(visit, label, write_csv, tru
         with page.expect_download(timeout=120_000) as download:
             page.get_by_role("button", name=caption, exact=True).click()
         download.value.save_as(Path(download.value.suggested_filename).resolve())
-    assert set(shiwake.load("data.shiwake").classes_) == set(truth.values())
-    assert shiwake.read("data-labelled.xlsx").labels == list(truth.values())
+    assert set(shiwake.load("2026.04.shiwake").classes_) == set(truth.values())
+    assert shiwake.read("2026.04-labelled.xlsx").labels == list(truth.values())
 
 
 @pytest.mark.parametrize(("locale", "tab"), [("en-US", "Label"), ("ja-JP", "ラベル付け")])

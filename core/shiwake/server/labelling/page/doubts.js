@@ -1,7 +1,7 @@
 // The labels that `audit` doubts, to confirm or to fix.
 
 import { byId, element, quoted } from "./dom.js";
-import { answer, ask, events, showProblem } from "./server.js";
+import { answer, ask, events, isTooSoon, showProblem } from "./server.js";
 import { addView, button, chips, current, message, showView } from "./views.js";
 import { words } from "./words.js";
 
@@ -10,10 +10,13 @@ const cards = new Map();
 function card({ key, text, labels, suggested }) {
   const choice = (caption, its) =>
     button([caption, " ", ...chips(its)], async (event) => {
-      if (event.detail < 2 && (await answer([key], its, "review"))) remove(key);
+      const isSecondPress = event.detail ? event.detail > 1 : isTooSoon();
+      if (!isSecondPress && (await answer([key], its, "review"))) remove(key);
     });
+  const differs = suggested.length > 0 && suggested.toSorted().join("\n") !== labels.toSorted().join("\n");
+  const change = differs ? [choice(words.change, suggested)] : [];
   const other = button(words.other, () => showView("question", { key, asked: "review", from: "doubts" }));
-  const choices = element("div", { className: "actions" }, choice(words.keep, labels), ...(suggested.length ? [choice(words.change, suggested)] : []), other);
+  const choices = element("div", { className: "actions" }, choice(words.keep, labels), ...change, other);
   return element("div", { className: "card" }, element("p", {}, quoted(text)), choices);
 }
 
@@ -38,5 +41,9 @@ async function load() {
   }
 }
 
-addView("doubts", (details) => (details ? remove(details.returning) : load()));
+addView("doubts", (details) => {
+  if (!details) load();
+  else if (details.isAnswered) remove(details.returning);
+  else cards.get(details.returning)?.querySelector("button").focus();
+});
 events.addEventListener("saved", ({ detail }) => current === "doubts" && detail.route === "undo" && load());

@@ -3,6 +3,7 @@
 import { byId, element, languageOf } from "./dom.js";
 import { isSameLabel, LONGEST_LABEL, matching } from "./picker.js";
 import { events, rename, status } from "./server.js";
+import { byName } from "./shortcuts.js";
 import { addView, button, current, message, showView } from "./views.js";
 import { words } from "./words.js";
 
@@ -15,9 +16,10 @@ function item({ name, rows }) {
   const properties = { value: name, ariaLabel: name, lang: languageOf(name), maxLength: LONGEST_LABEL };
   const input = element("input", { ...properties, required: true, autocomplete: "off", oninput });
   input.setAttribute("list", "label-names");
-  const onsubmit = (event) => {
+  const onsubmit = async (event) => {
     event.preventDefault();
-    if (input.value !== name) rename(name, input.value);
+    if (input.value === name || !(await rename(name, input.value))) return;
+    [...byId("label-list").querySelectorAll("input")].find(({ value }) => isSameLabel(value, input.value))?.focus();
   };
   const showRows = button(words.rows(rows), () => showView("list", { route: "labelled", body: { label: name } }));
   return element("li", {}, element("form", { className: "actions", onsubmit }, input, submit), showRows);
@@ -25,7 +27,7 @@ function item({ name, rows }) {
 
 function show() {
   const query = byId("label-filter").value;
-  const labels = query ? matching(query) : status.labels.toSorted((one, other) => one.name.localeCompare(other.name));
+  const labels = query ? matching(query) : status.labels.toSorted(byName);
   byId("label-list").replaceChildren(...(status.labels.length ? labels.map(item) : [message(words.noLabels)]));
 }
 

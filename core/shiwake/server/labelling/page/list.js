@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { Picker } from "./picker.js";
 import { answer, ask, events, showProblem } from "./server.js";
-import { addView, button, current, showView, tickableRow } from "./views.js";
+import { addView, button, current, hasKeyboard, showView, tickableRow } from "./views.js";
 import { words } from "./words.js";
 
 const PAGE = 50;
@@ -30,6 +30,7 @@ async function load(asked) {
     await showRows(0, PAGE);
     byId("found").textContent = words.found(keys.length);
     byId("listing").hidden = !keys.length;
+    picker.clear();
     picker.reset();
   } catch (error) {
     byId("found").textContent = "";
@@ -66,19 +67,24 @@ function showTicked() {
 }
 
 const shownCount = () => byId("rows").children.length;
-const refresh = () => showRows(0, shownCount()).catch((error) => showProblem(words.failed, error));
+const report = (error) => showProblem(words.failed, error);
+const refresh = () => showRows(0, shownCount()).catch(report);
 
-addView("list", (details) => {
+addView("list", async (details) => {
   if (details?.route) return load(details);
   if (!details) byId("query").focus();
-  ticked.delete(details?.returning);
+  if (details?.isAnswered) ticked.delete(details.returning);
   picker.reset();
-  return refresh();
+  await refresh();
+  if (details) byId("rows").children[keys.indexOf(details.returning)]?.querySelector("input").focus();
 });
 
 events.addEventListener("saved", ({ detail }) => {
   if (current !== "list") return;
-  if (detail.route === "answer") ticked.clear();
+  if (detail.route === "answer") {
+    ticked.clear();
+    if (hasKeyboard()) byId("query").select();
+  }
   picker.reset();
   refresh();
 });
@@ -90,7 +96,7 @@ byId("search").onsubmit = (event) => {
 };
 byId("show-labelled").onclick = () => load({ route: "labelled" });
 byId("show-skipped").onclick = () => load({ route: "skipped" });
-byId("more").onclick = () => showRows(shownCount(), shownCount() + PAGE).catch((error) => showProblem(words.failed, error));
+byId("more").onclick = () => showRows(shownCount(), shownCount() + PAGE).catch(report);
 byId("tick-all").onchange = ({ target }) => {
   ticked = new Set(target.checked ? keys : []);
   for (const box of byId("rows").querySelectorAll("input")) box.checked = target.checked;

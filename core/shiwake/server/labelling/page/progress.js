@@ -53,7 +53,7 @@ events.addEventListener("status", () => {
 
 async function download({ currentTarget: button }) {
   const [format, caption] = [button.value, button.textContent];
-  const stem = status.file.split(".")[0];
+  const stem = status.file.replace(/(\.[a-z]\w*)?\.answers\.jsonl$/i, "");
   Object.assign(button, { disabled: true, textContent: words.working });
   try {
     const response = await (format === "model" ? request("model") : request("export", { format }));

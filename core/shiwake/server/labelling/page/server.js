@@ -5,13 +5,18 @@ import { words } from "./words.js";
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 15_000;
+const REACTION_MS = 200;
 
 export let status;
-/** Fires "status" when that is new, and "saved" with the next row after each change. */
+/** Fires "status" when that is new. A change fires "saving", and then "unsaved", or "saved" with the next row. */
 export const events = new EventTarget();
 
 const ownEntries = [];
 let saving = false;
+let savedAt = -Infinity;
+
+/** Whether nobody could have read what the last change brought up. A key is then the second of a double press. */
+export const isTooSoon = () => performance.now() - savedAt < REACTION_MS;
 
 export async function request(route, body = {}, signal = undefined) {
   const headers = { "Content-Type": "application/json" };
@@ -39,9 +44,11 @@ async function save(route, body, message) {
   // A second key would be meant for a row that is not on the screen yet.
   if (saving) return false;
   saving = byId("work").ariaBusy = true;
+  events.dispatchEvent(new Event("saving"));
   try {
     const answer = await ask(route, body, AbortSignal.timeout(PATIENCE_MS));
     if (route !== "undo") ownEntries.push(answer.last_entry);
+    savedAt = performance.now();
     showProblem();
     byId("done").textContent = message;
     takeStatus(answer);
@@ -50,6 +57,7 @@ async function save(route, body, message) {
   } catch (error) {
     byId("done").textContent = "";
     showProblem(words.notSaved, error);
+    events.dispatchEvent(new Event("unsaved"));
     return false;
   } finally {
     saving = byId("work").ariaBusy = false;

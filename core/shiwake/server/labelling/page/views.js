@@ -17,6 +17,9 @@ export function showView(name, details) {
   return onShow.get(name)(details);
 }
 
+export const hasKeyboard = () => !matchMedia("(pointer: coarse)").matches;
+export const isField = (target) => target.matches("input:not([type=checkbox])");
+
 export const message = (text) => element("p", { className: "empty", role: "status" }, text);
 export const button = (caption, onclick) => element("button", { type: "button", onclick }, ...[caption].flat());
 
@@ -25,5 +28,6 @@ export const chips = (labels) => (labels ?? []).map((name) => element("span", { 
 /** A row with its tick box. `onchange` is given whether that is ticked. */
 export function tickableRow({ key, text, labels }, checked, onchange) {
   const box = element("input", { type: "checkbox", value: key, checked, onchange: () => onchange?.(box.checked) });
-  return element("li", {}, element("label", { className: "row" }, box, element("span", {}, quoted(text), ...chips(labels))));
+  const caption = element("span", {}, quoted(text), ...chips(labels));
+  return element("li", {}, element("label", { className: "row" }, box, caption));
 }
