@@ -123,7 +123,8 @@ def test_a_double_press_answers_one_row(visit, begun):
     page.reload()
     first = question(page)
     page.clock.pause_at(3600)
-    second = press(page, "1") and question(page)
+    press(page, "1")
+    second = question(page)
     for key in ("1", "Enter", "ArrowRight"):
         page.keyboard.press(key)
     page.clock.run_for(REACTION_MS + 1)
@@ -308,6 +309,25 @@ def test_doubtful_labels_are_fixed_or_confirmed(visit, label, write_csv):
     assert not {text for text, _ in odd} & {row["text"] for row in server.ask("doubts")["rows"]}
 
 
+def test_a_held_enter_keeps_one_label_and_no_change_is_offered_to_the_same(visit, begun):
+    rows = begun.ask("texts", rows=begun.ask("labelled")["rows"][:3])["rows"]
+    doubts = {"rows": [row | {"suggested": row["labels"]} for row in rows]}
+    page = visit(begun)
+    page.route("**/api/doubts", lambda route: route.fulfill(json=doubts))
+    question(page)
+    open_tab(page, "Check")
+    keep = page.get_by_role("button", name="Keep")
+    keep.first.focus()
+    assert page.get_by_role("button", name="Change to").count() == 0
+    page.keyboard.down("Enter")
+    expect(keep).to_have_count(2)
+    expect(keep.first).to_be_focused()
+    page.wait_for_timeout(REACTION_MS)
+    page.keyboard.down("Enter")
+    expect(page.locator("#work")).to_have_attribute("aria-busy", "false")
+    assert begun.ask("status")["version"] == 1
+
+
 def test_several_labels_are_toggled_and_then_saved(visit, label, write_csv):
     rows = [["text", "label"], ["one", "a"], ["two", "b"], ["three", "c"], ["x y", ""], ["z", ""]]
     server = label(write_csv(rows), "--multi-label")
@@ -371,6 +391,7 @@ def test_every_view_keeps_text_as_text_and_fits_a_phone(
     server = label(write_csv([["text", "label"], *rows]), "--exact-labels")
     page = visit(server, locale=locale, viewport={"width": 360, "height": 700}, color_scheme="dark")
     expect(page.locator("#tabs button").first).to_have_text(tab)
+    assert page.locator("#tabs").evaluate("tabs => tabs.scrollWidth <= tabs.clientWidth")
     shown = {
         "question": "#text",
         "groups": "#groups .card",

@@ -118,7 +118,8 @@ export class Picker {
 
   /** The keys work wherever the focus is, unless they mean something there. */
   #onKeyElsewhere(event) {
-    if (!this.input.checkVisibility() || isField(event.target) || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isCommand = event.ctrlKey || event.metaKey || event.altKey;
+    if (isCommand || isField(event.target) || !this.input.checkVisibility()) return;
     const isForPicker = event.key === "Enter" ? !event.target.matches("button") : /^\S$/u.test(event.key);
     if (!isForPicker) return;
     this.input.focus();
