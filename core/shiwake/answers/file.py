@@ -35,6 +35,10 @@ def exclusive(path: Path) -> AbstractContextManager[None]:
     def refuse() -> None:
         raise FileError(f"Another shiwake label has {path} open. Use its page, or stop it.")
 
+    if not os.access(folder := path.resolve().parent, os.W_OK) and folder.is_dir():
+        raise FileError(
+            f"Cannot write in {folder}. Keep the answers elsewhere, with --answers FILE{SUFFIX}."
+        )
     # Not the file's own lock, for which the writing of it would wait.
     digest = blake2b(os.fsencode(path.resolve().name), digest_size=4).hexdigest()
     return locked(path.resolve().with_name(f"shiwake-label-{digest}"), refuse)

@@ -1,6 +1,6 @@
 """Each text's labels: those that the data gives it, as changed by the entries of answers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
@@ -80,6 +80,13 @@ class Answers:
     def renamed(self, labels: Labels) -> Labels:
         """Labels of the data, or categories, by their present names."""
         return _renamed(labels, tuple(self.renames)) if self.renames else labels
+
+    def renamed_categories(self, categories: Mapping[Any, list[str]]) -> dict[str, list[str]]:
+        """Each category's descriptions, by its present name."""
+        renamed: dict[str, list[str]] = {}
+        for name, descriptions in categories.items():
+            renamed.setdefault(self.renamed(labels_of(name))[0], []).extend(descriptions)
+        return renamed
 
     def has_levels(self, own_labels: Iterable[Any]) -> bool:
         """The data's own labels decide. Where it has none, a typed `coarse > fine` does."""

@@ -1,5 +1,6 @@
 """`shiwake label`"""
 
+import gc
 import shlex
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from shiwake.cli.unlabelled import read_described
 from shiwake.data.text_columns import is_plain_text
 from shiwake.errors import DataError
 from shiwake.labelling.session.session import Session
-from shiwake.reading.answers import is_given, kept_options, options_to_keep
+from shiwake.reading.answers import is_given, kept_options, options_to_keep, refuse_other_texts
 from shiwake.server import require_extra
 
 
@@ -57,6 +58,7 @@ def label(
         model = shiwake.TextClassifier(preset, random_state=seed)
         session = _open(data_path, AnswerFile(answers_path), model, reading, multilabel=multi_label)
         app = build_app(session)
+        gc.freeze()  # Or each full collection would search all the rows, and delay a key.
         session.background.start()
         if answered := len(session.answers.given):
             note(f"Going on from {counted(answered, 'answer')}.")
@@ -99,7 +101,10 @@ def _open(
     with progress("Reading"):
         data = shiwake.read(path or "-", labelled="optional", **options)
     note(*data.notes)
+    refuse_other_texts(file, data)
     _refuse_other_labels(file, data)
+    if not (data.label_columns or file.entries) and set(data.columns) - data.text_columns:
+        note("No column was taken for labels. If one holds some, give it with --label-column.")
     if len(data.text_choices) == 1 and not is_plain_text(data.columns):
         options["trained_text"] = data.text_choices[0]
     options["trained_label_columns"] = data.label_choice

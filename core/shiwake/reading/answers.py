@@ -9,13 +9,14 @@ from typing import Any
 from shiwake._util.files import StrPath
 from shiwake._util.wording import counted, listed
 from shiwake.answers.file import AnswerFile, answers_beside, is_answer_file
-from shiwake.answers.labels import Answers
+from shiwake.answers.labels import Answers, key_of
 from shiwake.answers.table import AnsweredTable
 from shiwake.contracts.protocols import NumberedRow
 from shiwake.data.columns import ColumnRequest, match_fields
 from shiwake.data.dataset import Dataset
 from shiwake.data.source import Source
-from shiwake.errors import MissingFileError
+from shiwake.errors import DataError, MissingFileError
+from shiwake.reading.labels.descriptions import read_descriptions
 
 FILE_OPTIONS = ("label_map", "categories")
 KEPT_OPTIONS = (
@@ -59,6 +60,26 @@ def answers_of(path: StrPath) -> Path | None:
     return beside if has_name and (beside := answers_beside(Path(path))).is_file() else None
 
 
+def refuse_other_texts(file: AnswerFile, data: Dataset) -> None:
+    """A column that has gone may have been renamed. If so, the answered texts are in another."""
+    before = kept_options(file).get("trained_text", [])
+    if set(before) <= set(data.columns):
+        return
+    if Answers.of(file.entries).given.keys().isdisjoint(map(key_of, data.texts)):
+        raise DataError(
+            f"The answers in {file.path} are about {listed(before)}, "
+            f"which {file.data_path} no longer has."
+        )
+
+
+def kept_categories(path: Path) -> dict[str, list[str]]:
+    """The categories that some answers began from, by their present names."""
+    file = AnswerFile(path)
+    categories = kept_options(file).get("categories")
+    described = read_descriptions(categories) if categories else {}
+    return Answers.of(file.entries).renamed_categories(described)
+
+
 def _columns_to_take(table: AnsweredTable, source: Source) -> ColumnRequest:
     """Columns that were named, but that the data lacks, are meant for another input."""
     asked = source.columns
@@ -83,6 +104,8 @@ class AnswersReader:
         """`data` is None if it is gone. The source is told which columns to take."""
         if not file.header:
             raise MissingFileError(f"Cannot read {file.path}: there are no answers in it.")
+        if data is not None:
+            refuse_other_texts(file, data)
         table = AnsweredTable(data or Dataset(), Answers.of(file.entries))
         source.unit = "row"
         source.columns = _columns_to_take(table, source)

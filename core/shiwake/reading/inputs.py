@@ -19,6 +19,7 @@ from shiwake.reading.batching import BATCH_CHARACTERS, BATCH_ROWS, BatchLimits
 from shiwake.reading.extracting import EMPTY_LABEL
 from shiwake.reading.formats import ReaderComponent, choose_reader
 from shiwake.reading.labels.converting import LabelConverter, LabelOptions
+from shiwake.reading.labels.descriptions import with_bare_names
 from shiwake.reading.labels.files import Categories, LabelMap, read_categories, read_label_map
 from shiwake.reading.scanning import ScannedInput, with_columns_chosen
 from shiwake.reading.sheets import select_sheets
@@ -161,7 +162,7 @@ def read_batches(
         label_separator,
         exact_labels,
         read_label_map(label_map, registry),
-        read_categories(categories, registry),
+        with_bare_names(read_categories(categories, registry)),
         list(trained_labels),
         levels,
         needed=request.labelled,

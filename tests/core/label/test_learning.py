@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import xlsxwriter
 from click.testing import CliRunner
 from scipy.stats import binomtest
 
@@ -174,7 +175,7 @@ def test_several_labels_a_row(label, write_csv):
 def test_levels(label, write_csv):
     rows = [["text", "area", "kind"], ["a", "post", "late"], ["b", "post", "lost"], ["c", "", ""]]
     server = label(write_csv(rows), "--label-column", "area", "--label-column", "kind", "--levels")
-    server.label("c", "money ＞ refund")
+    server.label("c", "money＞refund")
     server.ask("rename", label="post", to="mail")
     paths = [("mail", "late"), ("mail", "lost"), ("money", "refund")]
     assert [each.parts for each in shiwake.read(ANSWERS).labels] == paths
@@ -197,3 +198,39 @@ def test_a_folder_and_standard_input(label, tmp_path):
     with Path("notes/a.txt").open() as lines:
         label("-", "--answers", "piped.answers.jsonl", stdin=lines).label("parcel", "mail")
     assert shiwake.read("piped.answers.jsonl").labels == ["mail"]
+
+
+def test_copies_that_disagree_offer_each_others_labels(label, write_csv):
+    rows = [*topics(60).items(), ("my parcel", "parcel"), ("My  parcel", "invoice")]
+    doubts = label(write_csv([["text", "label"], *rows])).ask("doubts")["rows"]
+    [row] = [each for each in doubts if each["text"] == "my parcel"]
+    assert (row["labels"], row["suggested"]) == (["parcel"], ["invoice"])
+
+
+def test_another_column_is_taken_for_the_text_only_if_it_has_the_answered_texts(label, write_csv):
+    label(write_csv([["text", "memo"], ["a late parcel", "call him back today"]])).label("a", "x")
+    write_csv([["body", "id"], ["a late parcel", "1"]])
+    assert shiwake.read(ANSWERS).texts == ["a late parcel"]
+    write_csv([["body", "id"], ["call him back today", "1"]])
+    with pytest.raises(shiwake.DataError, match=r"about 'text', which data\.csv no longer has"):
+        shiwake.read(ANSWERS)
+
+
+def test_train_learns_the_categories_that_labelling_began_from(label, write_csv):
+    Path("names.txt").write_text("post: a late parcel\nmoney: an invoice\nlogin: my password\n")
+    server = label(write_csv([["text"], *zip(topics(100))]), "--categories", "names.txt")
+    server.label("parcel", "post")
+    server.label("invoice", "money")
+    run("train", ANSWERS, "--categories", "names.txt", "-o", "named.shiwake")
+    assert shiwake.load("named.shiwake").classes_.tolist() == ["login", "money", "post"]
+    server.ask("rename", label="post", to="mail")
+    run("train", ANSWERS, "-o", "model.shiwake")
+    assert shiwake.load("model.shiwake").classes_.tolist() == ["login", "mail", "money"]
+
+
+def test_an_export_of_several_sheets_names_them(label):
+    with xlsxwriter.Workbook("book.xlsx") as book:
+        for month in ("May", "June"):
+            book.add_worksheet(month).write_column(0, 0, ["text", f"A parcel of {month}"])
+    lines = label("book.xlsx", "--all-sheets").fetch("export", format="jsonl").splitlines()
+    assert [json.loads(line)["source_sheet"] for line in lines] == ["May", "June"]

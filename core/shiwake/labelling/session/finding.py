@@ -64,7 +64,7 @@ class Finder:
         """The label that `audit` suggests for each row that it doubts, worst first."""
         session, by_key = self.session, self.rows.by_key
         with session.lock:
-            answers = session.answers
+            answers, shown = session.answers, dict(session.labels)
             reviewed = {by_key.get(key) for key, x in answers.given.items() if x.asked == "review"}
             pairs = [
                 (row, x)
@@ -85,7 +85,10 @@ class Finder:
             # A label that was typed a moment ago is rare, but no slip.
             is_new = suspect.reason == "rare label" and self.rows.keys[row] in answers.given
             if row not in reviewed and not is_new and len(doubts) < MOST_DOUBTS:
-                doubts.setdefault(row, labels_of(suspect.suggested))
+                suggested = labels_of(suspect.suggested)
+                # Where the label that is shown wins, the choice is that of the copy that differs.
+                is_copy = suggested == shown[row]
+                doubts.setdefault(row, pairs[suspect.position][1] if is_copy else suggested)
         return doubts
 
     @cached_property

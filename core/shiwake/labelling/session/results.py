@@ -26,7 +26,10 @@ def write_rows(session: Session, path: Path) -> None:
         [column] = table.label_columns
         for row in rows:
             row[column] = separator.join(map(text_of, row[column] or ()))
-    write_table(ResultTable(table.columns, rows), path)
+    result = ResultTable(table.columns, rows)
+    if len(set(data.sheets)) > 1:
+        result = result.with_columns({"source_sheet": data.sheets + [None] * len(table.missing)})
+    write_table(result, path)
 
 
 def trained_model(session: Session) -> TextClassifier:

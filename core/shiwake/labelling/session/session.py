@@ -14,6 +14,7 @@ from shiwake.answers.labels import Answers, Labels, is_under, labels_of
 from shiwake.answers.table import AnsweredTable
 from shiwake.data.categories import with_categories
 from shiwake.data.dataset import Dataset
+from shiwake.data.levels import SEPARATOR
 from shiwake.errors import DataError
 from shiwake.labelling.session.background import BackgroundModel, Snapshot
 from shiwake.labelling.session.rows import DistinctRows
@@ -50,6 +51,7 @@ class Session:
         table = AnsweredTable(data, Answers.of(file.entries))
         self.rows, self.keys = DistinctRows.of(table, model.random_state), table.keys
         self.multilabel = multilabel or table.multilabel
+        self._has_levels = table.has_levels
         if multilabel and table.has_levels:
             raise DataError("These labels are in levels, so a row cannot have several.")
         self._names = {-number: pair for number, pair in enumerate(self._named_rows(), 1)}
@@ -94,7 +96,7 @@ class Session:
         if not self.multilabel and len(labels) != 1:
             raise DataError("Each row of this data takes one label.")
         known = self.label_counts()
-        names = list(dict.fromkeys(_spelled(label, known) for label in labels))
+        names = list(dict.fromkeys(self._spelled(label, known) for label in labels))
         self._record_rows("label", rows, asked, label=names if self.multilabel else names[0])
 
     def skip(self, rows: Sequence[int], asked: str) -> None:
@@ -105,7 +107,7 @@ class Session:
         known = self.label_counts()
         if not any(is_under(each, label) for each in known):
             raise DataError(f"There is no label {label!r}.")
-        self._record("rename", label=label, to=_spelled(name, known.keys() - {label}))
+        self._record("rename", label=label, to=self._spelled(name, known.keys() - {label}))
         self._take(Answers.of(self.file.entries))
 
     def undo(self, entry_id: str) -> Entry | None:
@@ -136,9 +138,7 @@ class Session:
         for key, answer in answers.given.items():
             if (row := self.rows.by_key.get(key)) is not None:
                 self._set_labels(row, answer.labels)
-        self.descriptions: dict[str, list[str]] = {}
-        for name, texts in self.categories.items():
-            self.descriptions.setdefault(answers.renamed((name,))[0], []).extend(texts)
+        self.descriptions = answers.renamed_categories(self.categories)
 
     def _set_labels(self, row: int, labels: Labels) -> None:
         self.labels.pop(row, None)
@@ -177,11 +177,13 @@ class Session:
                 named += [(text, name) for text in rows]
         return named
 
-
-def _spelled(label: str, known: Collection[str]) -> str:
-    """A label as it is already spelled, whatever the case and width that it was typed in."""
-    label = " ".join(label.replace("＞", ">").split()) if label not in known else label
-    if not 0 < len(label_key(label)) <= LONGEST_LABEL:
-        raise DataError(f"A label needs from 1 to {LONGEST_LABEL} characters.")
-    spellings = {label_key(each): each for each in known}
-    return label if label in known else spellings.get(label_key(label), label)
+    def _spelled(self, label: str, known: Collection[str]) -> str:
+        """A label as it is already spelled, whatever the case and width that it was typed in."""
+        if label in known:
+            return label
+        label = " ".join(label.replace("＞", ">").split())
+        if self._has_levels or (not self.rows.own_labels and SEPARATOR in "".join(known)):
+            label = SEPARATOR.join(filter(None, map(str.strip, label.split(">"))))
+        if not 0 < len(label_key(label)) <= LONGEST_LABEL:
+            raise DataError(f"A label needs from 1 to {LONGEST_LABEL} characters.")
+        return {label_key(each): each for each in known}.get(label_key(label), label)

@@ -54,6 +54,15 @@ def read_descriptions(
     return described
 
 
+def with_bare_names(columns: list[list[str]]) -> list[list[str]]:
+    """A single column may hold lines such as `1. name: description`. Add one of only the names."""
+    if len(columns) != 1:
+        return columns
+    lines = (_BULLET.sub("", line) for line in columns[0])
+    names = [parts[1] if (parts := _NAME_AND_DESCRIPTION.fullmatch(x)) else x for x in lines]
+    return columns if names == columns[0] else [*columns, names]
+
+
 def _header_and_rows(rows: list[Row], known: dict[str, Any]) -> tuple[list[str], list[Row]]:
     """The normalized headings, if there are any, and the rows that are no title or remark."""
 
