@@ -6,6 +6,18 @@ from dataclasses import dataclass, field
 LONGEST_ITEM = 60
 
 
+class Caution(str):
+    """A note that warns of lost or misread rows, or of a misleading score."""
+
+    __slots__ = ()
+
+
+class Detail(str):
+    """A note on how a model was chosen, which `train` leaves to `info` and `--verbose`."""
+
+    __slots__ = ()
+
+
 def option(name: str) -> str:
     """Name an option of `read` for both kinds of user: "--sheet (sheet= in Python)"."""
     return f"--{name.replace('_', '-')} ({name}= in Python)"

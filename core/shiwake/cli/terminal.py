@@ -12,6 +12,7 @@ import click
 
 from shiwake._util.files import file_errors
 from shiwake._util.progress import watch_progress
+from shiwake._util.wording import Caution
 from shiwake.errors import FileError
 from shiwake.writing.values import escape_controls
 
@@ -47,12 +48,17 @@ def say(*lines: str) -> None:
 
 def note(*lines: str) -> None:
     """Tell the user something that is no part of the result."""
+    lines = tuple(f"Warning: {line}" if isinstance(line, Caution) else line for line in lines)
     try:
         sys.stderr.write("".join(f"{escape_controls(line)}\n" for line in lines))
     except OSError:  # A full log is no reason to give up the work.
         discard_output(sys.stderr)
     if context := click.get_current_context(silent=True):
         context.meta.get(_NOTES_KEY, []).extend(lines)
+
+
+def warn(*lines: str) -> None:
+    note(*map(Caution, lines))
 
 
 def keep_notes() -> None:

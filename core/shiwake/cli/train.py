@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 import shiwake
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import Detail, counted, listed
 from shiwake.answers.file import is_answer_file
+from shiwake.cli.advice import next_step
 from shiwake.cli.corrections import corrections_option, read_corrected, read_corrected_batches
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.label_checks import with_labels_checked
 from shiwake.cli.options import OUTPUT, check_model_output, reading_options
-from shiwake.cli.scores import format_validation, report_threshold, require_promise
+from shiwake.cli.scores import format_verdict, require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.cli.unlabelled import (
@@ -30,6 +31,7 @@ from shiwake.writing.destination import check_destination
 @click.command()
 @click.argument("sources", metavar="DATA...", nargs=-1)
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Where to save the model.")
+@click.option("-v", "--verbose", is_flag=True, help="Also say how the model was chosen.")
 @corrections_option
 @unlabelled_options
 @settings_options
@@ -38,6 +40,7 @@ from shiwake.writing.destination import check_destination
 def train(
     sources: Sequence[str],
     output: Path,
+    verbose: bool,
     corrections: Sequence[str],
     unlabelled: Sequence[str],
     teacher: str | None,
@@ -89,17 +92,16 @@ def train(
             model.fit(data if sources else [], data.labels, **more)
     require_promise(model)
     model.save(output)
-    note(*model.describe(words=0)["notes"])
+    note(*(x for x in model.describe(words=0)["notes"] if verbose or not isinstance(x, Detail)))
     report_training(model)
-    say(f"Saved the model to {output}")
+    say(f"Saved the model to {output}", next_step(model, output))
 
 
 def report_training(model: shiwake.TextClassifier) -> None:
+    say(*format_verdict(model))
     rows = model.pipeline_.rows
     source = counted(rows, "row") if rows else "their names"
     say(f"Learned {counted(len(model.classes_), 'label')} from {source}.")
     if names := model.schema.field_names:
         beside = "and no text" if model.schema.text_columns == () else "beside the text"
         say(f"Used {counted(len(names), 'field')} {beside}: {listed(names, 8)}.")
-    say(*format_validation(model))
-    report_threshold(model)

@@ -12,7 +12,6 @@ from shiwake.evaluation.thresholds import format_threshold
 
 FEW_ACCEPTED = 0.5
 SHOWN = 5
-AUDIT = "Wrong labels are a common cause: `shiwake audit` lists the likeliest."
 
 
 class OutOfReachWarning(ShiwakeWarning):
@@ -38,7 +37,7 @@ def format_out_of_reach(promise: PrecisionThreshold | None, *, consequences: boo
     ]
     if any(each["measure"] == "recall" and each["threshold"] for each in promise["labels"]):
         sentences.append("The rows that are taken for a recall count too, so a lower one may help.")
-    return " ".join([*sentences, "More rows would help.", AUDIT]) if parts else ""
+    return " ".join(sentences) if parts else ""
 
 
 def format_promise(promise: PrecisionThreshold) -> Iterator[str]:
@@ -130,4 +129,4 @@ def _shortfalls(promise: PrecisionThreshold) -> Iterator[str]:
     if never := promise["never_given"]:
         yield f"No row was accepted as {listed(never, SHOWN)}."
     if promise["accepted"] < FEW_ACCEPTED:
-        yield f"That leaves most rows to a person. {AUDIT}"
+        yield "That leaves most rows to a person."

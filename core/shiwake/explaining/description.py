@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from shiwake._util.wording import listed
+from shiwake._util.wording import Caution, Detail, listed
 from shiwake.config.component import Component
 from shiwake.config.factory import options_of
 from shiwake.evaluation.metrics import Evaluation
@@ -43,8 +43,8 @@ def describe(pipeline: Pipeline, words: int) -> dict[str, Any]:
         "notes": [
             *pipeline.notes,
             *(note for each in features.vectorizers for note in each.notes),
-            *_classifier_notes(pipeline.classifier, labels),
-            *_validation_notes(pipeline.validation, labels),
+            *map(Detail, _classifier_notes(pipeline.classifier, labels)),
+            *map(Caution, _validation_notes(pipeline.validation, labels)),
         ],
         "strongest": [
             {"label": label, "words": its_words}
@@ -72,10 +72,7 @@ def _validation_notes(validation: Evaluation | None, labels: list[Any]) -> Itera
     if untested := [label for label in labels if label not in tested]:
         yield f"The held-out scores say nothing of labels with too few rows: {listed(untested, 5)}."
     if missed := [label for label, scores in tested.items() if not scores["recall"]]:
-        yield (
-            f"No held-out row of these labels was recognized: {listed(missed, 5)}. "
-            "More rows would help, and balanced class weights may."
-        )
+        yield f"No held-out row of these labels was recognized: {listed(missed, 5)}."
 
 
 def _summary(component: Component[Any]) -> dict[str, Any]:

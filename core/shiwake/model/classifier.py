@@ -160,7 +160,8 @@ class TextClassifier(Predictor, MetadataRequests):
         self._pipeline = train(self.settings, schema, data, **options)
         if out_of_reach := format_out_of_reach(self.promise_):
             package = f"{Path(__file__).parents[1]}{os.sep}"
-            warnings.warn(out_of_reach, OutOfReachWarning, skip_file_prefixes=(package,))
+            message = f"{out_of_reach} It takes more rows, or fewer wrong labels: try an audit."
+            warnings.warn(message, OutOfReachWarning, skip_file_prefixes=(package,))
         return self
 
     def save(self, path: StrPath | IO[bytes]) -> None:

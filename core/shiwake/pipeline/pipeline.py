@@ -11,6 +11,7 @@ from shiwake._util.arrays import Array
 from shiwake._util.cluster import current_cluster
 from shiwake._util.parallel import in_processes, in_threads, split_texts
 from shiwake._util.progress import track
+from shiwake._util.wording import Caution, Detail
 from shiwake.config.component import Learners
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.contracts.capabilities import FieldDescription
@@ -105,7 +106,7 @@ class Pipeline:
         features = FeatureUnion(learners.vectorizers, learners.selector)
         classifier = ClassifierAdapter(learners.classifier)
         analyzer = Analyzer.from_config(config, learners.classifier)
-        notes = [*config.preset.notes, *config.tokenizers.notes()]
+        notes = [*map(Detail, config.preset.notes), *map(Caution, config.tokenizers.notes())]
         return cls(config.preset_name, notes, schema, analyzer, features, classifier)
 
     def with_learners(self, learners: Learners) -> Self:

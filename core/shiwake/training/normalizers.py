@@ -7,6 +7,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.progress import watch_progress
+from shiwake._util.wording import Detail
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.config.settings import STAGES
 from shiwake.contracts.presets import OptionalNormalizer
@@ -43,7 +44,7 @@ def fit_normalizers(
     rows = rows or (data if isinstance(data, Rows) else data.rows)
 
     def fit() -> tuple[Analyzer, list[str]]:
-        chosen, notes = [], []
+        chosen, notes = [], list[str]()
         for optional in config.optional_normalizers:
             if isinstance(data, Rows):
                 break
@@ -51,7 +52,7 @@ def fit_normalizers(
             helps, finding = _try(optional, config, data, holdout)
             chosen += [normalizer] * helps
             verdict = "is used" if helps else "was left out"
-            notes.append(f"{optional.purpose} The {normalizer} {verdict}: {finding}.")
+            notes.append(Detail(f"{optional.purpose} The {normalizer} {verdict}: {finding}."))
         return pipeline.analyzer.with_fitted_normalizers(rows, chosen), notes
 
     pipeline.analyzer, notes = cache.fit_normalizers(config, rows, fit)

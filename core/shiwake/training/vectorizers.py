@@ -6,6 +6,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.progress import watch_progress
+from shiwake._util.wording import Detail
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.data.batch import Batch
 from shiwake.data.labels import Targets
@@ -47,8 +48,9 @@ def choose_vectorizers(
     except DataError:  # The sample has too few labels to learn from.
         return config
     is_enough = with_all - with_fewer < LEAST_GAIN
-    pipeline.notes.append(
+    note = (
         f"The costliest features {'were left out' if is_enough else 'are used'}: a quick trial on "
         f"{len(held_out):,} rows got {100 * (with_all - with_fewer):+.1f} points from them."
     )
+    pipeline.notes.append(Detail(note))
     return replace(config, cheaper=is_enough)

@@ -36,7 +36,7 @@ def test_a_promise_out_of_reach_fails_and_replaces_nothing(run, command, promise
     result = run(*command, "sample.csv", "--preset=fast", promise, "-o", "model.shiwake", status=1)
     _, said = result.output.splitlines()  # The first line says what was read.
     assert said.count("out of reach") == 1
-    assert "shiwake audit" in said
+    assert "50 rows for each label is few" in said
     assert (Path("model.shiwake").read_bytes(), Path("model.toml").read_text()) == (before, "old")
 
 
@@ -76,7 +76,7 @@ def test_evaluate_shows_exact_thresholds_and_only_from_unseen_rows(run, first_ha
 
 
 def test_train_mentions_semantic_only_when_rows_are_few(run, write_csv):
-    assert "--preset semantic" in run("train", "sample.csv", "-o", "x").stderr
+    assert "--preset semantic" in run("train", "sample.csv", "-o", "x").stdout
     many = write_csv("many.csv", [["text", "label"], *([f"row {n}", n % 2] for n in range(200))])
     assert "semantic" not in run("train", many, "-o", "x").output
 

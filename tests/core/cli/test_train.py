@@ -16,11 +16,22 @@ def test_says_what_it_read_how_well_it_does_and_where_it_saved(run):
     result = run("train", "sample.csv", *QUICKLY)
     model = shiwake.load("new.shiwake")
     lines = result.stdout.splitlines()
-    assert lines[0] == "Learned 4 labels from 200 rows."
-    assert f"held-out rows: {model.validation_['accuracy']:.1%}" in lines[1]
-    assert lines[-1] == "Saved the model to new.shiwake"
-    notes = [*shiwake.read("sample.csv").notes, *model.describe()["notes"]]
-    assert result.stderr.splitlines() == notes
+    assert lines[0].startswith(f"The model is right on {model.validation_['accuracy']:.1%} of 200")
+    assert lines[2:4] == ["Learned 4 labels from 200 rows.", "Saved the model to new.shiwake"]
+    assert result.stderr.splitlines() == shiwake.read("sample.csv").notes
+
+
+def test_on_the_sample_it_prints_at_most_75_words(run):
+    result = run("train", "sample.csv", "-o", "new.shiwake")
+    assert len(result.stdout.split() + result.stderr.split()) <= 75
+    assert result.stdout.splitlines()[-1].startswith("Next: ")
+
+
+def test_how_the_model_was_chosen_is_left_to_verbose_and_info(run):
+    verbose = run("train", "sample.csv", "-o", "new.shiwake", "--verbose").stderr
+    assert "Validation chose C=" in verbose
+    assert verbose.splitlines()[1:] == shiwake.load("new.shiwake").describe()["notes"]
+    assert "Validation chose C=" in run("info", "new.shiwake").stdout
 
 
 def test_one_example_of_each_class_is_enough(run, write_csv):

@@ -101,7 +101,7 @@ def test_categories_alone_give_a_first_model(name, text, expected, run, predict)
 def test_validation_rows_measure_a_model_of_names(run, tickets):
     Path("c.txt").write_text("\n".join(set(tickets[1])), encoding="utf-8")
     result = run("train", "--categories", "c.txt", "--validation", "sample.csv", *OUT)
-    assert "Accuracy on 200 held-out rows" in result.stdout
+    assert "of 200 held-out rows" in result.stdout
 
 
 @pytest.mark.parametrize(
