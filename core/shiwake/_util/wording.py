@@ -18,6 +18,11 @@ class Detail(str):
     __slots__ = ()
 
 
+def marked(note: str) -> str:
+    """A note as a terminal shows it."""
+    return f"Warning: {note}" if isinstance(note, Caution) else note
+
+
 def option(name: str) -> str:
     """Name an option of `read` for both kinds of user: "--sheet (sheet= in Python)"."""
     return f"--{name.replace('_', '-')} ({name}= in Python)"

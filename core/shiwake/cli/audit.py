@@ -12,9 +12,9 @@ import shiwake
 from shiwake._util.wording import counted, listed
 from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.holdout import group_option, holdout_column
-from shiwake.cli.options import count_option, data_argument, reading_options
+from shiwake.cli.options import count_option, data_argument, reading_options, warn_if_given
 from shiwake.cli.results import ResultWriter, result_options
-from shiwake.cli.settings import pop_model, settings_options
+from shiwake.cli.settings import pipeline_options, pop_model
 from shiwake.cli.terminal import note, progress
 from shiwake.data.places import origin_of
 from shiwake.labelling.review_sheet import ACCEPT, AUDITED_LABEL, CORRECTION, KEEP, label_cells
@@ -34,7 +34,7 @@ EXAMPLES_SHOWN = 5
 @corrections_option
 @group_option
 @result_options
-@settings_options
+@pipeline_options
 @reading_options
 def audit(
     sources: Sequence[str],
@@ -54,6 +54,8 @@ def audit(
     """
     from shiwake.writing.workbook.hidden import visible_table
 
+    if conflicts:
+        warn_if_given("with --conflicts", "top")
     inputs = [*sources, *corrections, options["config"]]
     writer = ResultWriter.choose(output, format_name, inputs, overwrite=overwrite)
     model = pop_model(options)
@@ -82,9 +84,11 @@ def audit(
     writer.send(visible_table(listing), added, data.label_columns, choices)
     if writer.path and positions:
         note(
-            f"Under {CORRECTION!r}, write {ACCEPT!r} to take the suggestion, {KEEP!r}, or the "
-            f"right label. Then give {writer.path} to train, beside the data."
+            f"Next: under {CORRECTION!r}, write {ACCEPT!r} to take the suggestion, {KEEP!r}, "
+            f"or the right label. Then give {writer.path} to train, beside the data."
         )
+    elif positions:
+        note("Next: to correct them in a sheet that train takes, give -o FILE.xlsx.")
 
 
 def _commonest_labels(data: shiwake.Dataset) -> list[str]:

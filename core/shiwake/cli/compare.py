@@ -13,10 +13,10 @@ from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.experiments import experiment_options, installed_presets
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.loading import load_model, read_beside
-from shiwake.cli.options import FILE, jobs_options, reading_options
+from shiwake.cli.options import FILE, jobs_options, reading_options, warn_if_given
 from shiwake.cli.report import report_option, write_report
 from shiwake.cli.settings import check_no_text, field_option, no_text_option
-from shiwake.cli.terminal import progress, say
+from shiwake.cli.terminal import progress, say, warn
 from shiwake.writing.destination import check_destination
 from shiwake.writing.values import as_json
 
@@ -89,6 +89,8 @@ def compare(
     models |= {str(path): shiwake.TextClassifier.from_toml(path, **shared) for path in configs}
     if not sources and (models or corrections or not test_source):
         raise click.UsageError("Give DATA to learn from. Only saved models on --test need none.")
+    if not models:
+        _warn_of_unused_training(bool(sources and test_source), has_folds=holdout.is_given)
     models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
     data = shiwake.Dataset()
     if sources:
@@ -128,6 +130,13 @@ def compare(
             model=best,
             texts=unseen,
         )
+
+
+def _warn_of_unused_training(has_unused_data: bool, *, has_folds: bool) -> None:
+    """Saved models alone learn nothing."""
+    warn_if_given("on saved models", "fields", "no_text", *([] if has_folds else ["folds"]))
+    if has_unused_data:
+        warn("DATA has no effect on saved models, which are scored on --test alone.")
 
 
 def _pairings(classifiers: Sequence[object], vectorizers: Sequence[object]) -> list[dict[str, Any]]:

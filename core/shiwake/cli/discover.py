@@ -11,7 +11,7 @@ import shiwake
 from shiwake._util.files import atomic_write
 from shiwake._util.wording import counted, shortened
 from shiwake.cli.loading import read_data
-from shiwake.cli.options import OUTPUT, count_option, jobs_options, reading_options
+from shiwake.cli.options import OUTPUT, count_option, jobs_options, unlabelled_reading_options
 from shiwake.cli.report import page_option, report_language
 from shiwake.cli.results import ResultWriter, format_option, output_option, overwrite_option
 from shiwake.cli.tables import Column, numeric_columns, show_table
@@ -37,7 +37,7 @@ KEYWORDS_IN_BRIEF, EXAMPLES_IN_SHEET = 5, 3
 @page_option("Write a page to read and name the groups on.")
 @overwrite_option
 @jobs_options
-@reading_options
+@unlabelled_reading_options
 def discover(
     source: str,
     count: int | None,
@@ -59,7 +59,7 @@ def discover(
         raise click.UsageError("-o, --names and --report each need a file of their own.")
     if names_file == Path("-"):
         raise click.UsageError("The sheet of --names is for filling in. Give it a file name.")
-    inputs = [source, reading["label_map"], reading["categories"]]
+    inputs = [source]
     writer = ResultWriter.choose(output, format_name, inputs, overwrite=overwrite)
     names_writer = ResultWriter.choose(names_file, None, inputs, overwrite=overwrite)
     check_destination(report_file, inputs)
@@ -69,10 +69,10 @@ def discover(
         found = shiwake.discover(data, count, model)
 
     reading_notes = kept_notes()
+    note(f"Found {counted(len(found.groups), 'group')} in {counted(len(data), 'row')}.")
     gives_rows = output or format_name
     if writer.path or not gives_rows:
         _show_groups(found)
-    note(f"Found {counted(len(found.groups), 'group')} in {counted(len(data), 'row')}.")
     columns = unused_names(COLUMNS, data.columns) if gives_rows else COLUMNS
     if gives_rows:
         _write_rows(writer, data, found, list(columns))
@@ -90,9 +90,9 @@ def discover(
         note(f"Wrote the report to {report_file}")
     if writer.path and (names_file or report_file):
         command = _train_command(data, rows_file, columns[0], str(names_file or NAMES_FILE))
-        note(f"Name the groups in {names_file or report_file}, and then run:", f"  {command}")
+        note(f"Next: name the groups in {names_file or report_file}, and then run:", f"  {command}")
     else:
-        note("To train on named groups, give -o FILE, with --names FILE or --report FILE.html.")
+        note("Next: to name the groups and train on them, give -o FILE and --names FILE.")
 
 
 def _show_groups(found: shiwake.Discovery) -> None:

@@ -11,18 +11,20 @@ import shiwake
 from shiwake._util.files import atomic_write
 from shiwake.cli.loading import load_model, read_data
 from shiwake.cli.options import (
+    LABEL_OPTIONS,
     all_option,
     count_option,
     jobs_options,
     json_option,
     model_options,
     reading_options,
+    warn_if_given,
 )
 from shiwake.cli.report import page_option, report_language
 from shiwake.cli.results import ResultWriter, output_option, overwrite_option
 from shiwake.cli.sheet_to_label import label_columns, refuse_filled_sheet, write_sheet_to_label
 from shiwake.cli.tables import Column, numeric_columns, show_section
-from shiwake.cli.terminal import emit, kept_notes, note, progress, say
+from shiwake.cli.terminal import emit, kept_notes, note, progress, say, warn
 from shiwake.reports.drift import changed_labels, drift_page, summary
 from shiwake.reports.translation import speaking
 from shiwake.writing.destination import check_destination
@@ -60,6 +62,8 @@ def drift(
     """
     if output == Path("-"):
         raise click.UsageError("The sheet of -o is for filling in. Give it a file name.")
+    if not output:
+        warn_if_given("without -o", "categories", *LABEL_OPTIONS, *([] if in_json else ["count"]))
     writer = ResultWriter.choose(output, None, [model_file, source], overwrite=overwrite)
     refuse_filled_sheet(writer, overwrite=overwrite)
     check_destination(report_file, [model_file, source])
@@ -67,7 +71,7 @@ def drift(
     data = read_data([source], [model], labelled="optional" if output else False, **reading)
     with progress("Comparing"):
         found = shiwake.drift(model, data, n_to_check=count)
-    note(*found["lacks"])
+    warn(*found["lacks"])
     if in_json:
         emit(json.dumps(found, ensure_ascii=False, indent=2) + "\n")
     else:
@@ -85,7 +89,7 @@ def drift(
         added: dict[str, list[object]] = {"new_group": list(map(numbers.get, chosen))}
         write_sheet_to_label(writer, data.take(chosen), labels, model, added)
     elif found["drifted"]:
-        note("To get the rows to check as a sheet, give -o FILE.")
+        note("Next: to get the rows to check as a sheet, give -o FILE.")
     click.get_current_context().exit(DRIFT_STATUS if found["drifted"] else 0)
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 import shiwake
+from shiwake._util.wording import Caution
+from shiwake.cli.advice import next_step_after_test, routable
 from shiwake.cli.loading import batch_rows_for, load_model, read_data, read_in_batches
 from shiwake.cli.options import (
     all_option,
@@ -18,9 +20,9 @@ from shiwake.cli.options import (
     reading_options,
 )
 from shiwake.cli.report import report_option, write_report
-from shiwake.cli.scores import warn_if_no_fingerprints
+from shiwake.cli.scores import format_rightness, format_routable, warn_if_no_fingerprints
 from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
-from shiwake.cli.terminal import note, progress, say
+from shiwake.cli.terminal import progress, say, warn
 from shiwake.evaluation.metrics import (
     format_accuracy,
     format_levels,
@@ -69,11 +71,23 @@ def evaluate(
     unknown = format_unknown_labels(scores.get("unknown_labels", []))
     if in_json:
         say(as_json(scores, indent=2))
-        note(*unknown, *format_overlap(scores))
+        warn(*unknown, *format_overlap(scores))
         return
+    unseen = scores.get("unseen", scores) if trusted_coverage(scores) else None
+    if unseen:
+        say(format_rightness(model, unseen, "new row" if "unseen" in scores else "row"))
+    if unseen and routable(unseen) and not model.promise_:
+        say(format_routable(unseen))
+    say(*format_trial(scores), *map(Caution, [*unknown, *format_overlap(scores)]), "")
     _show_summary(scores, multilabel=model.multilabel_)
-    say(*unknown, *format_overlap(scores), *format_trial(scores))
     _show_details(scores, in_full=in_full)
+    if not unseen:
+        step = "evaluate it on rows that it was not trained on."
+    elif unknown:
+        step = "train on rows of the labels that it never learned, or rename them with --label-map."
+    else:
+        step = next_step_after_test(model, unseen)
+    say("", f"Next: {step}")
 
 
 def _show_summary(scores: Mapping[str, Any], *, multilabel: bool) -> None:
@@ -109,5 +123,5 @@ def _show_details(scores: Mapping[str, Any], *, in_full: bool) -> None:
     show_section("Commonest mistakes", columns, rows, in_full=in_full)
 
     columns = numeric_columns("precision", "rows accepted", "--min-confidence")
-    coverage = format_coverage(trusted_coverage(scores))
+    coverage = format_coverage(each for each in trusted_coverage(scores) if each["accepted"])
     show_section("Accepting only the surest rows", columns, coverage, in_full=True)

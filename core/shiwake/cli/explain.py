@@ -1,6 +1,5 @@
 """`shiwake explain`"""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import starmap
@@ -12,8 +11,8 @@ import click
 import shiwake
 from shiwake._util.wording import shortened
 from shiwake.cli.loading import load_model, read_data, rows_of_texts, sources_of
-from shiwake.cli.options import model_options, reading_options, text_options, utf8_text
-from shiwake.cli.terminal import emit, say
+from shiwake.cli.options import model_options, text_options, unlabelled_reading_options, utf8_text
+from shiwake.cli.terminal import emit, say, shows_colour
 from shiwake.data.text_columns import UNREADABLE, is_plain_text
 from shiwake.writing.values import as_json, as_text, escape_controls
 
@@ -27,7 +26,7 @@ FAINT, STRONG = 0.1, 0.5
 @text_options
 @click.option("--label", type=utf8_text, metavar="NAME", help="Explain this, not the best label.")
 @click.option("--json", "in_json", is_flag=True, help="Give a line of JSON for each text.")
-@reading_options
+@unlabelled_reading_options
 def explain(
     model_file: Path,
     trust: Sequence[str],
@@ -65,7 +64,7 @@ def _reasons_unread(data: shiwake.Dataset) -> list[object]:
 
 
 def _show_explanation(explanation: shiwake.Explanation, reason_unread: object) -> None:
-    in_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    in_colour = shows_colour(sys.stdout)
     pieces = explanation.pieces() if in_colour else [(explanation.text, 0.0)]
     emit(("".join(starmap(_coloured, pieces)) or "(no text)") + "\n")
     if reason_unread:

@@ -10,10 +10,9 @@ from shiwake._util.wording import counted, listed, shortened
 from shiwake.cli.components import format_component
 from shiwake.cli.loading import load_model
 from shiwake.cli.options import all_option, json_option, model_options
-from shiwake.cli.scores import format_validation
+from shiwake.cli.scores import format_verdict
 from shiwake.cli.tables import Column, numeric_columns, show_section, show_table
 from shiwake.cli.terminal import say
-from shiwake.evaluation.promise_text import format_promise
 from shiwake.writing.values import as_json
 
 FEW_FIELDS = 20
@@ -31,9 +30,10 @@ def info(model_file: Path, trust: Sequence[str], in_json: bool, in_full: bool) -
     if in_json:
         say(as_json(description, indent=2))
         return
+    say(*format_verdict(model), "")
     show_table([Column(""), Column("", "wrap")], _pipeline_rows(description, in_full=in_full))
-    promise = format_promise(description["promise"]) if description["promise"] else []
-    say("", *description["notes"], *format_validation(model), *promise)
+    if notes := description["notes"]:
+        say("", *notes)
     _show_labels(description, in_full=in_full)
 
 
@@ -59,6 +59,9 @@ def _pipeline_rows(description: Mapping[str, Any], *, in_full: bool) -> Iterator
         yield "Selector", f"{format_component(selector)}: {features}"
     yield "Classifier", format_component(description["classifier"])
     yield "Confidence", "calibrated" if description["calibrated"] else "not calibrated"
+    if scores := description["validation"]:
+        micro = f", micro F1 {scores['micro_f1']:.3f}" if description["multilabel"] else ""
+        yield "Held-out scores", f"macro F1 {scores['macro_f1']:.3f}{micro}"
     versions = (f"{name} {version}" for name, version in description["saved_with"].items())
     yield "Saved with", ", ".join(versions) or "not recorded"
 
@@ -69,6 +72,5 @@ def _show_labels(description: Mapping[str, Any], *, in_full: bool) -> None:
         (entry["label"], f"{entry['rows']:,}", words.get(entry["label"]))
         for entry in sorted(description["labels"], key=lambda entry: -entry["rows"])
     ]
-    strongest = Column("strongest words" if words else "", "wrap")
-    columns = [Column("label", "wrap"), *numeric_columns("rows"), strongest]
+    columns = [Column("label", "wrap"), *numeric_columns("rows"), Column("strongest words", "wrap")]
     show_section("Labels, commonest first", columns, rows, in_full=in_full)

@@ -12,7 +12,8 @@ import click
 
 import shiwake
 from shiwake._util.wording import listed
-from shiwake.cli.terminal import note, progress
+from shiwake.cli.options import FILE_OPTIONS, warn_if_given
+from shiwake.cli.terminal import note, progress, warn
 from shiwake.data.text_columns import format_stand_in, is_plain_text
 from shiwake.errors import DataError
 from shiwake.reading.answers import answers_of, without_answered
@@ -26,6 +27,8 @@ def sources_of(source: str | None, texts: Sequence[str]) -> list[str]:
     """What `text_options` ask to be read: nothing, if the texts were typed."""
     if texts and source:
         raise click.UsageError("Give a FILE or --text, not both.")
+    if texts:
+        warn_if_given("with --text", *FILE_OPTIONS, "label_column")
     if not texts and not source and sys.stdin.isatty():
         raise click.UsageError("Give a FILE to classify, or --text.")
     return [] if texts else [source or "-"]
@@ -115,12 +118,13 @@ def _protect_label_files(reading: dict[str, Any]) -> None:
 def _mention_answers(sources: Sequence[str]) -> None:
     for source in without_answered(sources):
         if answers := answers_of(source):
-            note(f"Warning: {source} lacks the answers in {answers}. Give that file instead.")
+            warn(f"{source} lacks the answers in {answers}. Give that file instead.")
 
 
 def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:
     choices = [] if is_plain_text(data.columns) else data.text_choices
-    note(*data.notes, *filter(None, (format_stand_in(choice, trained) for choice in choices)))
+    note(*data.notes)
+    warn(*filter(None, (format_stand_in(choice, trained) for choice in choices)))
 
 
 def _settled(data: shiwake.Dataset, models: Sequence[shiwake.TextClassifier]) -> shiwake.Dataset:

@@ -6,13 +6,41 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from shiwake._util.cluster import on_cluster
+from shiwake.cli.terminal import warn
 from shiwake.errors import FileError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xls", ".xlsx", ".xlsm", ".ods")
+FILE_OPTIONS = ("text_column", "encoding", "sheet", "all_sheets", "reader")
+LABEL_OPTIONS = ("label_separator", "label_map", "exact_labels", "levels")
+
+
+def warn_if_given(circumstance: str, *names: str) -> None:
+    """For options of the running command that have no effect, as "without -o" or "with --json"."""
+    context = click.get_current_context()
+    for each in context.command.params:
+        source = context.get_parameter_source(str(each.name))
+        if each.name in names and source == ParameterSource.COMMANDLINE:
+            warn(f"{each.opts[-1]} has no effect {circumstance}.")
+
+
+def warn_of_unused_options() -> None:
+    """Those that need another option, whichever command has them."""
+    given = click.get_current_context().params
+    if all(
+        given.get(name) in (None, Path("-")) for name in ("output", "names_file", "save_sample")
+    ):
+        warn_if_given("with no file to write", "overwrite")
+    if not given.get("report_file"):
+        warn_if_given("without --report", "report_language")
+    if given.get("model_files") == ():
+        warn_if_given("without --model", "trust")
+    if given.get("in_json"):
+        warn_if_given("with --json", "in_full")
 
 
 def utf8_text(argument: str) -> str:
@@ -68,39 +96,26 @@ def port_option[Command: Callable[..., Any]](default: int) -> Callable[[Command]
     )
 
 
+def _label_column_option(help: str) -> Callable[[Any], Any]:
+    return click.option("--label-column", type=utf8_text, multiple=True, metavar="NAME", help=help)
+
+
 data_argument = click.argument("sources", metavar="DATA...", nargs=-1, required=True)
 json_option = click.option("--json", "in_json", is_flag=True, help="Give everything as JSON.")
-reading_options = combine_options(
-    click.option(
-        "--text-column",
-        type=utf8_text,
-        multiple=True,
-        metavar="NAME",
-        help="The column of text. Repeat it to join several.",
-    ),
-    click.option(
-        "--label-column",
-        type=utf8_text,
-        multiple=True,
-        metavar="NAME",
-        help="The column of labels. Repeat it for levels, or for a column for each label.",
-    ),
-    click.option(
-        "--label-separator",
-        type=_separator,
-        metavar="TEXT",
-        help="What stands between several labels in one cell.",
-    ),
-    click.option("--label-map", type=FILE, help="Two columns: an old label, and its new one."),
-    click.option(
-        "--categories",
-        type=FILE,
-        help="The valid labels, with any descriptions. Others are reported.",
-    ),
-    click.option("--exact-labels", is_flag=True, help="Take labels as written, and merge none."),
-    click.option(
-        "--levels/--no-levels", default=None, help="Whether several label columns are levels."
-    ),
+_text_column_option = click.option(
+    "--text-column",
+    type=utf8_text,
+    multiple=True,
+    metavar="NAME",
+    help="The column of text. Repeat it to join several.",
+)
+separator_option = click.option(
+    "--label-separator",
+    type=_separator,
+    metavar="TEXT",
+    help="What stands between several labels in one cell.",
+)
+_format_options = combine_options(
     click.option("--encoding", metavar="NAME", help="Such as cp932. Detected if left out."),
     click.option(
         "--sheet",
@@ -111,6 +126,29 @@ reading_options = combine_options(
     ),
     click.option("--all-sheets", is_flag=True, help="Read every visible sheet that has a table."),
     click.option("--reader", metavar="NAME", help="The format of the data, if its name misleads."),
+)
+reading_options = combine_options(
+    _text_column_option,
+    _label_column_option(
+        "The column of labels. Repeat it for levels, or for a column for each label."
+    ),
+    separator_option,
+    click.option("--label-map", type=FILE, help="Two columns: an old label, and its new one."),
+    click.option(
+        "--categories",
+        type=FILE,
+        help="The valid labels, with any descriptions. Others are reported.",
+    ),
+    click.option("--exact-labels", is_flag=True, help="Take labels as written, and merge none."),
+    click.option(
+        "--levels/--no-levels", default=None, help="Whether several label columns are levels."
+    ),
+    _format_options,
+)
+unlabelled_reading_options = combine_options(
+    _text_column_option,
+    _label_column_option("A column of labels, so that it is not taken for the text. Repeatable."),
+    _format_options,
 )
 model_options = combine_options(
     click.argument("model_file", metavar="MODEL", type=FILE),

@@ -26,12 +26,13 @@ from shiwake.cli.options import (
     jobs_options,
     min_confidence_option,
     model_options,
-    reading_options,
+    separator_option,
     text_options,
+    unlabelled_reading_options,
 )
 from shiwake.cli.prediction_columns import REVIEW_REASON, PredictionColumns
 from shiwake.cli.results import ResultWriter, result_options
-from shiwake.cli.terminal import note, progress
+from shiwake.cli.terminal import note, progress, warn
 from shiwake.evaluation.thresholds import format_threshold
 from shiwake.monitoring.shifts import expected_routed, routes_far_fewer
 from shiwake.writing.table import LazyRows, Record, ResultTable, unused_names
@@ -49,7 +50,8 @@ OBJECTS_BETWEEN_COLLECTIONS = 100_000
 @min_confidence_option("row")
 @result_options
 @jobs_options
-@reading_options
+@separator_option
+@unlabelled_reading_options
 def predict(
     model_file: Path,
     trust: Sequence[str],
@@ -103,8 +105,8 @@ def _warn_if_far_fewer(
     """`rows` are those that are not blank."""
     pipeline, routed = model.pipeline_, (counts.rows - counts.unlabelled) / max(rows, 1)
     if routes_far_fewer(pipeline, routed, rows, min_confidence):
-        note(
-            f"Warning: Only {routed:.0%} of the rows got a label, where training led it to expect "
+        warn(
+            f"Only {routed:.0%} of the rows got a label, where training led it to expect "
             f"{expected_routed(pipeline, min_confidence):.0%}. They may differ from the training "
             "rows, and then the labels given are less often right. `shiwake drift` shows how."
         )

@@ -3,7 +3,7 @@
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from glob import glob
 from importlib import import_module
@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from shiwake._util.signals import Stopped, stopping_on_signals
+from shiwake.cli.examples import format_examples
 from shiwake.errors import ShiwakeError, ShiwakeWarning
 
 _STOPPED_BY_SIGNAL = 128  # Shells add the signal's number to this.
@@ -25,6 +26,17 @@ class Program(click.Group):
     Its `commands` are placeholders with only a name and a summary, which is all that `--help`
     needs. A closed pipe is left to click, which ends quietly.
     """
+
+    def __init__(self, *, sections: Mapping[str, Mapping[str, str]], **options: Any) -> None:
+        summaries = (each for section in sections.values() for each in section.items())
+        super().__init__(commands=[click.Command(x, help=text) for x, text in summaries], **options)
+        self.sections = sections
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for heading, summaries in self.sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(x.ljust(width), text) for x, text in summaries.items()])
 
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows, click would rewrite %NAME%, $NAME, ~ and * in every argument, even a text.
@@ -39,7 +51,7 @@ class Program(click.Group):
             sys.exit(1)
 
     def invoke(self, ctx: click.Context) -> Any:
-        from shiwake.cli.terminal import configure_streams, note
+        from shiwake.cli.terminal import configure_streams, note, warn
         from shiwake.evaluation.promise_text import OutOfReachWarning
 
         configure_streams()
@@ -48,7 +60,7 @@ class Program(click.Group):
                 warnings.catch_warnings(action="default", category=ShiwakeWarning),
                 stopping_on_signals(),
             ):
-                warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+                warnings.showwarning = lambda message, *_, **__: warn(str(message))
                 # The commands that would save such a model fail instead, in the same words.
                 warnings.simplefilter("ignore", OutOfReachWarning)
                 return super().invoke(ctx)
@@ -79,10 +91,24 @@ def _load(placeholder: click.Command) -> click.Command:
     name = str(placeholder.name)
     command: click.Command = copy(getattr(import_module(f"shiwake.cli.{name}"), name))
     command.help = f"{placeholder.help}\n\n{cleandoc(command.help or '')}"
+    command.callback = command.callback and _checking_options(command.callback)
+    command.epilog = format_examples(name)
+    for inner_name, inner in getattr(command, "commands", {}).items():
+        inner.epilog = format_examples(f"{name} {inner_name}")
     for each in command.params:
         if isinstance(each, click.Argument) and each.nargs == -1:
             each.callback = _expand_wildcards
     return command
+
+
+def _checking_options(run: Callable[..., Any]) -> Callable[..., Any]:
+    from shiwake.cli.options import warn_of_unused_options
+
+    def checked(**options: Any) -> Any:
+        warn_of_unused_options()
+        return run(**options)
+
+    return checked
 
 
 def _expand_wildcards(_context: object, _argument: object, paths: Sequence[str]) -> tuple[str, ...]:

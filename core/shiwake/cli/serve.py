@@ -7,15 +7,21 @@ from pathlib import Path
 
 import click
 
-from shiwake.cli.options import count_option, min_confidence_option, model_options, port_option
-from shiwake.cli.terminal import note, progress, say
+from shiwake.cli.options import (
+    count_option,
+    min_confidence_option,
+    model_options,
+    port_option,
+    warn_if_given,
+)
+from shiwake.cli.terminal import note, progress, say, warn
 from shiwake.server import Limits, create_app
 
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):  # A closed terminal must not stop the serving.
-            note(("Warning: " if record.levelno == logging.WARNING else "") + record.getMessage())
+            (warn if record.levelno == logging.WARNING else note)(record.getMessage())
 
 
 @click.command()
@@ -69,8 +75,11 @@ def serve(
                 allowed_hosts=allowed_hosts,
                 trusted=trust,
             )
-        if not ip_address(listener.getsockname()[0]).is_loopback:
-            note("Warning: Anyone who can reach this port can use the model. It has no password.")
+        address = ip_address(listener.getsockname()[0])
+        if not (address.is_loopback or address.is_unspecified):
+            warn_if_given("away from loopback", "allowed_hosts")
+        if not address.is_loopback:
+            warn("Anyone who can reach this port can use the model. It has no password.")
         note(f"Serving {model_file}. Ctrl-C stops it.")
         log = logging.getLogger("shiwake.server")
         log.setLevel(logging.INFO)

@@ -55,12 +55,20 @@ field_option = click.option(
     help="A column to learn from beside the text: a number, category, tags or vector. Repeatable.",
 )
 no_text_option = click.option("--no-text", is_flag=True, help="Learn from the fields alone.")
-settings_options = combine_options(
+pipeline_options = combine_options(
     click.option("--preset", metavar="NAME", help="A whole pipeline, such as fast or classic."),
     click.option("--config", type=FILE, help="Settings in TOML. Other options override them."),
     click.option("--tokenizer", **_COMPONENT, help="What splits text into words."),
-    click.option("--normalizer", "normalizers", **_COMPONENT, multiple=True, help="Repeatable."),
-    click.option("--vectorizer", **_COMPONENT, multiple=True, help="Repeatable."),
+    click.option(
+        "--normalizer",
+        "normalizers",
+        **_COMPONENT,
+        multiple=True,
+        help="What cleans text or words. Repeatable.",
+    ),
+    click.option(
+        "--vectorizer", **_COMPONENT, multiple=True, help="What makes features. Repeatable."
+    ),
     click.option("--selector", **_COMPONENT, help="What keeps only some of the features."),
     click.option("--classifier", **_COMPONENT, help="What learns the labels."),
     field_option,
@@ -70,6 +78,16 @@ settings_options = combine_options(
     click.option(
         "--max-size", metavar="SIZE", help="The most that the file may take, such as 2MB."
     ),
+    click.option(
+        "--seed",
+        "random_state",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="For random choices.",
+    ),
+    jobs_options,
+)
+settings_options = combine_options(
     click.option(
         "--precision",
         multiple=True,
@@ -84,21 +102,14 @@ settings_options = combine_options(
         metavar="LABEL=R",
         help="Such as fraud=0.9: give that label wherever it takes to find so many. Repeatable.",
     ),
-    click.option(
-        "--seed",
-        "random_state",
-        type=click.IntRange(min=0),
-        metavar="N",
-        help="For random choices.",
-    ),
-    jobs_options,
+    pipeline_options,
 )
 
 
 def pop_model(options: dict[str, Any]) -> shiwake.TextClassifier:
     """The unfitted model that `settings_options` ask for. Their keys are removed from `options`."""
     config: Path | None = options.pop("config")
-    settings = {name: options.pop(name) for name in _SETTINGS}
+    settings = {name: options.pop(name, None) for name in _SETTINGS}
     given = {name: value for name, value in settings.items() if value not in (None, ())}
     given |= {name: list(given[name]) for name in ("normalizers", "vectorizer") if name in given}
     if no_text := options.pop("no_text"):

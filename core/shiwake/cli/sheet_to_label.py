@@ -7,7 +7,7 @@ from typing import Any
 import shiwake
 from shiwake._util.wording import listed
 from shiwake.cli.results import ResultWriter
-from shiwake.cli.terminal import note
+from shiwake.cli.terminal import note, warn
 from shiwake.data.columns import ColumnRequest
 from shiwake.errors import DataError, FileError
 from shiwake.writing.table import ResultTable
@@ -47,7 +47,7 @@ def write_sheet_to_label(
     if any(chosen.sheets):
         added["source_sheet"] = list(chosen.sheets)
     writer.send(sheet, added)
-    note(f"Fill in {listed(labels)}. Rows that are left empty are not trained on.")
+    note(f"Next: fill in {listed(labels)}, and give the sheet to train. It skips empty rows.")
 
 
 def _column_of_labels(data: shiwake.Dataset, model: shiwake.TextClassifier) -> str | None:
@@ -87,5 +87,5 @@ def _table_to_label(
         with_text = sheet.with_columns({"text": chosen.texts})
         if is_clear(with_text, {"text"}):
             return with_text
-    note("The names of these columns are unclear: give train --text-column and --label-column.")
+    warn("The names of these columns are unclear: give train --text-column and --label-column.")
     return sheet

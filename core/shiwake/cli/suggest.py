@@ -9,7 +9,7 @@ import click
 import shiwake
 from shiwake._util.wording import counted, listed
 from shiwake.cli.loading import load_model, read_data
-from shiwake.cli.options import count_option, jobs_options, reading_options
+from shiwake.cli.options import count_option, jobs_options, reading_options, warn_if_given
 from shiwake.cli.results import ResultWriter, result_options
 from shiwake.cli.scores import warn_if_no_fingerprints
 from shiwake.cli.sheet_to_label import label_columns, refuse_filled_sheet, write_sheet_to_label
@@ -52,6 +52,7 @@ def suggest(
         model = load_model(Path(model_files[0]), trust, n_jobs)
         warn_if_no_fingerprints(model, "and may choose some again")
     else:
+        warn_if_given("with no MODEL", "trust")
         model = shiwake.TextClassifier(preset, random_state=seed or 0, n_jobs=n_jobs)
     data = read_data([source], [model], labelled="optional", **reading)
     labels, given = label_columns(data, model, reading["label_column"])

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Literal
 
 from shiwake.cli.terminal import emit, say
@@ -58,11 +59,12 @@ def draw_table(columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> s
 def show_section(
     title: str, columns: Sequence[Column], rows: Sequence[Sequence[object]], *, in_full: bool
 ) -> None:
-    """Show a titled table, or only its first rows; show nothing if it has none."""
+    """Show a titled table, or only its first rows, without its empty columns. It may be nothing."""
     if not rows:
         return
     shown = rows if in_full else rows[:BRIEF_ROWS]
+    filled = [any(as_text(row[n]) for row in shown) for n in range(len(columns))]
     say("", title)
-    show_table(columns, shown)
+    show_table([*compress(columns, filled)], ([*compress(row, filled)] for row in shown))
     if len(shown) < len(rows):
         say(f"... and {len(rows) - len(shown):,} more, which --all shows.")

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
@@ -12,7 +12,7 @@ import click
 
 from shiwake._util.files import file_errors
 from shiwake._util.progress import watch_progress
-from shiwake._util.wording import Caution
+from shiwake._util.wording import Caution, marked
 from shiwake.errors import FileError
 from shiwake.writing.values import escape_controls
 
@@ -43,14 +43,13 @@ def emit(text: str) -> None:
 
 def say(*lines: str) -> None:
     """Show lines of the result."""
-    emit("".join(f"{escape_controls(line)}\n" for line in lines))
+    emit(_text_of(lines, sys.stdout))
 
 
 def note(*lines: str) -> None:
     """Tell the user something that is no part of the result."""
-    lines = tuple(f"Warning: {line}" if isinstance(line, Caution) else line for line in lines)
     try:
-        sys.stderr.write("".join(f"{escape_controls(line)}\n" for line in lines))
+        sys.stderr.write(_text_of(lines, sys.stderr))
     except OSError:  # A full log is no reason to give up the work.
         discard_output(sys.stderr)
     if context := click.get_current_context(silent=True):
@@ -59,6 +58,19 @@ def note(*lines: str) -> None:
 
 def warn(*lines: str) -> None:
     note(*map(Caution, lines))
+
+
+def shows_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR")
+
+
+def _text_of(lines: Iterable[str], stream: TextIO) -> str:
+    def shown(line: str) -> str:
+        text = escape_controls(marked(line))
+        stands_out = isinstance(line, Caution) and shows_colour(stream)
+        return click.style(text, fg="yellow", bold=True) if stands_out else text
+
+    return "".join(f"{shown(line)}\n" for line in lines)
 
 
 def keep_notes() -> None:

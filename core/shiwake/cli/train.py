@@ -14,10 +14,17 @@ from shiwake.cli.advice import next_step
 from shiwake.cli.corrections import corrections_option, read_corrected, read_corrected_batches
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
 from shiwake.cli.label_checks import with_labels_checked
-from shiwake.cli.options import OUTPUT, check_model_output, reading_options
+from shiwake.cli.options import (
+    FILE_OPTIONS,
+    LABEL_OPTIONS,
+    OUTPUT,
+    check_model_output,
+    reading_options,
+    warn_if_given,
+)
 from shiwake.cli.scores import format_verdict, require_promise
 from shiwake.cli.settings import pop_model, settings_options
-from shiwake.cli.terminal import note, progress, say
+from shiwake.cli.terminal import note, progress, say, warn
 from shiwake.cli.unlabelled import (
     mention_unlabelled,
     read_described,
@@ -50,16 +57,17 @@ def train(
 
     With no labelled rows, leave it out and give --categories.
 
-    `shiwake plugins list` shows the names of components. Their options go in brackets:
-
-    \b
-        --classifier 'svm(C=2, kernel="linear")'
+    `shiwake plugins list` shows the names of components. Their options go in brackets.
     """
     holdout, categories = HoldoutRequest.pop(options), options["categories"]
     if not sources and (
         corrections or holdout.group_column or holdout.time_column or not categories
     ):
         raise click.UsageError("Missing argument 'DATA...'. With no labels, give --categories.")
+    if not (sources or holdout.source):
+        warn_if_given(
+            "with no DATA", "label_column", *LABEL_OPTIONS, *([] if unlabelled else FILE_OPTIONS)
+        )
     check_destination(
         output, [*sources, *unlabelled, *corrections, categories, options["config"], holdout.source]
     )
@@ -77,7 +85,7 @@ def train(
             model.fit_batches(with_labels_checked(holdout.watch(batches)), **held_out)
     else:
         if model.preset and shiwake.TextClassifier(model.preset).streams:
-            note("With these options it cannot stream, so it holds every row.")
+            warn("With these options it cannot stream, so it holds every row.")
         data, labelled = shiwake.Dataset(), with_labels(sources, unlabelled, model, options)
         sources = labelled if labelled or categories else sources
         if sources:
@@ -94,7 +102,7 @@ def train(
     model.save(output)
     note(*(x for x in model.describe(words=0)["notes"] if verbose or not isinstance(x, Detail)))
     report_training(model)
-    say(f"Saved the model to {output}", next_step(model, output))
+    say(f"Saved the model to {output}", f"Next: {next_step(model, output)}")
 
 
 def report_training(model: shiwake.TextClassifier) -> None:

@@ -9,6 +9,7 @@ import click
 import shiwake
 from shiwake._util.files import read_toml
 from shiwake._util.wording import counted
+from shiwake.cli.advice import next_step
 from shiwake.cli.corrections import corrections_option, read_corrected
 from shiwake.cli.experiments import experiment_options, installed_presets
 from shiwake.cli.holdout import HoldoutRequest, holdout_options
@@ -23,11 +24,12 @@ from shiwake.cli.options import (
     utf8_text,
 )
 from shiwake.cli.report import report_option, write_report
-from shiwake.cli.scores import report_threshold, require_promise
+from shiwake.cli.scores import require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
 from shiwake.errors import SettingsError
 from shiwake.evaluation.metrics import format_accuracy
+from shiwake.evaluation.promise_text import format_promise
 from shiwake.writing.destination import check_destination
 from shiwake.writing.values import as_json
 
@@ -82,9 +84,6 @@ def tune(
     """Settings are chosen in folds of DATA. The winner is tested on --test, or else on a fifth of
     DATA that played no part in the choice. Its settings are saved beside the model, as .toml.
     With no values to try, every preset is tried.
-
-    \b
-        --classifier linear-svm --set 'classifier.C=[0.1, 1, 10]'
     """
     from shiwake.experiments.grids import models_of, points_of
 
@@ -127,6 +126,7 @@ def tune(
     (note if in_json else say)(f"Saved the model to {output}, and its settings to {settings_file}")
     unseen = test or data.take(tuning.held_back)
     write_report(report_file, model_file=output, sources=sources, comparison=tuning, texts=unseen)
+    (note if in_json else say)(f"Next: {next_step(tuning.model, output)}")
 
 
 def _grid(
@@ -158,7 +158,6 @@ def _flatten(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _show_tuning(tuning: shiwake.Tuning) -> None:
-    say(*str(tuning.comparison).splitlines(), "")
     scores, comparison = tuning.test, tuning.comparison
     rows = counted(scores["rows"], "held-back row" if tuning.held_back else "test row")
     say(f"What to expect of {comparison.best}, from {rows} that played no part in the choice:")
@@ -169,4 +168,6 @@ def _show_tuning(tuning: shiwake.Tuning) -> None:
             each[comparison.metric] for each in (tuning.test_scores, tuning.test_baseline)
         )
         say(f"By {comparison.metric_name} {score:.3f}, against a baseline of {baseline:.3f}.")
-    report_threshold(tuning.model)
+    if promise := tuning.model.promise_:
+        say(*format_promise(promise))
+    say("", *str(comparison).splitlines(), "")

@@ -20,7 +20,7 @@ from shiwake.cli.options import (
     model_options,
     reading_options,
 )
-from shiwake.cli.terminal import note, progress, say
+from shiwake.cli.terminal import note, progress, say, warn
 from shiwake.errors import FileError
 from shiwake.storage import save
 from shiwake.writing.destination import check_destination
@@ -67,7 +67,7 @@ def update(
                     f"{output} changed meanwhile, so nothing was saved. Run this again."
                 )
     if repeats:
-        note(
+        warn(
             f"The model had already learned {repeats:,} of these rows, "
             "and keeps the old lesson beside the new. To correct a label, train anew."
         )
@@ -75,7 +75,7 @@ def update(
     say(f"Learned {counted(total - rows, 'more row')}, which makes {total:,}.")
     if new := [label for label in model.classes_.tolist() if label not in labels]:
         say(f"{counted(len(new), 'new label')}: {listed(new, 8)}.")
-    say(f"Saved the model to {output}")
+    say(f"Saved the model to {output}", "Next: measure it on new rows with `shiwake evaluate`.")
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:

@@ -15,7 +15,7 @@ from typing import BinaryIO, TextIO, cast
 from shiwake._util.decoding import blocks, choose_encoding, first_invalid_line
 from shiwake._util.files import file_errors
 from shiwake._util.scratch import Scratch
-from shiwake._util.wording import option
+from shiwake._util.wording import Caution, option
 from shiwake.data.columns import ColumnRequest
 from shiwake.errors import DataError
 
@@ -62,6 +62,10 @@ class Source:
     encodings: Counter[str] = field(default_factory=Counter)
     detecting_format: bool = False
     one_of_several: bool = False
+
+    def warn(self, message: str) -> None:
+        """Add a note that stands out, for rows that were lost or may have been misread."""
+        self.notes.append(Caution(message))
 
     @property
     def name(self) -> str:

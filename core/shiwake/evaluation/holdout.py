@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import Caution, counted, listed
 from shiwake.data.copies.links import Copies
 from shiwake.data.dates import parse_times
 from shiwake.data.inputs import as_list
@@ -239,7 +239,7 @@ class Holdout:
             by = f" by {listed(self.implied_by)}" if self.implied_by else ""
             yield f"The rows are in {len(np.unique(groups)):,} groups{by}, each held out whole."
             if (share := np.bincount(groups).max() / len(groups)) > 0.5:
-                yield (
+                yield Caution(
                     f"One group has {share:.0%} of the rows. It is scored by a model of the few "
                     'others, which understates the accuracy. If it means "unknown", leave it empty.'
                 )

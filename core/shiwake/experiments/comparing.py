@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.progress import track
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import Caution, counted, listed
 from shiwake.data.copies.links import Copies
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError, ShiwakeWarning
@@ -123,7 +123,7 @@ def note_overlap(training: CandidateData, test: CandidateData) -> list[str]:
     seen = set(training.identities())
     copies = sum(row in seen for row in test.identities())
     note = f"The training data has copies of {counted(copies, 'test row')}, which flatters scores."
-    return [note] if copies else []
+    return [Caution(note)] if copies else []
 
 
 def on_test(

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from shiwake._util import notebook
+from shiwake._util.wording import marked
 from shiwake.evaluation.metrics import Evaluation
 from shiwake.evaluation.probability_metrics import PROBABILITY_METRICS, worth_showing
 from shiwake.experiments.changes import Changes
@@ -122,7 +123,9 @@ class Comparison:
             for name, x in self.results.items()
         ]
         baseline = ["(baseline)", *(f"{self.baseline[metric]:.3f}" for metric in metrics)]
-        return [["candidate", *headings], *rows, baseline + [""] * (len(headings) - len(metrics))]
+        baseline += [""] * (len(headings) - len(metrics))
+        columns = zip(["candidate", *headings], *rows, baseline, strict=True)
+        return [*map(list, zip(*(each for each in columns if any(each[1:])), strict=True))]
 
     def standing(self) -> Standing:
         """How the best candidate stands to the baseline and to each of the others."""
@@ -141,13 +144,13 @@ class Comparison:
         return Standing(self.best, self.metric_name, score, beats_baseline, tied, close, behind)
 
     def summary(self) -> list[str]:
-        """What was scored, and what can be concluded."""
+        """What can be concluded, and what was scored."""
         scoring = " ".join(format_scoring(self.rows, self.folds, self.positive))
         return [
-            scoring,
             *format_choice(self.standing()),
             *format_changes(self.changes),
-            *self.notes,
+            scoring,
+            *map(marked, self.notes),
         ]
 
     def _repr_html_(self) -> str:
@@ -158,7 +161,7 @@ class Comparison:
     def __str__(self) -> str:
         tables = [*_aligned(self.table()), "", *_aligned(self.probability_table())]
         examples = [line for each in self.changes for line in each.examples()]
-        return "\n".join([*tables, "", *self.summary(), *examples])
+        return "\n".join([*self.summary(), "", *tables, *([""] if examples else []), *examples])
 
 
 def _aligned(table: list[list[str]]) -> list[str]:

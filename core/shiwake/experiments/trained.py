@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import Caution, counted, listed
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import is_right
 from shiwake.experiments.candidates import Candidate, CandidateData
@@ -30,10 +30,11 @@ def unseen_rows(models: Mapping[str, Candidate], test: CandidateData) -> tuple[A
     if seen.any():
         notes.append(f"Left out {counted(int(seen.sum()), 'row')} that a model was trained on.")
     if blind := [x for x in models if x not in own or own[x].pipeline_.fingerprints is None]:
-        notes.append(
+        note = (
             f"No fingerprints of training rows were kept by {listed(blind)}. "
             "If it learned from some of these rows, its scores flatter it."
         )
+        notes.append(Caution(note))
     return np.flatnonzero(~seen), notes
 
 

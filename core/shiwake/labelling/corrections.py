@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from shiwake._util.wording import FirstFew, counted
+from shiwake._util.wording import Caution, FirstFew, counted
 from shiwake.data.column_names import normalize_name
 from shiwake.data.columns import match_fields
 from shiwake.data.dataset import Dataset
@@ -113,7 +113,7 @@ class Corrections:
         if unreviewed := len(sheet.rows) - reviewed:
             yield f"  Passed over {counted(unreviewed, 'row')} with nothing in {CORRECTION!r}."
         for cause, numbers in failed.items():
-            yield f"  Could not apply its row{'s' * (len(numbers) > 1)} {numbers}: {cause}."
+            yield Caution(f"Could not apply its row{'s' * (len(numbers) > 1)} {numbers}: {cause}.")
 
     def _verdict(self, row: ReviewedRow) -> str:
         """What the reviewer wrote: in the column for it, or else over the label itself."""

@@ -6,7 +6,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
-from shiwake._util.wording import FirstFew, counted, listed
+from shiwake._util.wording import Caution, FirstFew, counted, listed
 from shiwake.contracts.protocols import NumberedRow
 from shiwake.data.cells import UnusableValueError, join_columns, text_of
 from shiwake.data.dataset import Dataset
@@ -92,12 +92,13 @@ class RowExtractor:
         return ", ".join(map(str, filter(None, used)))
 
     def format_left_out(self) -> list[str]:
-        notes = [
-            f"Left out {counted(len(rows), 'row')} with {reason} ({self._located(rows)})."
-            for reason, rows in islice(self.left_out.items(), MOST_REASONS)
-        ]
+        notes = []
+        for reason, rows in islice(self.left_out.items(), MOST_REASONS):
+            note = f"Left out {counted(len(rows), 'row')} with {reason} ({self._located(rows)})."
+            # Rows that await a label are usual.
+            notes.append(note if reason == EMPTY_LABEL else Caution(note))
         if others := sum(map(len, islice(self.left_out.values(), MOST_REASONS, None))):
-            notes.append(f"Left out {counted(others, 'more row')} for their labels.")
+            notes.append(Caution(f"Left out {counted(others, 'more row')} for their labels."))
         if dittos := self.labels.dittos:
             notes.append(f"Took a ditto mark for the label above it ({self._located(dittos)}).")
         return notes

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from shiwake._util.decoding import named_encoding
 from shiwake._util.files import StrPath
+from shiwake._util.wording import Caution
 from shiwake.answers.file import AnswerFile, is_answer_file
 from shiwake.data.columns import ColumnRequest
 from shiwake.data.dataset import Dataset
@@ -212,7 +213,7 @@ def _harmonized_batches(
     for each in [x for x in inputs if request.labelled and x.source.sheet and not x.total]:
         if each.extractor.kept and each.source.name in with_rows:
             inputs.remove(each)
-            passed_over.append(f"Passed over {each.no_rows_error()}")
+            passed_over.append(Caution(f"Passed over {each.no_rows_error()}"))
     notes = [*chain.from_iterable(each.notes() for each in inputs), *passed_over, *labels.notes()]
     columns = list(dict.fromkeys(chain.from_iterable(each.columns for each in inputs)))
     text_columns = {column for extractor in extractors for column in extractor.text_columns}

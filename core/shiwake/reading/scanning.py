@@ -11,7 +11,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from shiwake._util.wording import counted, option
+from shiwake._util.wording import Caution, counted, option
 from shiwake.contracts.protocols import NumberedRow
 from shiwake.data.column_contents import SAMPLE_ROWS
 from shiwake.data.column_names import AUDIT_SHEET
@@ -208,5 +208,6 @@ def with_columns_chosen(
         if each.source.name not in files:
             raise problem
     return kept, [
-        f"Passed over {problem}".partition(" Its columns")[0] for problem in problems.values()
+        Caution(f"Passed over {problem}".partition(" Its columns")[0])
+        for problem in problems.values()
     ]

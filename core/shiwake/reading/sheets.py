@@ -70,7 +70,7 @@ def select_sheets(inputs: list[Input], names: Sequence[str], *, every: bool) -> 
     }
     for name in names:
         if not _assign(name, list(books.values())):
-            inputs[0][0].notes.append(f"The sheet {name!r} is for no workbook among these files.")
+            inputs[0][0].warn(f"The sheet {name!r} is for no workbook among these files.")
     return [
         each
         for position, whole in enumerate(inputs)

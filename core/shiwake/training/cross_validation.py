@@ -9,7 +9,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake._util.progress import track
-from shiwake._util.wording import counted, listed
+from shiwake._util.wording import Caution, counted, listed
 from shiwake.config.pipeline_config import PipelineConfig
 from shiwake.data.batch import Batch
 from shiwake.data.copies.links import Copies
@@ -205,5 +205,5 @@ def score_validation(pipeline: Pipeline, data: TrainingSet, n_jobs: int | None) 
         raise DataError("Every validation row is also a training row. Give other rows.")
     note = f"The training data has copies of {counted(int(seen.sum()), 'validation row')}."
     if seen.any() and note not in pipeline.notes:
-        pipeline.notes.append(note)
+        pipeline.notes.append(Caution(note))
     return held_out

@@ -20,11 +20,11 @@ def annotated_rows(read: ReadRows, source: Source) -> Iterator[NumberedRow]:
     export = _Export(read, source)
     rows = ((number, export.interpret(row, number)) for number, row in read(source))
     yield from with_nested_columns(rows, source)
-    source.notes.extend(
-        f"Took no label from {counted(len(numbers), 'row')} {reason} "
-        f"({source.unit}{'s' if len(numbers) > 1 else ''} {numbers})."
-        for reason, numbers in export.unlabelled.items()
-    )
+    for reason, numbers in export.unlabelled.items():
+        source.warn(
+            f"Took no label from {counted(len(numbers), 'row')} {reason} "
+            f"({source.unit}{'s' if len(numbers) > 1 else ''} {numbers})."
+        )
 
 
 class _Export:

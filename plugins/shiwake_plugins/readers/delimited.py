@@ -195,7 +195,7 @@ def _note_merged_rows(
                 suspects.append(number)
         yield number, cells
     if suspects:
-        source.notes.append(
+        source.warn(
             f"In {source.name}, a quoted cell holds lines that look like rows of their own. "
             f"Check for a stray double quote in row {suspects}."
         )

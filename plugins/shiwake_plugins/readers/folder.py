@@ -94,7 +94,8 @@ class FolderReader:
                     if _is_kept(values, file, omissions, labelled=labelled):
                         values = _as_mail(values) if survey.has_mail else _as_text(values)
                         yield number, {"file": file.entry.name, **label, **values}
-        source.notes.extend(omissions.notes())
+        for note in omissions.notes():
+            source.warn(note)
 
     def _files(self, folder: Source) -> Iterator[File]:
         if folder.path is None:

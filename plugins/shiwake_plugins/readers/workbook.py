@@ -95,7 +95,7 @@ class _OpenWorkbook:
                 data = without_placeholders(data)
             self.book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if data is not self.data:
-            source.notes.append(
+            source.warn(
                 f"The formulas of {source.name} were never calculated, so they were read as empty. "
                 "To get their values, recalculate and save it in a spreadsheet."
             )

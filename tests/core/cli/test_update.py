@@ -33,6 +33,7 @@ def test_an_incremental_model_becomes_the_one_of_all_the_rows(run, trained):
         "Learned 2 more rows, which makes 4.",
         "1 new label: 'shops'.",
         "Saved the model to old.shiwake",
+        "Next: measure it on new rows with `shiwake evaluate`.",
     ]
     texts, labels = zip(*OLD, *SHOPS, strict=True)
     at_once = shiwake.TextClassifier("incremental").fit(texts, labels)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, combinations, takewhile, zip_longest
 from typing import Any
 
-from shiwake._util.wording import listed, option
+from shiwake._util.wording import Caution, listed, option
 from shiwake.data.cells import text_of
 from shiwake.data.levels import SEPARATOR, LabelPath
 from shiwake.errors import DataError
@@ -110,7 +110,7 @@ class LabelConverter:
             yield "The labels are of several types, so all were read as text."
         yield from self._spellings.notes()
         for reason in list(self._left_out_of_lists)[:10]:
-            yield f"In rows that have other labels, left out {reason}."
+            yield Caution(f"In rows that have other labels, left out {reason}.")
 
 
 def _check_whole_paths(labels: Collection[Name], paths: Sequence[LabelPath]) -> None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
-from shiwake._util.wording import listed, option
+from shiwake._util.wording import Caution, listed, option
 from shiwake.data.cells import text_of
 from shiwake.reading.labels.cells import Name
 
@@ -153,4 +153,4 @@ class Spellings:
         if used := [old for old in self.label_map if self.key(old) in self._used_keys]:
             yield f"Replaced {listed(used, SHOWN)}, as the map says."
         elif self.label_map:
-            yield f"The map changed nothing: no row has {listed(self.label_map, 3)}."
+            yield Caution(f"The map changed nothing: no row has {listed(self.label_map, 3)}.")

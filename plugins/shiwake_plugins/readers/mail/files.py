@@ -54,7 +54,8 @@ class MailReader:
             for number, values in enumerate(self.rows(source, threads), 1):
                 if omissions.keeps(values, number, labelled=request.labelled):
                     yield number, {"file": source.name, **label, **values}
-        source.notes.extend(omissions.notes())
+        for note in omissions.notes():
+            source.warn(note)
 
     def rows(self, source: Source, threads: Threads) -> Iterator[dict[str, object]]:
         html = self._registry.find("normalizer", "html").factory(lines=True)
