@@ -89,8 +89,7 @@ def compare(
     models |= {str(path): shiwake.TextClassifier.from_toml(path, **shared) for path in configs}
     if not sources and (models or corrections or not test_source):
         raise click.UsageError("Give DATA to learn from. Only saved models on --test need none.")
-    if not models:
-        _warn_of_unused_training(bool(sources and test_source), has_folds=holdout.is_given)
+    _warn_of_unused_training(models, sources, test_source, holdout)
     models |= {str(path): load_model(path, trust, n_jobs) for path in model_files}
     data = shiwake.Dataset()
     if sources:
@@ -132,10 +131,17 @@ def compare(
         )
 
 
-def _warn_of_unused_training(has_unused_data: bool, *, has_folds: bool) -> None:
+def _warn_of_unused_training(
+    learning: Mapping[str, object],
+    sources: Sequence[str],
+    test: str | None,
+    holdout: HoldoutRequest,
+) -> None:
     """Saved models alone learn nothing."""
-    warn_if_given("on saved models", "fields", "no_text", *([] if has_folds else ["folds"]))
-    if has_unused_data:
+    if learning:
+        return
+    warn_if_given("on saved models", "fields", "no_text", *([] if holdout.is_given else ["folds"]))
+    if sources and test:
         warn("DATA has no effect on saved models, which are scored on --test alone.")
 
 

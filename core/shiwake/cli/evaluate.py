@@ -123,5 +123,5 @@ def _show_details(scores: Mapping[str, Any], *, in_full: bool) -> None:
     show_section("Commonest mistakes", columns, rows, in_full=in_full)
 
     columns = numeric_columns("precision", "rows accepted", "--min-confidence")
-    coverage = format_coverage(each for each in trusted_coverage(scores) if each["accepted"])
+    coverage = format_coverage(trusted_coverage(scores))
     show_section("Accepting only the surest rows", columns, coverage, in_full=True)

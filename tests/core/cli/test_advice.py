@@ -51,7 +51,7 @@ def train(run, write_csv):
     ],
 )
 def test_the_next_step_follows_from_the_cause(train, rows, step):
-    said = train(rows).output
+    said = train(rows).stdout
     assert said.count("Next: ") == 1
     assert said.endswith(f"{step}\n")
 

@@ -52,7 +52,7 @@ def test_an_option_that_could_never_have_an_effect_is_not_offered(run, command):
         ("predict model.shiwake --text=parcel", "--encoding=cp932"),
         ("explain model.shiwake --text=parcel", "--text-column=body"),
         ("audit sample.csv --preset=fast --conflicts", "--top=5"),
-        ("suggest sample.csv --preset=fast", "--trust=x.Y"),
+        ("suggest names.txt --preset=fast", "--trust=x.Y"),
         ("compare sample.csv --preset=fast --folds=2", "--trust=x.Y"),
         ("compare new.csv --model=model.shiwake", "--folds=3"),
         ("train --categories=names.txt --preset=fast -o new", "--label-column=team"),

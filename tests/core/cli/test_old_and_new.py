@@ -36,7 +36,7 @@ def test_a_promise_out_of_reach_fails_and_replaces_nothing(run, command, promise
     result = run(*command, "sample.csv", "--preset=fast", promise, "-o", "model.shiwake", status=1)
     _, said = result.output.splitlines()  # The first line says what was read.
     assert said.count("out of reach") == 1
-    assert "50 rows for each label is few" in said
+    assert "Next: 50 rows " in said
     assert (Path("model.shiwake").read_bytes(), Path("model.toml").read_text()) == (before, "old")
 
 
@@ -70,7 +70,7 @@ def test_evaluate_shows_exact_thresholds_and_only_from_unseen_rows(run, first_ha
     run("train", first_half, "--preset=fast", "-o", "old")
     said = run("evaluate", "old", "sample.csv").stdout
     scores = json.loads(run("evaluate", "old", "sample.csv", "--json").stdout)
-    shown = said.splitlines()[-4].split()[-1]
+    shown = said.splitlines()[-6].split()[-1]
     assert float(shown) == scores["unseen"]["coverage"][0]["min_confidence"]
     assert "--min-confidence" not in run("evaluate", "old", first_half).stdout
 
