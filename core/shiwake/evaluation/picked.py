@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake._util.wording import counted
+from shiwake._util.wording import Caution, counted
 
 FEWEST_FAIR = 30
 
@@ -23,6 +23,6 @@ def describe_picked(picked: Array | None, measured: Array) -> Iterator[str]:
     count = int(picked[measured].sum())
     chosen = f"{counted(count or int(picked.sum()), 'row')} chosen by a model or a search"
     if count:
-        yield f"The scores count {chosen}, so they may not hold for other rows."
+        yield Caution(f"The scores count {chosen}, so they may not hold for other rows.")
     else:
         yield f"It was measured without the {chosen}, which are no fair sample."

@@ -81,7 +81,7 @@ def test_a_late_fault_says_what_was_printed_and_replaces_no_file(
 def test_too_many_rows_for_excel_are_refused_unclassified(run, in_small_batches, monkeypatch):
     in_small_batches()
     monkeypatch.setattr("shiwake.writing.xlsx.MOST_ROWS", 200)
-    monkeypatch.delattr(shiwake.TextClassifier, "classify_many")
+    monkeypatch.setattr(shiwake.TextClassifier, "classify_many", None)
     assert "has 201 of" in run(*PREDICT, "sample.csv", "-o", "out.xlsx", status=1).stderr
 
 

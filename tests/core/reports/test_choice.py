@@ -62,7 +62,7 @@ EITHER = "Where no lead is shown, speed or size may decide."
 )
 def test_the_terminal_and_the_page_say_which_to_choose(page, compared, mistakes, expected):
     comparison = compared(**mistakes)
-    assert str(comparison).splitlines()[-len(expected) :] == expected
+    assert str(comparison).splitlines()[: len(expected)] == expected
     report = page(comparison=comparison)
     assert " ".join(report["#choice"].texts("p")).strip() == " ".join(expected)
     assert "the scores of A on all 100 rows compared" in report["#headline"].text
