@@ -32,6 +32,7 @@ from shiwake.cli.unlabelled import (
     unlabelled_options,
     with_labels,
 )
+from shiwake.reading.answers import kept_categories
 from shiwake.writing.destination import check_destination
 
 
@@ -74,8 +75,8 @@ def train(
     check_model_output(output)
     model = pop_model(options)
     model.teacher = teacher or model.teacher
-    if not (unlabelled or model.streams):
-        unlabelled = [source for source in sources if is_answer_file(Path(source))]
+    answers = [source for source in sources if is_answer_file(Path(source))]
+    unlabelled = unlabelled or ([] if model.streams else answers)
     if model.streams and sources and not (unlabelled or model.teacher):
         batches = read_corrected_batches(sources, corrections, [model], **options)
         held_out = holdout.arguments(first := next(batches), [model], options)
@@ -95,7 +96,7 @@ def train(
             mention_unlabelled(data, sources)
         more = holdout.arguments(data, [model], options)
         more["unlabelled"] = read_unlabelled(unlabelled, sources, model, options)
-        more["categories"] = read_described(categories, data)
+        more["categories"] = read_described(categories, data) or kept_categories(answers)
         with progress("Training"):
             model.fit(data if sources else [], data.labels, **more)
     require_promise(model)

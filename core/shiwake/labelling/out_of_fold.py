@@ -54,7 +54,10 @@ class OutOfFold:
         predictions.rare &= ~given[held_out].any(axis=0)
         aside = ~held_out if targets.multilabel else ~held_out | predictions._implausible(targets)
         if aside.any():
+            first = predictions.probabilities[held_out]
             predictions._cross_validate(settings, rows, targets, ~aside)
+            # The two passes have different folds, so their mean ranks the rows better than either.
+            predictions.probabilities[held_out] = (predictions.probabilities[held_out] + first) / 2
         return predictions
 
     def add_votes_of_copies(self, copies: list[int], truth: Array) -> None:

@@ -72,12 +72,13 @@ def refuse_other_texts(file: AnswerFile, data: Dataset) -> None:
         )
 
 
-def kept_categories(path: Path) -> dict[str, list[str]]:
-    """The categories that some answers began from, by their present names."""
-    file = AnswerFile(path)
-    categories = kept_options(file).get("categories")
-    described = read_descriptions(categories) if categories else {}
-    return Answers.of(file.entries).renamed_categories(described)
+def kept_categories(paths: Sequence[StrPath]) -> dict[str, list[str]] | None:
+    """The categories that some files of answers began from, by their present names."""
+    described: dict[str, list[str]] = {}
+    for file in map(AnswerFile, map(Path, paths)):
+        if categories := kept_options(file).get("categories"):
+            described |= Answers.of(file.entries).renamed_categories(read_descriptions(categories))
+    return described or None
 
 
 def _columns_to_take(table: AnsweredTable, source: Source) -> ColumnRequest:
