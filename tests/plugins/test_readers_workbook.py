@@ -43,6 +43,46 @@ def test_values_are_unchanged_and_labels_are_what_the_sheet_shows(workbook):
     assert data.labels == ["1", "1.5", "007", "FALSE"]
 
 
+POSTAL_CODE = r"[<=999]000;[<=9999]000\-00;000\-0000"
+
+
+@pytest.mark.parametrize(
+    ("code", "number", "shown"),
+    [
+        ("000", 7, "007"),
+        ("00", 1234, "1234"),
+        ("0000_ ", 7, "0007"),
+        ('"R&D-0"000', 7, "R&D-0007"),
+        ("00000-0000", 21340001, "02134-0001"),
+        (POSTAL_CODE, 600042, "060-0042"),
+        (POSTAL_CODE, 60, "060"),
+        ("000", 7.5, 7.5),
+        ("000", True, True),
+        *((code, 7, 7) for code in ("0", "0.00", "#,##0", "00%", '0"円"', "00.0")),
+        ("yyyy-mm-dd", 45352, date(2024, 3, 1)),
+    ],
+)
+def test_a_number_that_is_shown_as_a_code_is_that_code(workbook, code, number, shown):
+    def formatted(sheet, book):
+        style = book.add_format({"num_format": code})
+        sheet.write_row(1, 0, [number, "late", "x"], style)
+        sheet.write_blank(2, 0, None, style)
+        sheet.write_formula(3, 0, "=A2", style, number)
+
+    rows = [["id", "text", "label"], [], ["", "lost", "y"], ["", "slow", "x"]]
+    data = shiwake.read(workbook(formatted, data=rows))
+    assert repr([row["id"] for row in data.rows]) == repr([shown, "", shown])
+    assert data.texts == ["late", "lost", "slow"]
+
+
+@pytest.mark.parametrize("name", ["codes.xlsx", "codes.ods"])
+def test_codes_as_libreoffice_saves_them(name):
+    data = shiwake.read(Path(__file__).parent.parent / "fixtures" / "workbooks" / name)
+    assert data.labels == ["007", "7", "120"]
+    assert [row["postcode"] for row in data.rows] == ["060-0042", "100-0001", "060-0042"]
+    assert [row["amount"] for row in data.rows] == [1200, 0.5, 7]
+
+
 def test_rows_keep_their_place_in_the_sheet(workbook):
     rows = [
         [],

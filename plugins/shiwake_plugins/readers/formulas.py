@@ -2,6 +2,10 @@
 
 import io
 import re
+import zipfile
+from functools import partial
+
+from shiwake_plugins.readers.zipped import part_of, with_parts_changed
 
 RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 STORED_VALUE = re.compile(rb"(?<=</f>)<v>([^<]*)</v>")
@@ -12,18 +16,9 @@ def without_placeholders(data: bytes) -> bytes:
 
     XlsxWriter stores 0 for every formula, and asks for them to be calculated on opening.
     """
-    import zipfile
-
+    if not RECALCULATES.search(part_of(data, "xl/workbook.xml")):
+        return data
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names = archive.namelist()
-        if "xl/workbook.xml" not in names or not RECALCULATES.search(
-            archive.read("xl/workbook.xml")
-        ):
-            return data
-        values = {value for name in names for value in STORED_VALUE.findall(archive.read(name))}
-        if values != {b"0"}:
-            return data
-        with zipfile.ZipFile(result := io.BytesIO(), "w") as copy:
-            for name in dict.fromkeys(names):
-                copy.writestr(name, STORED_VALUE.sub(b"", archive.read(name)))
-    return result.getvalue()
+        parts = map(archive.read, archive.namelist())
+        values = {value for part in parts for value in STORED_VALUE.findall(part)}
+    return with_parts_changed(data, partial(STORED_VALUE.sub, b"")) if values == {b"0"} else data

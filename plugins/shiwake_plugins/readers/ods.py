@@ -1,9 +1,10 @@
 """What calamine does not tell of an OpenDocument spreadsheet: its size and its merged cells."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+
+from shiwake_plugins.readers.zipped import part_of
 
 CellRange = tuple[tuple[int, int], tuple[int, int]]
 """The top left and bottom right corners, each a row and a column from 0."""
@@ -25,12 +26,8 @@ def ods_extent(content: bytes) -> int:
 
 def ods_cells_merged_down(data: bytes) -> dict[int, list[CellRange]]:
     """The ranges of each sheet, by its position from 0."""
-    import zipfile
-
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        content = archive.read("content.xml")
     ranges = defaultdict(list)
-    for sheet, row, column, attributes in _filled_cells(content):
+    for sheet, row, column, attributes in _filled_cells(part_of(data, "content.xml")):
         if spanned := ROWS_SPANNED.search(attributes):
             ranges[sheet].append(((row, column), (row + int(spanned[1]) - 1, column)))
     return ranges

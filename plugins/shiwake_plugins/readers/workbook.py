@@ -10,6 +10,7 @@ from shiwake import ShiwakeError, Source
 from shiwake.plugin import NumberedRow
 from shiwake_plugins.readers.formulas import without_placeholders
 from shiwake_plugins.readers.headers import HEADER_SEARCH_ROWS, RawRow, find_header
+from shiwake_plugins.readers.number_formats import with_codes_as_text
 from shiwake_plugins.readers.ods import CellRange, ods_cells_merged_down
 from shiwake_plugins.readers.sheets import Sheet, data_sheets
 from shiwake_plugins.readers.tables import table_rows
@@ -87,14 +88,15 @@ class _OpenWorkbook:
     def __init__(self, source: Source) -> None:
         from python_calamine import CalamineWorkbook
 
-        data = self.data = source.data
+        data = calculated = self.data = source.data
         self.unread: dict[str, Sheet] = {}
         with _workbook_errors(source):
             if not data.startswith(OLD_OFFICE_SIGNATURE):
                 check_zipped_workbook(source)
-                data = without_placeholders(data)
+                calculated = without_placeholders(data)
+                data = with_codes_as_text(calculated)
             self.book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if data is not self.data:
+        if calculated is not self.data:
             source.warn(
                 f"The formulas of {source.name} were never calculated, so they were read as empty. "
                 "To get their values, recalculate and save it in a spreadsheet."
