@@ -7,6 +7,7 @@ import pytest
 import shiwake
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "models" / "fields.shiwake"
+VERSIONS = RELEASED.parents[1] / "fields" / "versions-0.1.0.shiwake"
 
 
 def fitted(values, kind="auto", **settings):
@@ -52,6 +53,20 @@ def test_a_released_model_keeps_its_answers_even_when_saved_again(tmp_path):
     for model in map(shiwake.load, (RELEASED, tmp_path / "model")):
         unseen, upper, known = (scores(model, x, "plan") for x in ("unseen", "Pro", "pro"))
         assert unseen == upper != known
+
+
+@pytest.mark.parametrize("kind", ["category", "tags"])
+def test_versions_keep_their_trailing_zeros(kind, tmp_path):
+    fitted(["3.1", "3.10"] * 3, kind).save(tmp_path / "model")
+    model = shiwake.load(tmp_path / "model")
+    assert offered(model) == (["3.1", "3.10"], True)
+    assert list(model.predict([{"x": 3.1}, {"x": "3.1"}, {"x": "3.10"}])) == ["a", "a", "b"]
+
+
+def test_a_released_model_still_ignores_trailing_zeros(tmp_path):
+    shiwake.load(VERSIONS).save(tmp_path / "model")
+    for model in map(shiwake.load, (VERSIONS, tmp_path / "model")):
+        assert scores(model, "3.10") == scores(model, "3.1") != scores(model, "other")
 
 
 def test_a_contact_detail_is_known_in_any_case_and_never_offered():

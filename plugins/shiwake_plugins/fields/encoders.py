@@ -195,12 +195,15 @@ class CategoricalEncoder:
             raise ValueError("the number of hashes for pseudonyms is out of range")
         if len(names) != len(fields) or any(each != sorted(set(map(str, each))) for each in names):
             raise ValueError("the categories and tags do not suit the fields")
-        # Where a file does not say that case is ignored, it was not.
-        uncased = state.get("uncased", ())
-        return cls([replace(x, cased=x.name not in uncased) for x in fields], names, buckets)
+        # Where a file does not say so, case was not ignored and trailing zeros were.
+        uncased, zeros = state.get("uncased", ()), bool(state.get("trailing_zeros"))
+        fields = [replace(x, cased=x.name not in uncased, trailing_zeros=zeros) for x in fields]
+        return cls(fields, names, buckets)
 
     def to_state(self) -> dict[str, Any]:
-        state = {"marks": self.names, "buckets": self._pseudonyms.buckets}
+        state: dict[str, Any] = {"marks": self.names, "buckets": self._pseudonyms.buckets}
+        if any(field.trailing_zeros for field in self.fields):
+            state["trailing_zeros"] = True
         uncased = [field.name for field in self.fields if not field.cased]
         return state | {"uncased": uncased} if uncased else state
 

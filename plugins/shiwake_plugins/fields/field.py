@@ -28,6 +28,7 @@ class Field:
     separator: str = ","
     decimal: str | None = None
     cased: bool = False
+    trailing_zeros: bool = True
 
     @classmethod
     def of(cls, name: object, spec: Any) -> Field:
@@ -68,10 +69,14 @@ class Field:
         return np.array(self._parse_each(parse, values, "a number"), np.float64)
 
     def names(self, values: list[Any]) -> list[str]:
-        return self._parse_each(lru_cache(None, typed=True)(parse_category), values, "one category")
+        return self._parse_each(self._category_parser(), values, "one category")
+
+    def _category_parser(self) -> Callable[[Any], str]:
+        parse = partial(parse_category, trailing_zeros=self.trailing_zeros)
+        return lru_cache(None, typed=True)(parse)
 
     def tags(self, values: list[Any]) -> list[list[str]]:
-        name = lru_cache(None, typed=True)(parse_category)
+        name = self._category_parser()
 
         def of_items(items: list[Any]) -> list[str]:
             return list({self.key(tag): tag for tag in map(name, items) if tag}.values())

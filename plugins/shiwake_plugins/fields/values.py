@@ -49,8 +49,12 @@ def parse_number(value: Any, decimal: str | None) -> float:
     return float(text.replace(decimal or ".", "."))
 
 
-def parse_category(value: Any) -> str:
-    """The canonical name of a category or a tag, or "" if it is missing."""
+def parse_category(value: Any, trailing_zeros: bool = True) -> str:
+    """The canonical name of a category or a tag, or "" if it is missing.
+
+    Args:
+        trailing_zeros: Whether 3.10 is another than 3.1, as a version is. 3.0 is always 3.
+    """
     if isinstance(value, (*LIST_TYPES, dict)):
         raise TypeError(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -61,6 +65,8 @@ def parse_category(value: Any) -> str:
     if match := _DECIMAL.fullmatch(text):
         whole, fraction, exponent = match.groups()
         if exponent or (fraction and fraction.strip(".0")):
+            if trailing_zeros and not exponent and fraction.endswith("0"):
+                return text
             return repr(float(text)).removesuffix(".0")
         # Not through a float, which would round a long ID.
         return whole if whole == "0" else text.removesuffix(fraction or "")
