@@ -97,8 +97,38 @@ def test_quotes_in_unquoted_tsv_are_text(read, texts):
     assert read("a.tsv", "text\tlabel\n" + "".join(f"{text}\tx\n" for text in texts)).texts == texts
 
 
-def test_rows_that_stray_quotes_may_have_merged_are_pointed_out(read):
-    data = read("a.csv", 'text,label\nok,a\n"opens,a\na disk of 5",b\n"Hi,\nthanks",a\n')
+@pytest.mark.parametrize(
+    "text",
+    [
+        'text,label\nok,a\n"opens,a\na disk of 5",b\n',
+        'text,label\r\nok,b\r\n"opens,a\r\nmiddle,\r\na disk of 5",b\r\nlater,a\r\n',
+        'text,label\nok,0\n"opens,0\na disk of 5",1\n',
+        'label;text\na;ok\nb;"opens\na;a disk of 5"\n',
+        'id,text\n1,ok\n2,"opens\n3,a disk of 5"\n4,ok\n',
+    ],
+)
+def test_rows_that_stray_quotes_merged_are_an_error(read, text):
+    with pytest.raises(shiwake.DataError, match=r"line 3: a double quote .* rows of their own"):
+        read("a.csv", text, labelled="label" in text)
+
+
+@pytest.mark.parametrize("text", ["Is it late?\nno, it is lost", "Is it late?\nno,"])
+def test_a_label_that_starts_a_line_of_prose_is_no_row(read, text):
+    assert read("a.csv", f'label,text\nno,ok\nyes,"{text}"\n').texts == ["ok", text]
+
+
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ("text,label\nok,a\n{},b\n", "Hi,Bob\nthanks"),
+        ("text,label\nok,5\n{},1\n", "It costs 1,5\nthanks"),
+        ("id,text\n1,ok\n2,{}\n3,ok\n", "請求額\n3,000円"),
+        ("id,text\n1,ok\n2,{}\n", "請求額\n1,000円"),
+    ],
+)
+def test_a_cell_that_only_looks_like_rows_is_read_and_pointed_out(read, table, text):
+    data = read("a.csv", table.format(f'"{text}"'), labelled="label" in table)
+    assert data.texts[1] == text
     assert data.notes[-1].endswith("stray double quote in row 3.")
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 from operator import itemgetter
 
 from shiwake import DataError, Source
-from shiwake.plugin import FirstFew, NumberedRow
+from shiwake.plugin import NumberedRow
 from shiwake_plugins.readers.headers import (
     CLEAR_EVIDENCE,
     HEADER_SEARCH_ROWS,
@@ -20,6 +20,7 @@ from shiwake_plugins.readers.headers import (
     filled_width,
     find_header,
 )
+from shiwake_plugins.readers.stray_quotes import checked_records
 from shiwake_plugins.readers.tables import table_rows
 
 TAB = "\t"
@@ -138,8 +139,9 @@ class CsvReader:
         dialect = _refine_dialect(layout, source)
         if dialect != layout.dialect:
             layout = Layout.of(source, dialect)
-        records = _note_merged_rows(dialect.records(source), dialect, source)
         line_of = partial(dialect.line_of, source)
+        read = partial(dialect.records, source)
+        records = checked_records(read, dialect.separator, source, line_of)
         yield from table_rows(records, layout.head, layout.header, source, line_of)
 
     def _layout(self, source: Source) -> Layout:
@@ -181,21 +183,3 @@ def _quotes_are_text(source: Source, row: int) -> bool:
         return tabs.total() != sum(n >= row and filled_width(cells) > 0 for n, cells in records)
     # A quoted header shows that quoting was meant, and that this is a fault.
     return not next(islice(source.lines(), start - 1, None)).startswith('"')
-
-
-def _note_merged_rows(
-    records: Iterator[RawRow], dialect: Dialect, source: Source
-) -> Iterator[RawRow]:
-    """Pass the rows through, and note cells where two stray quotes seem to have merged rows."""
-    suspects = FirstFew()
-    for number, cells in records:
-        if len(cells) > 1 and "\n" in (joined := dialect.separator.join(cells)):
-            rows = (line.rstrip().split(dialect.separator) for line in joined.split("\n"))
-            if all(len(row) == len(cells) and row[-1][:1].strip() for row in rows):
-                suspects.append(number)
-        yield number, cells
-    if suspects:
-        source.warn(
-            f"In {source.name}, a quoted cell holds lines that look like rows of their own. "
-            f"Check for a stray double quote in row {suspects}."
-        )
