@@ -8,6 +8,9 @@ import zlib
 
 import docx
 import pytest
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
@@ -127,6 +130,28 @@ def word_document():
     document.add_table(1, 1).cell(0, 0).text = "in a table"
     document.save(file)
     return file.getvalue()
+
+
+@pytest.mark.parametrize("kind", ["footnote", "endnote"])
+def test_a_word_documents_notes_follow_its_body(folder, kind):
+    document, file, w = docx.Document(), io.BytesIO(), nsdecls("w")
+    mark = f'<w:r {w}><w:{kind}Reference w:id="{{}}"/></w:r>'
+    marks = [mark.format(2), f"<w:del {w}>{mark.format(3)}</w:del>", mark.format(1)]
+    document.add_paragraph("Late")._p.extend(map(parse_xml, marks))
+    document.add_paragraph("Thanks")
+    notes = "".join(
+        f'<w:{kind} w:id="{number}"><w:p><w:r><w:t> {text}</w:t></w:r></w:p></w:{kind}>'
+        for number, text in enumerate(["Continued", "Second", "First", "Deleted"])
+    )
+    part = Part(
+        PackURI(f"/word/{kind}s.xml"),
+        getattr(CONTENT_TYPE, f"WML_{kind.upper()}S"),
+        f"<w:{kind}s {w}>{notes}</w:{kind}s>".encode(),
+    )
+    document.part.relate_to(part, getattr(RELATIONSHIP_TYPE, f"{kind.upper()}S"))
+    document.save(file)
+    path = folder({"a/1.docx": file.getvalue()})
+    assert shiwake.read(path).texts == ["Late\nThanks\nFirst\nSecond"]
 
 
 CHARGED = b"BT /F 12 Tf 20 99 Td (Charged twice) Tj ET"

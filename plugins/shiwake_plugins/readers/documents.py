@@ -22,6 +22,7 @@ from shiwake_plugins.readers.unreadable import OFFICE_SIGNATURE, unreadable, wit
 WORD_BREAKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 WORD_UNSEEN = {"pPr", "del", "moveFrom", "rt", "Fallback"}
 """Formatting, tracked deletions, ruby readings, and a text box's copy for older programs."""
+WORD_NOTES = ("footnote", "endnote")
 UNMAPPED_GLYPH = re.compile(r"\(cid:\d+\)")
 
 # Without a handler, pdfminer's remarks on harmless faults go to standard error.
@@ -66,7 +67,7 @@ class DocumentReader:
 
 
 class DocxReader(DocumentReader):
-    """One Word document, with its tables and text boxes, as one text."""
+    """One Word document, with its tables, text boxes, footnotes and endnotes, as one text."""
 
     suffixes = (".docx",)
 
@@ -87,7 +88,7 @@ class DocxReader(DocumentReader):
                 members = package.infolist()
             packed = sum(member.compress_size for member in members)
             source.limit_unpacking(packed, sum(member.file_size for member in members))
-            text = "".join(_word_pieces(docx.Document(file).element.body)).strip()
+            text = _word_text(docx.Document(file))
         if not text:
             raise source.error("it has no text.")
         return text
@@ -114,15 +115,38 @@ class PdfReader(DocumentReader):
         return text.strip()
 
 
-def _word_pieces(element: Any) -> Iterator[str]:
-    """python-docx's own `text` misses tracked insertions, form fields and text boxes."""
+def _word_text(document: Any) -> str:
+    """The body, and then the notes that it refers to."""
+    from docx.oxml import parse_xml
+    from docx.oxml.ns import qn
+
+    notes = {
+        (f"{kind}Reference", note.get(qn("w:id"))): note
+        for kind in WORD_NOTES
+        for link in document.part.rels.values()
+        if link.reltype.endswith(f"/{kind}s")
+        for note in parse_xml(link.target_part.blob)
+    }
+    body = list(_word_elements(document.element.body))
+    marks = dict.fromkeys((name, element.get(qn("w:id"))) for name, element in body)
+    parts = [body, *(_word_elements(notes[mark]) for mark in marks if mark in notes)]
+    texts = (
+        "".join(x.text or "" if name == "t" else WORD_BREAKS.get(name, "") for name, x in part)
+        for part in parts
+    )
+    return "\n".join(filter(None, map(str.strip, texts)))
+
+
+def _word_elements(element: Any) -> Iterator[tuple[str, Any]]:
+    """Each that is seen, with its name, after those inside it.
+
+    python-docx's own `text` misses tracked insertions, form fields and text boxes.
+    """
     name = str(element.tag).rpartition("}")[2]
-    if name == "t":
-        yield element.text or ""
-    elif name not in WORD_UNSEEN:
+    if name not in WORD_UNSEEN:
         for child in element:
-            yield from _word_pieces(child)
-        yield WORD_BREAKS.get(name, "")
+            yield from _word_elements(child)
+        yield name, element
 
 
 def _refuse_training(source: Source, noun: str) -> None:
