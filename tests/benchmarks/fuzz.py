@@ -1,6 +1,6 @@
-"""Gives shiwake mutated data files and model files. Each must load, or raise ShiwakeError.
+"""Gives shiwake mutated data, answers and models. Each must load, or raise ShiwakeError.
 
-    python tests/benchmarks/fuzz.py [--cases 20000] [--seed 0] [--only data|models]
+    python tests/benchmarks/fuzz.py [--cases 20000] [--seed 0] [--only data|answers|models|drift]
 
 The files that do anything else are kept, and the exit status is then 1.
 """
@@ -11,8 +11,10 @@ import json
 import multiprocessing
 import os
 import random
+import re
 import resource
 import shutil
+import string
 import sys
 import tempfile
 import time
@@ -22,24 +24,51 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
-from fuzz_mutations import mutate_data, mutate_model
-from fuzz_samples import data_files
+from fuzz_mutations import mutate_data, mutate_lines, mutate_model
+from fuzz_samples import FIXTURES, answer_files, data_files
 
 import shiwake
+from shiwake.cli.demo import SAMPLE
 
-MODELS = Path(__file__).parent.parent / "fixtures" / "models"
+MODELS = FIXTURES / "models"
+DRIFT_MODEL = "drift.shiwake"
 MEMORY = 3 * 2**30
 SECONDS = 20
 # A model whose column of text was renamed is sound, and rightly refuses the rows.
 SOUND = ("loaded", "refused", "loaded, then DataError")
 
 
-def try_data(random, samples, folder):
-    name, content = random.choice(samples)
+def read_sample(folder, name, content, reader=None, *, labelled):
     path = folder / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(mutate_data(random, content))
-    shiwake.read(folder / Path(name).parts[0], labelled=random.random() < 0.5)
+    path.write_bytes(content)
+    return shiwake.read(folder / Path(name).parts[0], reader=reader, labelled=labelled)
+
+
+def checked_data_files():
+    """Each must be sound, and between them they must use every reader."""
+    samples, unused = data_files(), set(shiwake.Registry().entries("reader"))
+    for sample in samples:
+        with tempfile.TemporaryDirectory() as folder:
+            data = read_sample(Path(folder), *sample, labelled=False)
+        unused -= set(re.findall(r"\(([\w-]+)", data.notes[0]))
+    if unused:
+        sys.exit(f"Add a sample to fuzz_samples.py for: {', '.join(sorted(unused))}")
+    return samples
+
+
+def try_data(random, samples, folder):
+    name, content, *reader = random.choice(samples)
+    read_sample(folder, name, mutate_data(random, content), *reader, labelled=random.random() < 0.5)
+    return "loaded"
+
+
+def try_answers(random, samples, folder):
+    name, content, data = random.choice(samples)
+    if random.random() < 0.9:
+        shutil.copy(data, folder)
+    labelled = random.choice([True, False, "optional"])
+    read_sample(folder, name, mutate_lines(random, content), labelled=labelled)
     return "loaded"
 
 
@@ -66,16 +95,34 @@ def model_files():
     ]
 
 
-TARGETS = {"data": (try_data, data_files), "models": (try_model, model_files)}
+def try_drift(random, samples, folder):
+    content, rows = samples
+    (folder / DRIFT_MODEL).write_bytes(mutate_model(random, content))
+    found = shiwake.drift(shiwake.load(folder / DRIFT_MODEL), rows)
+    json.dumps(found, allow_nan=False)
+    str(found), found._repr_html_()
+    return "loaded"
 
 
-def work(connection, target, folder):
+def drift_sample():
+    """The model with a summary of its training rows, and rows among which some are new."""
+    new = [f"Is there a shop in town {letter}?" for letter in string.ascii_lowercase]
+    return (MODELS / DRIFT_MODEL).read_bytes(), shiwake.read(SAMPLE).texts[:20] + new
+
+
+TARGETS = {
+    "data": (try_data, checked_data_files),
+    "answers": (try_answers, answer_files),
+    "models": (try_model, model_files),
+    "drift": (try_drift, drift_sample),
+}
+
+
+def work(connection, attempt, samples, folder):
     """Try each case that the parent names, and answer with what came of it."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     faulthandler.enable()
     warnings.simplefilter("ignore")
-    attempt, make_samples = TARGETS[target]
-    samples = make_samples()
     while case := connection.recv():
         try:
             outcome = attempt(random.Random(case), samples, folder)
@@ -120,7 +167,9 @@ class Worker:
 def fuzz(target, cases, seed, kept):
     """Gives the number of cases that went wrong."""
     folder, started = kept / "case", time.perf_counter()
-    worker, outcomes, examples = Worker(target, folder), Counter(), defaultdict(list)
+    attempt, make_samples = TARGETS[target]
+    worker = Worker(attempt, make_samples(), folder)
+    outcomes, examples = Counter(), defaultdict(list)
     try:
         for number in range(cases):
             folder.mkdir()

@@ -21,21 +21,26 @@ NUMBERS = [0, 1, -1, 2, 255, 65_536, 2**26, 2**31 - 1, 2**31, -(2**31), 2**63, 1
 FLOATS = [0.0, -1.0, 0.5, 1e-320, 1e30, 1e308, -1e308, math.inf, math.nan]
 VALUES = [None, True, False, "", "a", "\ud83d", [], [[]], [None], {}, {"$": "tuple"}]
 TYPES = ["?", "u1", "i1", ">i4", "i8", "u8", "f2", "f4", "f8", "c8", "U2", "M8[s]"]
+PARTS_READ = re.compile("sheet|book|Str|xl/sty|content|document|footnotes|Content_Types")
 
 
 def mutate_data(random, content):
     if content.startswith(b"PK") and random.random() < 0.8:
         members = unzip(content)
-        name = random.choice([name for name in members if re.search("sheet|book|Str|sty", name)])
-        members[name] = mutate_bytes(random, members[name])
-        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-            for name, data in members.items():
-                archive.writestr(zipfile.ZipInfo(name), data)
-        return file.getvalue()
+        name = random.choice([name for name in members if PARTS_READ.search(name)])
+        return zipped(members | {name: mutate_bytes(random, members[name])})
     if content.startswith((b"[", b'{"c', b"{\n")) and random.random() < 0.5:
         return json.dumps(mutate_tree(random, json.loads(content))).encode()
     content = mutate_bytes(random, content)
     return gzip.compress(content, mtime=0) if random.random() < 0.03 else content
+
+
+def mutate_lines(random, content):
+    """JSON Lines, of which most stay sound JSON."""
+    if random.random() < 0.3:
+        return mutate_bytes(random, content)
+    entries = mutate_tree(random, list(map(json.loads, content.splitlines())))
+    return "".join(json.dumps(entry) + "\n" for entry in entries).encode()
 
 
 def mutate_model(random, content):
@@ -61,6 +66,13 @@ def mutate_model(random, content):
 def unzip(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return file.getvalue()
 
 
 def mutate_bytes(random, content):
