@@ -78,7 +78,8 @@ def _quoter(found: Findings) -> Quoter:
 
 def _sections(found: Findings, said: Sequence[str], quote: Quoter) -> Iterator[Html]:
     verdict, *reasons = summary(found)
-    yield tag("section", tag("h2", verdict), *(tag("p", each) for each in reasons), id="verdict")
+    panel = "section.drifted" if found["drifted"] else "section"
+    yield tag(panel, tag("h2", verdict), *(tag("p", each) for each in reasons), id="verdict")
     if groups := found["new_groups"]:
         lead = _("The surest comes first. If one is a new category, label its rows and train anew.")
         cards = (_card(number, group, quote) for number, group in enumerate(groups))
