@@ -14,7 +14,6 @@ import random
 import re
 import resource
 import shutil
-import string
 import sys
 import tempfile
 import time
@@ -106,8 +105,13 @@ def try_drift(random, samples, folder):
 
 def drift_sample():
     """The model with a summary of its training rows, and rows among which some are new."""
-    new = [f"Is there a shop in town {letter}?" for letter in string.ascii_lowercase]
-    return (MODELS / DRIFT_MODEL).read_bytes(), shiwake.read(SAMPLE).texts[:20] + new
+    questions = ["Is there a shop in", "When does your shop open in", "Which shop can I visit near"]
+    towns = "Osaka Leeds Lyon Porto Turin Graz Oslo Cork Bern Kobe Nara Bath".split()  # noqa: SIM905
+    rows = shiwake.read(SAMPLE).texts[:100] + [f"{x} {town}?" for x in questions for town in towns]
+    # This also compiles the kernels, which takes longer than a case may.
+    if not shiwake.drift(shiwake.load(MODELS / DRIFT_MODEL), rows)["new_groups"]:
+        sys.exit("The rows for drift have no new group.")
+    return (MODELS / DRIFT_MODEL).read_bytes(), rows
 
 
 TARGETS = {
