@@ -19,15 +19,22 @@ from shiwake.errors import DataError, MissingFileError
 from shiwake.reading.labels.descriptions import read_descriptions
 
 FILE_OPTIONS = ("label_map", "categories")
-KEPT_OPTIONS = (
-    *("text_column", "label_column", "label_separator", "exact_labels", "levels", "encoding"),
-    *("sheet", "all_sheets", "reader", "trained_text", "trained_label_columns", *FILE_OPTIONS),
-)
+KEPT_OPTIONS: dict[str, type] = {
+    **dict.fromkeys(["text_column", "label_column", "sheet"], list),
+    **dict.fromkeys(["trained_text", "trained_label_columns"], list),
+    **dict.fromkeys(["label_separator", "encoding", "reader", *FILE_OPTIONS], str),
+    **dict.fromkeys(["exact_labels", "levels", "all_sheets"], bool),
+}
 """Those of `read` that a file of answers keeps, so that its data is read the same way again."""
 
 
 def kept_options(file: AnswerFile) -> dict[str, Any]:
     kept = file.header.get("reading", {})
+    for name, value in kept.items():
+        items = value if isinstance(value, list) else []
+        is_sound = isinstance(value, KEPT_OPTIONS.get(name, object))
+        if not (is_sound and all(isinstance(item, str) for item in items)):
+            raise DataError(f"{file.path}: its header is damaged, at {listed([name])}.")
     return {
         name: file.path.parent / kept[name] if name in FILE_OPTIONS else kept[name]
         for name in KEPT_OPTIONS

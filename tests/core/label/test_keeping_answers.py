@@ -184,12 +184,14 @@ def test_answers_of_version_1_open_whole(label, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
+        ('["text"]', "null", "its header is damaged, at 'trained_text'"),
         ('"version": 1', '"version": 2', "written by a later shiwake"),
         ('"label": "delivery"', '"label": delivery', "line 2: this is not as shiwake label writes"),
     ],
 )
 def test_a_file_that_cannot_be_understood_is_refused(tmp_path, old, new, message):
     content = (RELEASED / "version-1.csv.answers.jsonl").read_text(encoding="utf-8")
+    shutil.copy(RELEASED / "version-1.csv", tmp_path / "data.csv")
     (tmp_path / ANSWERS).write_text(content.replace(old, new), encoding="utf-8")
     with pytest.raises(shiwake.DataError, match=message):
         shiwake.read(tmp_path / ANSWERS)
