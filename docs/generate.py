@@ -12,6 +12,7 @@ import click
 
 import shiwake
 import shiwake.plugin
+from shiwake import _exports
 from shiwake.cli import main
 from shiwake.registry import OWN_PACKAGE
 
@@ -168,7 +169,7 @@ def member_list(cls: type) -> str:
 
 
 def api_page() -> Iterator[str]:
-    names = {name: getattr(shiwake, name) for name in shiwake.__all__}
+    names = {name: getattr(shiwake, name) for name in _exports.__all__}
 
     def take(*modules: str) -> dict[str, Any]:
         chosen = [name for name, each in names.items() if each.__module__.startswith(modules)]
