@@ -55,6 +55,7 @@ class Predictor(ModelParameters):
         return pipeline.classify(pipeline.schema.row(text), min_confidence, self.n_jobs)[0]
 
     def classify_many(self, texts: Any, min_confidence: float | None = None) -> list[Result]:
+        """As `classify`, with a result for each text."""
         return self.pipeline_.classify(self.schema.rows(texts), min_confidence, self.n_jobs)
 
     @accepts_x_and_y
@@ -69,18 +70,19 @@ class Predictor(ModelParameters):
 
     @accepts_x_and_y
     def predict_log_proba(self, texts: Any) -> Array:
+        """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(self.predict_proba(texts)))
 
     @accepts_x_and_y
     def decision_function(self, texts: Any) -> Array:
-        """As `label_scores`, but of two labels that compete, the second's lead: (n_texts,)."""
+        """As `label_scores`, but for two labels it is the second's score minus the first's."""
         scores = self.label_scores(texts)
         is_binary = scores.shape[1] == 2 and not self.multilabel_
         return scores[:, 1] - scores[:, 0] if is_binary else scores
 
     def label_scores(self, texts: Any) -> Array:
-        """The classifier's own, (n_texts, n_classes); for naive Bayes, joint log probabilities."""
+        """Uncalibrated scores, (n_texts, n_classes). Naive Bayes gives joint log probabilities."""
         return as_columns(self.pipeline_.score(self.schema.rows(texts), self.n_jobs).output)
 
     def assess(self, texts: Any) -> Assessment:
@@ -151,6 +153,7 @@ class Predictor(ModelParameters):
 
     @property
     def multilabel_(self) -> bool:
+        """Whether a row may have several labels."""
         return self.pipeline_.form != "single"
 
     @property

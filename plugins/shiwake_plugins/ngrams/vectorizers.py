@@ -139,6 +139,8 @@ class OneHotVectorizer(CountVectorizer):
 class TfidfVectorizer(CountVectorizer):
     """TF-IDF of n-grams, in rows of unit length.
 
+    It also takes the options of `count`.
+
     Args:
         sublinear_tf: Whether a count `n` is replaced by `1 + log(n)`.
         count_unknown: Whether n-grams that are not features add to a row's length, so that a text
@@ -183,6 +185,8 @@ class TfidfVectorizer(CountVectorizer):
 
 class HashingVectorizer(NgramVectorizer):
     """Counts of n-grams hashed into a fixed number of columns, with no vocabulary.
+
+    `ngram_range`, `analyzer` and `edges` are as for `count`.
 
     Args:
         n_features: The number of columns.
