@@ -1,9 +1,12 @@
 """Finding groups of rows that look like a new category.
 
-The sign of one is a word that is far commoner than in training, in rows that the model is unsure
-of. Its rows then gather their like over the graph of nearest neighbours.
+The sign of one is a word that is far commoner than in training. Its rows gather their like over the
+graph of nearest neighbours. Those make a group if the model is unsure of them, and if their other
+words are commoner than in training too.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,91 +16,145 @@ from shiwake.data.neighbours import neighbour_graph, smooth
 from shiwake.discovery.documents import Documents
 from shiwake.pipeline.word_counts import WordCounts
 
-MOST_GROUPS, FEWEST_WITH_WORD, LEAST_RATIO = 5, 5, 1.5
-LEAST_EVIDENCE, ALARM = 0.5, 4.8
-"""What a word needs to start a group, and what it needs with its group's doubt for an alarm."""
+MOST_WORDS_TRIED, FEWEST_WITH_WORD, LEAST_RATIO = 5, 5, 1.5
 DOUBT_WEIGHT, FEWEST_TESTED = 0.7, 1_000
 MOST_EFFECTIVE_ROWS = 1_500
 """More rows count as this many, or the slightest change in wording would raise the alarm."""
+TESTED_ROWS, NOVELTY_WEIGHT, ALARM = 15, 0.4, 7.5
+"""A word's evidence, with the doubt and the novelty of so many rows near it, must reach `ALARM`."""
 NEIGHBOURS, SHARE, STEPS = 15, 0.95, 8
-CORE_SIZE, LEAST_PULL = 5, 0.35
+ROUNDS, HIGHEST_POWER, CORE_SIZE, LEAST_SCORE = 2, 16, 20, 0.2
 """A group holds the documents that score at least this share of what its best few score."""
 LINKED = 0.03
 """Two groups are one if either has this share of its links to the other."""
 
 
-def find_new_groups(
-    documents: Documents, words: Any, confidence: Array, trained: WordCounts
-) -> list[Array]:
-    """A mask of the documents in each group, the surest first. There is none without an alarm.
+@dataclass(frozen=True)
+class GroupFinder:
+    """Later documents beside the training rows' counts of words.
 
-    Args:
+    Attributes:
         words: (n_documents, n_buckets), a sparse matrix of 0 and 1.
         confidence: That of each document.
     """
-    from scipy.special import ndtri
+
+    documents: Documents
+    words: Any
+    confidence: Array
+    trained: WordCounts
+
+    def groups(self) -> list[Array]:
+        """A mask of the documents in each group, in the order of their words' evidence."""
+        free = np.ones(len(self.documents), bool)
+        groups: list[Array] = []
+        for _ in range(MOST_WORDS_TRIED):
+            if (evidence := self._word_evidence(free)).max() < 0:
+                break
+            seeds = self.words[:, [evidence.argmax()]].toarray().ravel().astype(bool) & free
+            # Of a fixed number, since a large topic that the model knows may be hard too.
+            scores = self._spread(seeds, self._doubt * free)
+            nearest = self._best(scores, TESTED_ROWS / self._scale)
+            doubt, novelty = (self._stouffer(x, nearest) for x in (self._doubt, self._novelty))
+            if evidence.max() + doubt + NOVELTY_WEIGHT * novelty >= ALARM:
+                self._add(groups, group := self._grown(seeds, free))
+                free &= ~group
+            else:
+                free[nearest] = False
+        return groups
+
+    @cached_property
+    def _weights(self) -> Array:
+        """Copies are no independent evidence, and yet a flood of them is news."""
+        return np.sqrt(self.documents.counts)
+
+    @cached_property
+    def _scale(self) -> float:
+        """The factor that holds the rows to their effective most."""
+        return float(min(1, MOST_EFFECTIVE_ROWS / self.documents.counts.sum()))
+
+    @cached_property
+    def _graph(self) -> Any:
+        return neighbour_graph(self.documents.blocks, self.documents.settings.n_jobs, NEIGHBOURS)
+
+    @cached_property
+    def _doubt(self) -> Array:
+        """Ranks need no calibration, and a fall in every row's confidence does not move them."""
+        return _ranks(-self.confidence)
+
+    @cached_property
+    def _novelty(self) -> Array:
+        """The rank of each document by naive Bayes of the later rows against the training rows."""
+        later = self._weights @ self.words
+        expected = self.trained.counts.clip(1) * self._weights.sum() / self.trained.rows
+        # Among the later rows, a document's own word stands in for the 1 that smooths the count.
+        log_ratios = np.log(later.clip(1) / (expected + 1))
+        log_ratios -= np.average(log_ratios, weights=later)
+        return _ranks(self.words @ log_ratios / np.sqrt(self.words.sum(axis=1).clip(1)))
+
+    def _word_evidence(self, free: Array) -> Array:
+        """By how many standard errors each word stands above the best that chance would give.
+
+        A word's score is Stouffer's sum of its excess and the doubt of the `free` rows that have
+        it. The excess is the signed root of the likelihood ratio test of two Poisson rates. Doubt
+        counts for no more than the excess, since a topic that the model knows may be hard too.
+        """
+        from scipy.special import ndtri, rel_entr
+
+        weights, scale, words = self._weights * free, self._scale, self.words
+        later, earlier = scale * (weights @ words), self.trained.counts.clip(1) + 0.5
+        share = 1 / (1 + self.trained.rows / (scale * self.documents.counts.sum()))
+        both = later + earlier
+        deviance = rel_entr(later, share * both) + rel_entr(earlier, (1 - share) * both)
+        excess = np.sqrt(2 * deviance.clip(0))
+        doubt = (weights * ndtri(self._doubt)) @ words
+        doubt *= np.sqrt(scale / (weights**2 @ words).clip(1))
+        is_commoner = later / share >= LEAST_RATIO * earlier / (1 - share)
+        scores = (excess + DOUBT_WEIGHT * np.minimum(doubt, excess)) / np.hypot(1, DOUBT_WEIGHT)
+        is_tested = later >= FEWEST_WITH_WORD
+        by_chance = np.sqrt(2 * np.log(max(is_tested.sum(), FEWEST_TESTED)))
+        return np.where(is_tested & is_commoner, scores - by_chance, -np.inf)
+
+    def _stouffer(self, ranks: Array, positions: Array) -> float:
+        """How high these documents rank together, in standard errors."""
+        from scipy.special import ndtri
+
+        weights = self._weights[positions]
+        return float(weights @ ndtri(ranks[positions]) * np.sqrt(self._scale / weights.sum()))
+
+    def _spread(self, seeds: Array, prior: Array) -> Array:
+        """A score for each document, by how near it is to the seeds, and by its own prior."""
+        return smooth(self._graph, (seeds * prior)[:, None], SHARE, STEPS).ravel() * prior
+
+    def _best(self, scores: Array, weight: float) -> Array:
+        """The positions of the highest scores above 0, up to so much weight."""
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        return order[: self._weights[order].cumsum().searchsorted(weight) + 1]
+
+    def _grown(self, seeds: Array, free: Array) -> Array:
+        """The seeds' neighbours that are both doubtful and novel, whatever words they have."""
+        from scipy.special import ndtri
+
+        # The power favours about twice as many documents as have the word.
+        power = min(HIGHEST_POWER, self._weights.sum() / (2 * self._weights @ seeds))
+        prior = _ranks(ndtri(self._doubt) + ndtri(self._novelty)) ** power
+        for _ in range(ROUNDS):
+            scores = self._spread(seeds, prior * free)
+            core = self._best(scores, min(CORE_SIZE, self._weights @ seeds))
+            seeds = scores >= LEAST_SCORE * scores[core[-1]]
+        return seeds
+
+    def _add(self, groups: list[Array], group: Array) -> None:
+        """One category may have two words. Their groups then have many links between them."""
+        graph = self._graph
+        links = [max((graph @ x)[group].mean(), (graph @ group)[x].mean()) for x in groups]
+        if max(links, default=0) >= LINKED:
+            groups[np.argmax(links)] |= group
+        else:
+            groups.append(group)
+
+
+def _ranks(values: Array) -> Array:
+    """Between 0 and 1, and never either."""
     from scipy.stats import rankdata
 
-    # Ranks need no calibration, and a fall in every row's confidence does not move them.
-    doubt = (rankdata(-confidence) - 0.5) / len(confidence)
-    weights, scale = _weights(documents.counts)
-    free, graph, strongest = np.ones(len(documents), bool), None, 0.0
-    groups: list[Array] = []
-    for _ in range(MOST_GROUPS):
-        evidence = word_evidence(words, documents.counts, free, doubt, trained)
-        if evidence.max() < LEAST_EVIDENCE:
-            break
-        if graph is None:
-            graph = neighbour_graph(documents.blocks, documents.settings.n_jobs, NEIGHBOURS)
-        seeds = words[:, [evidence.argmax()]].toarray().ravel() * free * doubt
-        pull = smooth(graph, seeds[:, None], SHARE, STEPS).ravel() * free * doubt
-        best = np.argsort(-pull, kind="stable")[: np.count_nonzero(pull)]
-        core = best[: weights[best].cumsum().searchsorted(CORE_SIZE) + 1]
-        group = pull >= LEAST_PULL * pull[core[-1]]
-        # A new way to say a known thing brings a word too, but only a few unsure rows.
-        unsure = weights[group] @ ndtri(doubt[group]) * np.sqrt(scale / weights[group].sum())
-        strongest = max(strongest, evidence.max() + DOUBT_WEIGHT * unsure)
-        free = free & ~group
-        _add(groups, group, graph)
-    return groups if strongest >= ALARM else []
-
-
-def _add(groups: list[Array], group: Array, graph: Any) -> None:
-    """One category may have two words. Their groups then have many links between them."""
-    links = [max((graph @ x)[group].mean(), (graph @ group)[x].mean()) for x in groups]
-    if max(links, default=0) >= LINKED:
-        groups[np.argmax(links)] |= group
-    else:
-        groups.append(group)
-
-
-def _weights(copies: Array) -> tuple[Array, float]:
-    """What each document counts for, and the factor that holds the rows to their effective most."""
-    # Copies are no independent evidence, and yet a flood of them is news.
-    return np.sqrt(copies), min(1, MOST_EFFECTIVE_ROWS / copies.sum())
-
-
-def word_evidence(
-    words: Any, copies: Array, free: Array, doubt: Array, trained: WordCounts
-) -> Array:
-    """By how many standard errors each word stands above the best that chance would give.
-
-    A word's score is Stouffer's sum of its excess and the doubt of the `free` rows that have it.
-    The excess is the signed root of the likelihood ratio test of two Poisson rates. Doubt counts
-    for no more than the excess, since a topic that the model knows may be hard too.
-    """
-    from scipy.special import ndtri, rel_entr
-
-    weights, scale = _weights(copies)
-    weights = weights * free
-    later, earlier = scale * (weights @ words), trained.counts.clip(1) + 0.5
-    share = 1 / (1 + trained.rows / (scale * copies.sum()))
-    both = later + earlier
-    deviance = rel_entr(later, share * both) + rel_entr(earlier, (1 - share) * both)
-    excess = np.sqrt(2 * deviance.clip(0))
-    unsure = (weights * ndtri(doubt)) @ words * np.sqrt(scale / (weights**2 @ words).clip(1))
-    is_commoner = later / share >= LEAST_RATIO * earlier / (1 - share)
-    scores = (excess + DOUBT_WEIGHT * np.minimum(unsure, excess)) / np.hypot(1, DOUBT_WEIGHT)
-    is_tested = later >= FEWEST_WITH_WORD
-    by_chance = np.sqrt(2 * np.log(max(is_tested.sum(), FEWEST_TESTED)))
-    return np.where(is_tested & is_commoner, scores - by_chance, -np.inf)
+    return np.asarray((rankdata(values) - 0.5) / len(values))

@@ -14,7 +14,7 @@ from shiwake.data.rows import Rows
 from shiwake.discovery.documents import BLANK, Documents
 from shiwake.discovery.groups import Group, describe_groups
 from shiwake.model import TextClassifier
-from shiwake.monitoring.new_groups import find_new_groups
+from shiwake.monitoring.new_groups import GroupFinder
 from shiwake.pipeline.word_counts import hashed_words
 
 MOST_ROWS = 10_000
@@ -74,7 +74,7 @@ class Sample:
         registry = self.model.settings.factory.registry
         pairs = hashed_words(texts, pipeline.analyzer, registry, buckets)
         words = sparse.csc_array((np.ones(len(pairs[0])), pairs), shape=(len(texts), buckets))
-        masks = find_new_groups(documents, words, confidence[firsts], trained)
+        masks = GroupFinder(documents, words, confidence[firsts], trained).groups()
         if not masks:
             return []
         # The rows of no group are one more, which the keywords tell the others from.
