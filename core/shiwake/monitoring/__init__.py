@@ -21,6 +21,7 @@ from shiwake.monitoring.shifts import (
     routes_far_fewer,
 )
 from shiwake.pipeline.pipeline import Pipeline
+from shiwake.pipeline.usual_confidence import chance_right
 
 __all__ = ["Drift", "drift"]
 
@@ -62,6 +63,7 @@ def drift(model: TextClassifier, texts: Any, *, n_to_check: int = 100) -> Drift:
     }
     signs = [sign for sign, is_found in found.items() if is_found]
     to_check = sample.rows_to_check(groups, confidence, n_to_check)
+    accuracy = _estimated_accuracy(pipeline, float(right.mean()))
     return Drift(
         drifted=bool(signs),
         signs=signs,
@@ -70,9 +72,9 @@ def drift(model: TextClassifier, texts: Any, *, n_to_check: int = 100) -> Drift:
         sampled_rows=len(sample.positions),
         routed=float(routed.mean()),
         expected_routed=expected_routed(pipeline),
-        estimated_accuracy=float(right.mean()) if pipeline.calibrated else None,
+        estimated_accuracy=accuracy,
         expected_accuracy=pipeline.validation and pipeline.validation["accuracy"],
-        estimate_is_reliable=pipeline.calibrated and not signs,
+        estimate_is_reliable=accuracy is not None and not signs,
         labels=labels,
         new_groups=[
             {
@@ -100,13 +102,21 @@ def _predictions(pipeline: Pipeline, rows: Rows, n_jobs: int | None) -> list[Arr
     for start in track(starts, "Classifying", len(starts)):
         with watch_progress(None):
             assessment = pipeline.assess(rows.take(range(len(rows))[start : start + step]), n_jobs)
-        probabilities, _, chosen, confidence = assessment
-        right = confidence
-        if chosen.ndim == 2:  # Every label must be right. They are taken to be independent.
-            right = np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
-        parts.append((confidence, right, [bool(x.labels) for x in pipeline.results(assessment)]))
-        totals += probabilities.sum(axis=0)
+        routed = [bool(result.labels) for result in pipeline.results(assessment)]
+        parts.append((assessment.confidence, chance_right(assessment), routed))
+        totals += assessment.probabilities.sum(axis=0)
     return [*map(np.concatenate, zip(*parts, strict=True)), totals / len(rows)]
+
+
+def _estimated_accuracy(pipeline: Pipeline, chance: float) -> float | None:
+    """From the mean of `chance_right`."""
+    if pipeline.form == "single":
+        return chance if pipeline.calibrated else None
+    # A row's labels are not independent. The held-out rows show how far off that puts the chance.
+    usual, held_out = pipeline.usual_confidence, pipeline.validation
+    if not (usual and usual.chance_right and held_out):
+        return None
+    return min(held_out["accuracy"] * chance / usual.chance_right, 1.0)
 
 
 def _lacks(model: TextClassifier) -> list[str]:
@@ -122,8 +132,9 @@ def _lacks(model: TextClassifier) -> list[str]:
             "the labels' shares. Train it with validation, on enough rows to hold some out."
         )
     elif not pipeline.usual_confidence:
+        also = ", or estimate the accuracy" if model.multilabel_ else ""
         lacks.append(
-            "The model has no record of its usual confidence, so it cannot tell whether that fell. "
-            "Train it anew."
+            "The model has no record of its usual confidence, so it cannot tell whether that "
+            f"fell{also}. Train it anew."
         )
     return lacks

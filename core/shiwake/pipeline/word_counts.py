@@ -32,10 +32,16 @@ class WordCounts:
 
     @classmethod
     def of(
-        cls, texts: list[str], analyzer: Analyzer, registry: Registry, buckets: int = BUCKETS
+        cls,
+        texts: list[str],
+        weights: Array | None,
+        analyzer: Analyzer,
+        registry: Registry,
+        buckets: int = BUCKETS,
     ) -> Self:
-        """From a sample of texts that the analyzer has normalized."""
-        order = np.random.default_rng(0).permutation(len(texts))[:MOST_ROWS].tolist()
+        """From a sample of texts that the analyzer has normalized, other than those of weight 0."""
+        rows = np.arange(len(texts)) if weights is None else np.flatnonzero(weights)
+        order = np.random.default_rng(0).permutation(rows)[:MOST_ROWS].tolist()
         read = np.cumsum([min(len(texts[row]), LONGEST_TEXT) for row in order])
         sample = [texts[row] for row in order[: read.searchsorted(MOST_CHARACTERS) + 1]]
         _, words = hashed_words(sample, analyzer, registry, buckets)

@@ -91,8 +91,9 @@ def _allow_for_training(
     """What only the training rows show: their words, class weights, and labels that conflict."""
     calibration, truth = pipeline.calibration, targets.truth
     rows = np.arange(len(batch)) if weights is None else np.flatnonzero(weights)
-    texts, registry = [batch.texts[row] for row in rows.tolist()], settings.factory.registry
-    pipeline.word_counts = WordCounts.of(texts, pipeline.analyzer, registry).without_rare()
+    registry = settings.factory.registry
+    counts = WordCounts.of(batch.texts, weights, pipeline.analyzer, registry)
+    pipeline.word_counts = counts.without_rare()
     if isinstance(calibration, SingleLabelCalibration):
         if weights is not None:
             calibration = calibration.weighted(truth, weights, len(targets.classes))

@@ -108,7 +108,7 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, settings: Settings) -> 
     warn_of_details(pipeline.analyzer, batch.texts, settings.factory.registry)
     partial_fit_learners(pipeline, batch, targets.labels, chunk.weights)
     pipeline.remember(batch, settings.factory.registry)
-    _count_words(pipeline, batch.texts, settings)
+    _count_words(pipeline, batch.texts, chunk.weights, settings)
     counts = np.zeros(len(classes), np.int64)
     counts[np.searchsorted(classes, targets.classes)] = targets.counts()
     if pipeline.rows:
@@ -126,12 +126,14 @@ def _partial_fit(pipeline: Pipeline, chunk: TrainingSet, settings: Settings) -> 
         add_labels(pipeline, old_classes)
 
 
-def _count_words(pipeline: Pipeline, texts: list[str], settings: Settings) -> None:
+def _count_words(
+    pipeline: Pipeline, texts: list[str], weights: Array | None, settings: Settings
+) -> None:
     """A model that lacks the counts of its earlier rows cannot begin them now."""
     known = pipeline.word_counts if pipeline.rows else WordCounts(0, np.zeros(BUCKETS, np.int64))
     if known:
         registry, buckets = settings.factory.registry, len(known.counts)
-        later = WordCounts.of(texts, pipeline.analyzer, registry, buckets)
+        later = WordCounts.of(texts, weights, pipeline.analyzer, registry, buckets)
         pipeline.word_counts = known.plus(later)
 
 

@@ -9,6 +9,7 @@ import shiwake
 from shiwake import TextClassifier
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "models"
+KNOWN = "parcel", "password", "refund"
 
 
 def finds_the_last(report, count, total):
@@ -139,6 +140,32 @@ def test_a_multi_label_row_is_right_only_with_all_its_labels(rows):
     texts, labels = with_noise(*rows(1))
     estimate = shiwake.drift(model, texts)["estimated_accuracy"]
     assert estimate == pytest.approx(model.score(texts, labels), abs=0.1)
+
+
+def test_the_estimate_allows_for_labels_that_come_together(rows):
+    def with_noise(texts, labels):
+        return texts, [[x, *"abcd"][: 1 + 4 * (n % 3 == 0)] for n, x in enumerate(labels)]
+
+    model = TextClassifier("fast").fit(*with_noise(*rows(0, **dict.fromkeys(KNOWN, 300))))
+    texts, labels = with_noise(*rows(1))
+    estimate = shiwake.drift(model, texts)["estimated_accuracy"]
+    assert estimate == pytest.approx(model.score(texts, labels), abs=0.06)
+
+
+def test_an_older_multi_label_model_gives_no_estimate(rows):
+    report = shiwake.drift(shiwake.load(FIXTURES / "multi-label.shiwake"), rows(1)[0])
+    assert (report["estimated_accuracy"], report["estimate_is_reliable"]) == (None, False)
+    assert "or estimate the accuracy" in report["lacks"][1]
+
+
+def test_rows_of_no_weight_are_not_counted(training):
+    texts, labels = training
+    weights = [1] * len(texts) + [0] * 4
+    weighted = TextClassifier("incremental").partial_fit(
+        texts + ["quixotic zebras"] * 4, labels + ["parcel"] * 4, weights
+    )
+    plain = TextClassifier("incremental").partial_fit(texts, labels)
+    assert np.array_equal(*(x.pipeline_.word_counts.counts for x in (weighted, plain)))
 
 
 def test_a_category_is_no_longer_new_after_an_update(training, rows, reloaded):
