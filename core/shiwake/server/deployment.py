@@ -1,6 +1,7 @@
 """The model in service, which follows its file."""
 
 import hashlib
+import io
 import logging
 import os
 import threading
@@ -69,14 +70,12 @@ class Deployment:
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
     def _load(self, path: StrPath) -> tuple[TextClassifier, str]:
-        """The model, and the SHA-256 of the very file that it came from."""
-        while True:
-            with file_errors("read", path), Path(path).open("rb") as file:
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-            model = load(path, trusted=self.trusted, n_jobs=1)
-            if (signature := self._signature()) == self._tried:
-                return model, digest
-            self._tried = signature
+        """The model, and the SHA-256 of the very bytes that it came from."""
+        with file_errors("read", path):
+            content = Path(path).read_bytes()
+        file = io.BytesIO(content)
+        file.name = os.fspath(path)  # For errors.
+        return load(file, trusted=self.trusted, n_jobs=1), hashlib.sha256(content).hexdigest()
 
     def _serve(self, model: TextClassifier, digest: str) -> None:
         service = Service(model, digest[:ID_LENGTH], self.min_confidence, self.limits)

@@ -83,6 +83,16 @@ shiwake.TextClassifier.warm_up = lambda m: 1 / 0 if "billing 2" in m.classes_ el
     assert served == f"Serving the new model.shiwake ({id_of(server)})."
 
 
+def test_a_file_that_changes_while_it_loads_does_not_hold_up_the_server(serve, english):
+    touching = """
+import os, shiwake.server.deployment as module
+load = module.load
+module.load = lambda *a, **k: os.utime("model.shiwake") or load(*a, **k)
+"""
+    server = serve(model_number(0, english), script=touching)
+    assert server.send("/health").headers["Shiwake-Model"] == id_of(server)
+
+
 def test_info_and_the_schema_follow_the_model(serve, english):
     server = serve(model_number(0, english))
     assert b'"plan"' not in server.send("/openapi.json").body
