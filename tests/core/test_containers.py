@@ -92,11 +92,26 @@ def test_a_file_object_holds_what_a_path_does_and_stays_open(model, tmp_path):
         assert shiwake.load(file).classify("tea") == model.classify("tea")
 
 
+def test_a_file_with_no_buffer_gets_the_whole_model(model):
+    class Socket(io.RawIOBase):
+        def write(self, content):
+            return received.write(content[:100])
+
+    received = io.BytesIO()
+    model.save(Socket())
+    model.save(whole := io.BytesIO())
+    assert received.getvalue() == whole.getvalue()
+
+
 def test_what_is_no_binary_file_gets_a_short_error(model):
     model.save(buffer := io.BytesIO())
+    (closed := io.BytesIO()).close()
     for use, given, cause in [
         (shiwake.load, buffer.getvalue(), "io.BytesIO"),
         (shiwake.load, io.BytesIO(buffer.getvalue()[:99]), "<BytesIO> is not a shiwake model"),
+        (shiwake.load, buffer, "nothing left to read"),
+        (shiwake.load, closed, "closed"),
+        (model.save, closed, "closed"),
         (shiwake.load, io.StringIO(), '"rb"'),
         (shiwake.load, None, "not NoneType"),
         (model.save, io.StringIO(), '"wb"'),
