@@ -26,7 +26,7 @@ def offered(model):
 
 @pytest.mark.parametrize("kind", ["category", "tags"])
 def test_case_does_not_matter(kind, tmp_path):
-    fitted(["pro", "Straße", "pro", "Straße", "Pro", "free"], kind).save(tmp_path / "model")
+    fitted(["pro", "Straße", "pro", "Straße", "Pro", "free"] * 3, kind).save(tmp_path / "model")
     model = shiwake.load(tmp_path / "model")
     assert offered(model) == (["Straße", "free", "pro"], True)
     assert scores(model, "PRO") == scores(model, "Pro") == scores(model, "pro")
@@ -78,6 +78,16 @@ def test_a_contact_detail_is_known_in_any_case_and_never_offered():
 
 def test_ids_are_not_offered():
     assert offered(fitted([f"id-{number}" for number in range(1002)])) == ([], False)
+
+
+def test_a_value_of_few_rows_may_be_a_name_and_is_not_offered():
+    assert offered(fitted(["web"] * 4 + ["Ann Example"] * 2)) == (["web"], False)
+    assert offered(fitted(["web"] * 596 + ["Ann Example"] * 4)) == (["web"], False)
+
+
+def test_a_released_model_does_not_know_which_values_are_common():
+    plan = shiwake.load(RELEASED).pipeline_.describe_fields()["plan"]
+    assert (plan["values"], plan["complete"]) == ([], False)
 
 
 def test_an_ensemble_offers_the_values_of_its_members():

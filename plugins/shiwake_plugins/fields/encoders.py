@@ -18,8 +18,8 @@ FieldValues = Mapping[str, list[Any]]
 
 NUMBER_RANGE = 2.0
 """Scaled to this range, a number has about the variance of a balanced binary feature."""
-MOST_SHOWN = 1_000
-"""A field with more values than this is one of IDs, which nobody would choose from a list."""
+FEWEST_TO_SHOW, LEAST_SHARE_TO_SHOW = 3, 0.01
+"""A value in fewer training rows may be a customer's name, so a server does not list it."""
 MAX_COMPLEMENTED = 32
 """With up to this many numeric columns, each column `x` also gets a complement, `(1 - x)²`.
 
@@ -164,8 +164,11 @@ def _missing_mask(numbers: Array, lengths: Array) -> Array:
 class CategoricalEncoder:
     """One-hot encodes categories, and multi-hot encodes tags. "" is the missing category."""
 
-    def __init__(self, fields: Sequence[Field], names: list[list[str]], buckets: int) -> None:
-        self.fields, self.names = fields, names
+    def __init__(
+        self, fields: Sequence[Field], names: list[list[str]], buckets: int, common: Iterable[int]
+    ) -> None:
+        """`common` are the columns of the values that many training rows have."""
+        self.fields, self.names, self._common = fields, names, frozenset(common)
         starts = offsets_of(list(map(len, names))).tolist()
         self._columns = [
             {name: column for column, name in enumerate(each, start)}
@@ -183,10 +186,11 @@ class CategoricalEncoder:
         pseudonyms = Pseudonyms.fit([names for _, names in parsed], masker, _all_cased(fields))
         parsed = [(row_indices, pseudonyms.apply(names)) for row_indices, names in parsed]
         counts = [Counter(filter(pseudonyms.names.__contains__, names)) for _, names in parsed]
-        encoder = cls(fields, [sorted(each) for each in counts], pseudonyms.buckets)
-        shared = [name != "" and each[name] > 1 for each in counts for name in sorted(each)]
+        sizes = np.array([each[name] * (name != "") for each in counts for name in sorted(each)])
+        common = np.flatnonzero(sizes >= max(FEWEST_TO_SHOW, LEAST_SHARE_TO_SHOW * rows)).tolist()
+        encoder = cls(fields, [sorted(each) for each in counts], pseudonyms.buckets, common)
         # The last entry is for the column -1, of a name that was not kept.
-        return encoder, encoder._encode(parsed, rows, np.array([*shared, False]))
+        return encoder, encoder._encode(parsed, rows, np.append(sizes > 1, False))
 
     @classmethod
     def from_state(cls, fields: Sequence[Field], state: dict[str, Any]) -> CategoricalEncoder:
@@ -198,23 +202,25 @@ class CategoricalEncoder:
         # Where a file does not say so, case was not ignored and trailing zeros were.
         uncased, zeros = state.get("uncased", ()), bool(state.get("trailing_zeros"))
         fields = [replace(x, cased=x.name not in uncased, trailing_zeros=zeros) for x in fields]
-        return cls(fields, names, buckets)
+        return cls(fields, names, buckets, map(int, state.get("common", ())))
 
     def to_state(self) -> dict[str, Any]:
         state: dict[str, Any] = {"marks": self.names, "buckets": self._pseudonyms.buckets}
+        state["common"] = sorted(self._common)
         if any(field.trailing_zeros for field in self.fields):
             state["trailing_zeros"] = True
         uncased = [field.name for field in self.fields if not field.cased]
         return state | {"uncased": uncased} if uncased else state
 
     def values_to_show(self, masker: Masker) -> Iterator[tuple[str, list[str], bool]]:
-        """Each field's name, its values other than contact details, and whether those are all."""
-        for field, names in zip(self.fields, self.names, strict=True):
-            names = list(filter(None, names))
+        """Each field's name, its common values but no contact detail, and whether those are all."""
+        for field, columns in zip(self.fields, self._columns, strict=True):
+            names = list(filter(None, columns))
             shown = [
                 name
-                for name in (names if len(names) <= MOST_SHOWN else ())
-                if not (self._pseudonyms.is_pseudonym(name) or masker.find(name))
+                for name in names
+                if columns[name] in self._common
+                and not (self._pseudonyms.is_pseudonym(name) or masker.find(name))
             ]
             yield field.name, shown, len(shown) == len(names)
 
