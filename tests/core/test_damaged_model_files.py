@@ -174,6 +174,25 @@ def test_a_manifest_that_contradicts_itself_is_refused_on_loading(path, part, va
     assert_refused(path)
 
 
+@pytest.mark.parametrize("path", ["drift"], indirect=True)
+@pytest.mark.parametrize(
+    ("part", "key", "sound", "unsound"),
+    [
+        ("word_counts", "rows", 1, 0),
+        ("usual_confidence", "rows", 1, 0),
+        ("usual_confidence", "labelled", 0.5, 2),
+        ("usual_confidence", "chance_right", 0.5, -1),
+    ],
+)
+def test_an_unsound_summary_for_drift_is_refused_on_loading(path, part, key, sound, unsound):
+    with forged_pipeline(path) as pipeline:
+        pipeline[part][key] = sound
+    assert shiwake.drift(shiwake.load(path), NEW * 7)["lacks"] == []
+    with forged_pipeline(path) as pipeline:
+        pipeline[part][key] = unsound
+    assert_refused(path)
+
+
 @pytest.mark.parametrize(
     ("name", "megabytes", "declared", "method", "cause"),
     [

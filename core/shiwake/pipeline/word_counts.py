@@ -1,4 +1,4 @@
-"""How many training rows have each word, in a hashed table from which no text can be read.
+"""How many training rows have each word, in a hashed table. A guessed word can be looked up in it.
 
 It owes nothing to the model's features, which may be embeddings, or only the commonest words.
 """

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from shiwake._util import notebook
 from shiwake.registry import default_registry
 from shiwake.reports.elements import Html, tag
 from shiwake.reports.groups import keywords_and_excerpts
@@ -67,8 +68,7 @@ def drift_page(found: Findings, model_file: str, source: str, said: Sequence[str
 
 
 def notebook_html(found: Findings) -> str:
-    # Those two classes keep a notebook from reading dollar signs as mathematics.
-    return tag("div.tex2jax_ignore.mathjax_ignore", *_sections(found, (), _quoter(found)))
+    return notebook.display(*_sections(found, (), _quoter(found)))
 
 
 def _quoter(found: Findings) -> Quoter:
