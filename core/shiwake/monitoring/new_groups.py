@@ -139,7 +139,7 @@ class GroupFinder:
         prior = _ranks(ndtri(self._doubt) + ndtri(self._novelty)) ** power
         for _ in range(ROUNDS):
             scores = self._spread(seeds, prior * free)
-            core = self._best(scores, min(CORE_SIZE / self._scale, self._weights @ seeds))
+            core = self._best(scores, min(CORE_SIZE / self._scale, self._weights[seeds].sum()))
             seeds = scores >= LEAST_SCORE * scores[core[-1]]
         return seeds
 
