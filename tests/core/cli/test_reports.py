@@ -1,5 +1,7 @@
 import json
+import mailbox
 import re
+from contextlib import closing
 from importlib.metadata import version
 
 import pytest
@@ -21,6 +23,14 @@ def test_demo_sorts_both_languages_and_saves_a_sample_to_train_on(run):
     copy, sample = shiwake.read("copy.xlsx"), shiwake.read("sample.csv")
     assert (copy.texts, copy.labels) == (sample.texts, sample.labels)
     assert set(NEW_MESSAGES).isdisjoint(sample.texts)
+
+
+def test_demo_saves_the_sample_as_an_inbox_but_not_over_one(run):
+    assert "shiwake label inbox.mbox" in run("demo", "--save-sample", "inbox.mbox").stdout
+    with closing(mailbox.mbox("inbox.mbox")) as inbox:
+        bodies = [message.get_payload(decode=True).decode().strip() for message in inbox]
+    assert bodies == shiwake.read("sample.csv").texts
+    assert "--overwrite" in run("demo", "--save-sample", "inbox.mbox", status=1).stderr
 
 
 def test_evaluate_as_json_is_what_python_gives(run):
