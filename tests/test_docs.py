@@ -2,6 +2,8 @@
 
 A page starts in an empty folder, and its Python blocks share their names. The line directly above
 a block may be `<!-- not run -->`, or `<!-- file: NAME -->` to have it written to that file.
+`<!-- server -->` leaves a command running on a free port, where later blocks find it.
+`<!-- stand-in -->` runs `shiwake label`, and answers for the person with the sample's own labels.
 What a page installs with pip goes into a folder of its own, which only that page imports from.
 """
 
@@ -42,6 +44,10 @@ def steps(page):
             continue
         if mark.startswith("file: "):
             yield f"_write({mark.removeprefix('file: ')!r}, {code!r})"
+        elif mark == "server":
+            yield f"_address = _start({code!r})"
+        elif mark == "stand-in":
+            yield f"_answer(_start({code!r}))"
         elif block["language"] == "python":
             yield f"exec(compile({in_place!r}, {str(page)!r}, 'exec'))"
         elif block["language"] == "sh":
@@ -54,8 +60,39 @@ def _write(name, text):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     Path(name).write_text(text, encoding="utf-8")
 
+_address, _servers = "http://127.0.0.1:8000", []
+
+def _start(command):
+    import atexit, shlex, subprocess
+    _servers.append(subprocess.Popen([*shlex.split(command), "--port=0"], stdout=subprocess.PIPE))
+    atexit.register(_stop)
+    return _servers[-1].stdout.readline().decode().strip().rstrip("/")
+
+def _stop():
+    while _servers:
+        with _servers.pop() as server:
+            server.terminate()
+
+def _answer(address):
+    import json, shiwake, urllib.request
+    from shiwake.cli.demo import SAMPLE
+
+    def ask(route, **body):
+        url, headers = f"{address}/api/{route}", {"Content-Type": "application/json"}
+        request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+        return json.load(urllib.request.urlopen(request))["row"]
+
+    sample = shiwake.read(SAMPLE)
+    labels = dict(zip(sample.texts, sample.labels))
+    row = ask("next")
+    while row:
+        label = labels[row["text"].strip()]
+        row = ask("answer", rows=[row["key"]], labels=[label], asked=row["asked"])
+    _stop()
+
 def _shell(code):
     import subprocess, sys
+    code = code.replace("http://127.0.0.1:8000", _address)
     if subprocess.call(["bash", "-euo", "pipefail", "-c", code]):
         sys.exit("This block failed:\\n" + code.strip())
 """
@@ -67,10 +104,11 @@ def run(page, folder):
     site.mkdir(parents=True)
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     imports = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    settings = {"PATH": path, "PIP_PREFIX": str(prefix), "PYTHONPATH": imports}
     return subprocess.run(
         [sys.executable, "-c", "\n".join([PRELUDE, *steps(page)])],
         cwd=folder,
-        env=os.environ | {"PATH": path, "PIP_PREFIX": str(prefix), "PYTHONPATH": imports},
+        env=os.environ | settings | {"no_proxy": f"127.0.0.1,{os.environ.get('no_proxy', '')}"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
@@ -96,6 +134,11 @@ def test_blocks_run_in_order_as_marked_until_one_fails(tmp_path):
     )
     process = run(page, tmp_path)
     assert (process.returncode, process.stdout) == (1, "a = 1\n")
+
+
+def test_the_guide_is_short():
+    pages = [page.read_text(encoding="utf-8") for page in ROOT.glob("docs/guide/*.md")]
+    assert 0 < sum(len(page.split()) for page in pages) <= 7_000
 
 
 def section(heading):
@@ -145,8 +188,7 @@ def test_every_table_of_the_benchmarks_has_been_measured():
 
 
 def test_the_python_examples_pass_mypy(tmp_path):
-    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
-    for page in pages:
+    for page in PAGES:
         text = page.read_text(encoding="utf-8")
         lines = [""] * text.count("\n")  # So that the line numbers in an error are the page's.
         for block in BLOCK.finditer(text):
