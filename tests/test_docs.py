@@ -87,7 +87,9 @@ def _answer(address):
     row = ask("next")
     while row:
         label = labels[row["text"].strip()]
-        row = ask("answer", rows=[row["key"]], labels=[label], asked=row["asked"])
+        # The page's own draw depends on timing, and the model must be the same in every run.
+        asked = "model" if row["number"] % 5 else "random"
+        row = ask("answer", rows=[row["key"]], labels=[label], asked=asked)
     _stop()
 
 def _shell(code):
