@@ -80,16 +80,15 @@ def _answer(address):
     def ask(route, **body):
         url, headers = f"{address}/api/{route}", {"Content-Type": "application/json"}
         request = urllib.request.Request(url, json.dumps(body).encode(), headers)
-        return json.load(urllib.request.urlopen(request))["row"]
+        return json.load(urllib.request.urlopen(request))
 
-    sample = shiwake.read(SAMPLE)
-    labels = dict(zip(sample.texts, sample.labels))
-    row = ask("next")
-    while row:
-        label = labels[row["text"].strip()]
-        # The page's own draw depends on timing, and the model must be the same in every run.
-        asked = "model" if row["number"] % 5 else "random"
-        row = ask("answer", rows=[row["key"]], labels=[label], asked=asked)
+    # The page's own choice of rows depends on timing, and every run must give the same model.
+    answers = {}
+    keys, labels = ask("search", query="")["rows"], shiwake.read(SAMPLE).labels
+    for number, (key, label) in enumerate(zip(keys, labels, strict=True)):
+        answers.setdefault((label, "model" if number % 5 else "random"), []).append(key)
+    for (label, asked), rows in answers.items():
+        ask("answer", rows=rows, labels=[label], asked=asked)
     _stop()
 
 def _shell(code):
