@@ -82,13 +82,12 @@ def _answer(address):
         request = urllib.request.Request(url, json.dumps(body).encode(), headers)
         return json.load(urllib.request.urlopen(request))
 
-    # The page's own choice of rows depends on timing, and every run must give the same model.
-    answers = {}
-    keys, labels = ask("search", query="")["rows"], shiwake.read(SAMPLE).labels
-    for number, (key, label) in enumerate(zip(keys, labels, strict=True)):
-        answers.setdefault((label, "model" if number % 5 else "random"), []).append(key)
-    for (label, asked), rows in answers.items():
-        ask("answer", rows=rows, labels=[label], asked=asked)
+    sample = shiwake.read(SAMPLE)
+    labels = dict(zip(sample.texts, sample.labels))
+    row = ask("next")["row"]
+    while row:
+        label = labels[row["text"].strip()]
+        row = ask("answer", rows=[row["key"]], labels=[label], asked=row["asked"])["row"]
     _stop()
 
 def _shell(code):
