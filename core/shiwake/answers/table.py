@@ -88,10 +88,15 @@ class AnsweredTable:
         )
 
     def _choosers(self) -> Iterator[str | None]:
-        """What brought each row to be labelled, unless it had a label already."""
-        rows = zip(self.keys, self.data.labels, strict=True)
+        """What brought each row to be labelled, unless it had a label already.
+
+        Once every row has been answered, the order in which they came biases nothing.
+        """
+        rows = list(zip(self.keys, self.data.labels, strict=True))
+        unlabelled = {key for key, own in rows if own is None} - {key_of("")}
+        is_whole = bool(rows) and unlabelled <= self.answers.given.keys() | self.answers.skipped
         for key, own in [*rows, *((key_of(answer.text), None) for answer in self.missing)]:
-            if own is not None or key not in self.answers.given:
+            if is_whole or own is not None or key not in self.answers.given:
                 yield None
             elif key in self.answers.drawn:
                 yield "chance"

@@ -103,7 +103,8 @@ def _open(
     note(*data.notes)
     refuse_other_texts(file, data)
     _refuse_other_labels(file, data)
-    if not (data.label_columns or file.entries) and set(data.columns) - data.text_columns:
+    is_new_table = not (data.label_columns or data.group_columns or file.entries)
+    if is_new_table and set(data.columns) - data.text_columns:
         note("No column was taken for labels. If one holds some, give it with --label-column.")
     if len(data.text_choices) == 1 and not is_plain_text(data.columns):
         options["trained_text"] = data.text_choices[0]

@@ -53,7 +53,9 @@ def label_changes(pipeline: Pipeline, shares: Array, rows: float) -> list[dict[s
     from scipy.special import ndtr, ndtri
 
     trained = max(pipeline.rows, 1)
-    expected = pipeline.counts / trained
+    expected, usual = pipeline.counts / trained, pipeline.usual_confidence
+    if usual and usual.label_shares is not None and len(usual.label_shares) == len(expected):
+        expected, trained = usual.label_shares, usual.rows
     limit = -ndtri(10 * ndtr(-BEYOND_CHANCE) / len(shares))  # Bonferroni's correction.
     is_certain = np.abs(_standard_errors(shares, rows, expected, trained)) > limit
     changes = np.select(
@@ -64,8 +66,8 @@ def label_changes(pipeline: Pipeline, shares: Array, rows: float) -> list[dict[s
     order = np.lexsort([-np.abs(shares - expected), changes == ""])
     columns = (each[order].tolist() for each in (pipeline.classes, shares, expected, changes))
     return [
-        {"label": label, "share": share, "expected_share": usual, "change": change or None}
-        for label, share, usual, change in zip(*columns, strict=True)
+        {"label": label, "share": share, "expected_share": before, "change": change or None}
+        for label, share, before, change in zip(*columns, strict=True)
     ]
 
 

@@ -20,12 +20,14 @@ class UsualConfidence:
         quantiles: (100,), each of which stands for a hundredth of the rows.
         labelled: The share that got a label with no threshold. Multi-label rows may get none.
         chance_right: The mean of `chance_right`, or None if the model's file does not have it.
+        label_shares: Among these rows, if the others were picked and so have another mix.
     """
 
     rows: int
     quantiles: Array
     labelled: float
     chance_right: float | None
+    label_shares: Array | None = None
 
     @classmethod
     def of(cls, held_out: Assessment, weights: Array | None = None) -> Self:
@@ -43,9 +45,12 @@ class UsualConfidence:
         rows, labelled = int(state["rows"]), float(state["labelled"])
         quantiles = checked_array(state["quantiles"], np.float64, QUANTILES.shape)
         chance = float(state["chance_right"]) if state.get("chance_right") else None
-        if not (0 < rows < 2**53 and all(0 <= x <= 1 for x in (labelled, chance or 0, *quantiles))):
+        if (shares := state.get("label_shares")) is not None:
+            shares = checked_array(shares, np.float64, (None,))
+        values = (labelled, chance or 0, *quantiles, *(() if shares is None else shares))
+        if not (0 < rows < 2**53 and all(0 <= x <= 1 for x in values)):
             raise ValueError("the usual confidence is out of range")
-        return cls(rows, quantiles, labelled, chance)
+        return cls(rows, quantiles, labelled, chance, shares)
 
     def routed(self, min_confidence: float) -> float:
         """The share of the rows that get a label with this threshold."""

@@ -136,6 +136,9 @@ class TrainingRun:
         name_features(pipeline)
         pipeline.reset_calibration(targets)
         calibrate(pipeline, held_out, self.settings, (batch, targets, self.validator.weights))
+        if self.validator.holdout.picked is not None and (usual := pipeline.usual_confidence):
+            shares = held_out.targets.counts() / usual.rows
+            pipeline.usual_confidence = replace(usual, label_shares=shares)
         if self.settings.validate == "all" and len(rows):
             assessment = pipeline.calibration.assess(scores, np.ones(len(rows)))
             pipeline.held_out = HeldOut(rows, assessment)

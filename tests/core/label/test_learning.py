@@ -34,12 +34,15 @@ def test_it_learns_suggests_and_says_when_to_stop(label, write_csv):
     server = label(write_csv([["text"], *zip(truth)]))
     rows = server.answer(truth, 60)
     assert server.settled()["progress"]["advice"] == "go on"
-    rows += (later := server.answer(truth, 240))
+    rows += (later := server.answer(truth, 260))
     assert np.mean([x["likeliest"][0] == truth[x["text"]] for x in later if x["likeliest"]]) > 0.9
+    assert server.settled()["progress"]["advice"] == "confirm"
+    rows += server.answer(truth, 200 - sum(row["asked"] == "random" for row in rows))
     drawn = [row for row in rows if row["asked"] == "random"]
     assert not any(row["likeliest"] for row in drawn)
     progress = server.settled()["progress"]
-    assert (progress["sample"], progress["advice"]) == (len(drawn), "stop")
+    assert (len(drawn), progress["sample"], progress["advice"]) == (200, 200, "stop")
+    run("train", ANSWERS, "--precision", "0.95", "-o", "model.shiwake")
     assert progress["curve"][-1]["labelled"] == len(rows) - len(drawn)
     assert progress["curve"][-1]["routed"] == 1
     server.close()
@@ -234,3 +237,19 @@ def test_an_export_of_several_sheets_names_them(label):
             book.add_worksheet(month).write_column(0, 0, ["text", f"A parcel of {month}"])
     lines = label("book.xlsx", "--all-sheets").fetch("export", format="jsonl").splitlines()
     assert [json.loads(line)["source_sheet"] for line in lines] == ["May", "June"]
+
+
+def test_once_every_row_is_answered_all_of_them_measure_the_model(label, write_csv):
+    truth = topics(200)
+    label(write_csv([["text"], *zip(truth)])).answer(truth, 200)
+    data = shiwake.read(ANSWERS)
+    assert shiwake.TextClassifier("fast").fit(data, data.labels).validation_["rows"] == 200
+
+
+def test_drift_expects_the_mix_of_labels_of_the_random_rows(label, write_csv):
+    server = label(write_csv([["text"], *zip(truth := topics(3_000))]))
+    server.answer(truth, 240)
+    server.label("parcel", "parcel")
+    run("train", ANSWERS, "--preset", "fast", "-o", "model.shiwake")
+    report = shiwake.drift(shiwake.load("model.shiwake"), list(topics(1_000, seed=1)))
+    assert not [each["label"] for each in report["labels"] if each["change"]]

@@ -33,6 +33,7 @@ class Snapshot:
         training: The labelled rows that the model may learn from, the earliest first.
         sample: Those that were drawn at random, which it never sees.
         closed: Every row that is labelled or skipped.
+        can_draw: Whether any row is left to be drawn at random.
     """
 
     version: int
@@ -40,6 +41,7 @@ class Snapshot:
     training: dict[int, Labels]
     sample: dict[int, Labels]
     closed: set[int]
+    can_draw: bool
 
 
 class BackgroundModel:
@@ -106,7 +108,7 @@ class BackgroundModel:
                     return
                 done[key] = learner.predict_reserved(known[size])
             models = {n: done[its_key] for n, its_key in keys.items() if its_key in done}
-            self.progress = measure(models, snapshot.sample)
+            self.progress = measure(models, snapshot.sample, can_draw=snapshot.can_draw)
         if not keys:
             self.progress = measure({}, snapshot.sample)
         self.measured = snapshot.version

@@ -13,6 +13,8 @@ from shiwake.labelling.session.learner import Predictions
 
 PRECISION = 0.95
 FEWEST_TO_SHOW, FEWEST_TO_STOP = 10, 50
+ENOUGH_TO_PROMISE = 200
+"""With so many random rows, `train` can promise `PRECISION` in spite of a mistake or two."""
 SMALL_GAIN, FEW_CHANGES = 0.01, 0.1
 FIRST_POINT, MOST_POINTS = 10, 8
 
@@ -27,11 +29,14 @@ class Point(TypedDict):
 
 
 class Progress(TypedDict):
-    """`curve` ends with the present model. Every point is measured on the same `sample` rows."""
+    """`curve` ends with the present model. Every point is measured on the same `sample` rows.
+
+    The advice "confirm" means that the model has levelled off, but that the sample is still small.
+    """
 
     sample: int
     curve: list[Point]
-    advice: Literal["too early", "go on", "stop"]
+    advice: Literal["too early", "go on", "confirm", "stop"]
 
 
 def earlier_sizes(labelled: int) -> list[int]:
@@ -40,13 +45,17 @@ def earlier_sizes(labelled: int) -> list[int]:
     return [size for size in sizes if size < 0.9 * labelled][:MOST_POINTS]
 
 
-def measure(models: Mapping[int, Predictions], sample: Mapping[int, Labels]) -> Progress:
+def measure(
+    models: Mapping[int, Predictions], sample: Mapping[int, Labels], *, can_draw: bool = False
+) -> Progress:
     """`models` are by the number of labelled rows that each learned from."""
     if len(sample) < FEWEST_TO_SHOW or not models:
         return Progress(sample=len(sample), curve=[], advice="too early")
     curve = [_point(size, models[size], sample) for size in sorted(models)]
-    is_done = len(sample) >= FEWEST_TO_STOP and _has_levelled_off(curve, models)
-    return Progress(sample=len(sample), curve=curve, advice="stop" if is_done else "go on")
+    if len(sample) < FEWEST_TO_STOP or not _has_levelled_off(curve, models):
+        return Progress(sample=len(sample), curve=curve, advice="go on")
+    is_small = can_draw and len(sample) < ENOUGH_TO_PROMISE
+    return Progress(sample=len(sample), curve=curve, advice="confirm" if is_small else "stop")
 
 
 def _point(labelled: int, predictions: Predictions, sample: Mapping[int, Labels]) -> Point:

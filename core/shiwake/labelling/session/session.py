@@ -79,7 +79,8 @@ class Session:
         asked = Counter(entry.get("asked") for entry in self.answers.in_force)
         total = asked["model"] + asked["random"] + 1
         due = min(EARLY_RANDOM_SHARE * total, RANDOM_HEAD_START + RANDOM_SHARE * total)
-        if drawn is not None and asked["random"] + 1 <= due:
+        is_confirming = self.background.progress["advice"] == "confirm"
+        if drawn is not None and (is_confirming or asked["random"] + 1 <= due):
             return drawn, True
         others = chain(self.background.guidance.queue, range(self.rows.reserved, len(self.rows)))
         if (chosen := next(filter(self._is_open, others), None)) is not None:
@@ -166,6 +167,7 @@ class Session:
                 {row: labels for row, labels in self.labels.items() if row not in drawn},
                 {row: self.labels[row] for row in sorted(drawn) if row in self.labels},
                 {*self.labels, *map(self.rows.by_key.__getitem__, skipped)},
+                any(map(self._is_to_draw, reserved)),
             )
 
     def _named_rows(self) -> list[tuple[str, str]]:

@@ -78,6 +78,7 @@ export const words = translate({
     advice: {
       "too early": "The figures appear once ten rows drawn at random have labels.",
       "go on": "Go on: more labels may still help.",
+      confirm: "The model has levelled off. Go on to 200 rows drawn at random, so that its precision can be promised.",
       stop: "You can stop here. More labels are unlikely to help much.",
     },
     cannotLearn: "The model cannot learn from these labels. Your answers are still saved.",
@@ -161,6 +162,7 @@ export const words = translate({
     advice: {
       "too early": "無作為に選んだ10行にラベルが付くと、数値を表示します。",
       "go on": "続けましょう。ラベルを増やすと、まだ良くなる可能性があります。",
+      confirm: "モデルの精度は頭打ちになりました。適合率を保証できるよう、無作為の行が200行になるまで続けてください。",
       stop: "ここで終了しても問題ありません。これ以上増やしても、大きくは変わらない見込みです。",
     },
     cannotLearn: "このラベルではモデルが学習できません。回答は保存されています。",
