@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 from shiwake._util.files import atomic_write
 from shiwake.errors import SettingsError, ShiwakeWarning
-from shiwake.writing.stamp import stamp
+from shiwake.writing.stamp import stamp, stamp_text
 from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_json, as_text
 from shiwake.writing.xlsx import write_xlsx
@@ -56,6 +56,8 @@ def write_table(table: ResultTable, path: Path, format_name: str | None = None) 
             stamp(file)
         else:
             file.writelines(map(str.encode, text_records(table, format_name)))
+    if format_name != "xlsx":
+        stamp_text(path)
 
 
 def _csv_records(table: ResultTable) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -72,6 +73,34 @@ def test_an_untouched_result_is_replaced(run, command, name):
     run(*command.split(), "-o", name)
     run(*COMMANDS[0].split(), "-o", name)
     assert shiwake.read(name, labelled=False).texts == ["parcel"]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+def test_predict_runs_again_with_another_model_and_more_rows(run, name):
+    run(*COMMANDS[0].split(), "-o", name)
+    run("train", "sample.csv", "--preset", "incremental", "-o", "other.shiwake")
+    run("predict", "other.shiwake", "sample.csv", "-o", name)
+    assert shiwake.read(name, labelled=False).texts == shiwake.read("sample.csv").texts
+
+
+@pytest.mark.parametrize("keeps_time", [False, True])
+@pytest.mark.parametrize(
+    ("command", "name", "old", "new"),
+    [
+        (COMMANDS[0], "out.csv", b"confidence", b"confidence,notes"),
+        (COMMANDS[0], "out.csv", b"delivery", b"accounts"),
+        (COMMANDS[0], "out.jsonl", b"}", b', "note": "call back"}'),
+        (COMMANDS[1], "out.csv", b"correction", b"correction,notes"),
+    ],
+)
+def test_an_edited_table_is_kept(run, command, name, old, new, keeps_time):
+    run(*command.split(), "-o", name)
+    path, written = Path(name), Path(name).stat()
+    path.write_bytes(edited := path.read_bytes().replace(old, new))
+    if keeps_time:
+        os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns))
+    assert "--overwrite" in run(*command.split(), "-o", name, status=1).stderr
+    assert path.read_bytes() == edited
 
 
 def test_a_result_that_was_changed_is_kept(run):
