@@ -7,7 +7,7 @@ from itertools import chain, count, islice, zip_longest
 from typing import Any
 
 from shiwake.answers.labels import Answer, Answers, Labels, key_of, labels_of
-from shiwake.data.dataset import CHOSEN_BY, Dataset
+from shiwake.data.dataset import CHOSEN_BY, PICKERS, Dataset
 from shiwake.data.levels import LabelPath, as_path, path_index
 
 
@@ -65,7 +65,8 @@ class AnsweredTable:
         rows = [*data.rows, *({text_column: answer.text} for answer in self.missing)]
         last, labels = max(data.row_numbers, default=0), list(map(self._as_read, self._labels))
         for position, (label, chooser) in enumerate(zip(labels, self._choosers(), strict=True)):
-            chosen_by = chooser or rows[position].get(CHOSEN_BY)  # The data may be an export.
+            earlier = rows[position].get(CHOSEN_BY)  # The data may be an export, or a sheet.
+            chosen_by = earlier if earlier in PICKERS else chooser or earlier
             row = {x: value for x, value in rows[position].items() if x not in data.label_columns}
             row |= {} if text_column in data.columns else {text_column: texts[position]}
             cells = label.parts if isinstance(label, LabelPath) else [label]

@@ -10,7 +10,13 @@ import click
 import shiwake
 from shiwake._util.wording import Caution
 from shiwake.cli.advice import next_step_after_test, routable
-from shiwake.cli.loading import batch_rows_for, load_model, read_data, read_in_batches
+from shiwake.cli.loading import (
+    batch_rows_for,
+    load_model,
+    read_data,
+    read_in_batches,
+    warning_of_picked,
+)
 from shiwake.cli.options import (
     all_option,
     data_argument,
@@ -60,13 +66,13 @@ def evaluate(
     check_destination(report_file, [model_file, *sources])
     model = load_model(model_file, trust, n_jobs)
     if report_file:
-        data = read_data(sources, [model], **reading)
+        [data] = warning_of_picked([read_data(sources, [model], **reading)])
         scores = write_report(report_file, model_file=model_file, model=model, texts=data)
         assert scores is not None
     else:
         batches = read_in_batches(sources, [model], batch_rows=batch_rows_for(model), **reading)
         with progress("Evaluating"):
-            scores = shiwake.evaluate_batches(model, batches)
+            scores = shiwake.evaluate_batches(model, warning_of_picked(batches))
     warn_if_no_fingerprints(model, "and any among these flatter the scores")
     unknown = format_unknown_labels(scores.get("unknown_labels", []))
     if in_json:

@@ -16,6 +16,8 @@ from shiwake.cli.options import FILE_OPTIONS, warn_if_given
 from shiwake.cli.terminal import note, progress, warn
 from shiwake.data.text_columns import format_stand_in, is_plain_text
 from shiwake.errors import DataError
+from shiwake.evaluation.groups import ReaderGroups
+from shiwake.evaluation.picked import caution_of_picked
 from shiwake.reading.answers import answers_of, without_answered
 from shiwake.reading.batching import BATCH_ROWS
 from shiwake.writing.destination import check_destination
@@ -74,7 +76,19 @@ def read_beside(
 ) -> shiwake.Dataset:
     """Read rows to score, with their labels spelled as those of the training rows are."""
     labels = chain.from_iterable(x if isinstance(x, list) else [x] for x in training.labels)
-    return read_data([source], models, trained_labels=dict.fromkeys(labels), **reading)
+    data = read_data([source], models, trained_labels=dict.fromkeys(labels), **reading)
+    [data] = warning_of_picked([data])
+    return data
+
+
+def warning_of_picked(batches: Iterable[shiwake.Dataset]) -> Iterator[shiwake.Dataset]:
+    """Pass on rows that are all to be scored, and then warn if some are no fair sample."""
+    count = 0
+    for batch in batches:
+        count += len(ReaderGroups.of(batch).picked)
+        yield batch
+    if count:
+        warn(caution_of_picked(count))
 
 
 def batch_rows_for(model: shiwake.TextClassifier) -> int:

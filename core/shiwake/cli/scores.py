@@ -9,6 +9,7 @@ from shiwake.cli.advice import LOW_PRECISION, how_to_improve, routable
 from shiwake.cli.terminal import warn
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import format_levels
+from shiwake.evaluation.picked import is_about_picked
 from shiwake.evaluation.promise_text import format_out_of_reach, format_promise
 
 
@@ -61,4 +62,5 @@ def require_promise(model: shiwake.TextClassifier) -> None:
     """Raise if a promise is out of reach, so that no old model is replaced."""
     if out_of_reach := format_out_of_reach(model.promise_, consequences=False):
         step = how_to_improve(model, model.validation_)
+        warn(*filter(is_about_picked, model.pipeline_.notes))
         raise DataError(f"{out_of_reach} No model was saved. Next: {step}")

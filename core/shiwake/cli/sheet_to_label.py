@@ -9,6 +9,7 @@ from shiwake._util.wording import listed
 from shiwake.cli.results import ResultWriter
 from shiwake.cli.terminal import note, warn
 from shiwake.data.columns import ColumnRequest
+from shiwake.data.dataset import CHOSEN_BY
 from shiwake.errors import DataError, FileError
 from shiwake.writing.table import ResultTable
 from shiwake.writing.values import as_text
@@ -38,14 +39,25 @@ def write_sheet_to_label(
     labels: list[str],
     model: shiwake.TextClassifier,
     added: dict[str, list[object]],
+    choosers: Sequence[str] | None = None,
 ) -> None:
-    """With the `added` columns, and those that say where each row is from."""
+    """With the `added` columns, and those that say where each row is from.
+
+    Args:
+        choosers: What brought each row to be labelled. By default the model did.
+    """
     sheet = _table_to_label(chosen, labels, model.schema.field_names)
     added = added | {"source_row": list(chosen.row_numbers)}
     if writer.path:
         added["source_file"] = list(chosen.files)
     if any(chosen.sheets):
         added["source_sheet"] = list(chosen.sheets)
+    choosers = ["model"] * len(chosen) if choosers is None else choosers
+    if choosers and CHOSEN_BY in sheet.columns:  # Under another name, `train` would not find it.
+        rows = [{**row, CHOSEN_BY: x} for row, x in zip(sheet.rows, choosers, strict=True)]
+        sheet = ResultTable(sheet.columns, rows)
+    elif choosers:
+        added[CHOSEN_BY] = list(choosers)
     writer.send(sheet, added)
     note(f"Next: fill in {listed(labels)}, and give the sheet to train. It skips empty rows.")
 

@@ -39,8 +39,11 @@ def suggest(
     **reading: Any,
 ) -> None:
     """Gives rows of DATA with an empty label column. Fill it in, and give the file to train beside
-    the older ones. With no MODEL, the rows are a varied first batch.
+    the older ones. A quarter are drawn at random, to measure the next model on. With no MODEL, the
+    rows are a varied first batch.
     """
+    from shiwake.labelling.choosing import suggest_with_sample
+
     *model_files, source = paths
     if model_files[1:] or source.endswith(".shiwake"):
         raise click.UsageError("Give a MODEL and then one DATA, or DATA alone for a first batch.")
@@ -60,10 +63,14 @@ def suggest(
     if labelled:
         note(f"Passed over {counted(len(labelled), 'row')} with a label in {listed(labels)}.")
     with progress("Choosing"):
-        chosen = data.take(shiwake.suggest(model, data, count, skip=labelled))
+        if model_files:
+            chosen, drawn = suggest_with_sample(model, data, count, labelled)
+            choosers = ["chance" if row in drawn else "model" for row in chosen]
+        else:  # No label had a part in the choice, so a model can be measured on any of them.
+            chosen, choosers = shiwake.suggest(model, data, count, skip=labelled), []
     if len(chosen) < count:
         _explain_shortfall(len(chosen), labels[0] if labelled else None)
-    write_sheet_to_label(writer, chosen, labels, model, {})
+    write_sheet_to_label(writer, data.take(chosen), labels, model, {}, choosers)
 
 
 def _explain_shortfall(found: int, label: str | None) -> None:

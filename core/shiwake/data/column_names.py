@@ -76,7 +76,7 @@ TAGS = _names("tag tags タグ")
 
 OWN_OUTPUT = re.compile(
     r"(predicted(level)?|confidence|top|bestguess|reviewreason|suggested|doubt(reason)?"
-    r"|(source)?(row|file|sheet)|auditedlabel|correction)\d*"
+    r"|(source)?(row|file|sheet)|auditedlabel|correction|chosenby)\d*"
 )
 """The columns that shiwake adds, with the number that they get if their name was taken."""
 AUDIT_SHEET = frozenset({"suggested", "doubt", "doubt_reason"})

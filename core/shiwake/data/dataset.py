@@ -10,6 +10,8 @@ from shiwake.errors import DataError
 
 CHOSEN_BY = "chosen_by"
 """The column that says what brought a row to be labelled: "chance", the "model" or a "person"."""
+PICKERS = ("model", "person")
+"""Rows that these chose are no fair sample."""
 
 
 @dataclass(repr=False)

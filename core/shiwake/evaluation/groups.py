@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from shiwake._util.arrays import Array
-from shiwake.data.dataset import CHOSEN_BY, Dataset
+from shiwake.data.dataset import CHOSEN_BY, PICKERS, Dataset
 from shiwake.data.fingerprints import canonical_text
 from shiwake.data.inputs import is_missing
 
@@ -67,4 +67,4 @@ class ReaderGroups:
             self.values.update(enumerate(texts.groups, start))
         if isinstance(texts, Dataset) and CHOSEN_BY in texts.columns:
             choosers = enumerate((row.get(CHOSEN_BY) for row in texts.rows), start)
-            self.picked += [row for row, chooser in choosers if chooser in ("model", "person")]
+            self.picked += [row for row, chooser in choosers if chooser in PICKERS]

@@ -8,6 +8,7 @@ from shiwake._util.arrays import Array
 from shiwake._util.wording import Caution, counted
 
 FEWEST_FAIR = 30
+_CHOSEN = "chosen by a model or a search"
 
 
 def to_measure_on(picked: Array | None, held_out: Array, *, promises: bool) -> Array:
@@ -20,9 +21,19 @@ def describe_picked(picked: Array | None, measured: Array) -> Iterator[str]:
     """`measured` has the positions of the rows that the scores are of."""
     if picked is None or not picked.any():
         return
-    count = int(picked[measured].sum())
-    chosen = f"{counted(count or int(picked.sum()), 'row')} chosen by a model or a search"
-    if count:
-        yield Caution(f"The scores count {chosen}, so they may not hold for other rows.")
+    if count := int(picked[measured].sum()):
+        yield caution_of_picked(count)
     else:
-        yield f"It was measured without the {chosen}, which are no fair sample."
+        yield f"It was measured without the {_chosen(int(picked.sum()))}, which are no fair sample."
+
+
+def caution_of_picked(count: int) -> Caution:
+    return Caution(f"The scores count {_chosen(count)}, so they may not hold for other rows.")
+
+
+def is_about_picked(note: str) -> bool:
+    return _CHOSEN in note
+
+
+def _chosen(count: int) -> str:
+    return f"{counted(count, 'row')} {_CHOSEN}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.data.copies.links import Copies
-from shiwake.data.fingerprints import originals
+from shiwake.data.fingerprints import fingerprints_of, originals
 from shiwake.data.rows import Rows
 from shiwake.errors import SettingsError
 from shiwake.experiments.candidates import as_model
@@ -17,6 +17,8 @@ from shiwake.model import TextClassifier
 SHORTLIST = 10
 """Rows considered for each one chosen. The closest calls alone are often alike, or oddities."""
 SCORED_AT_ONCE = 20_000
+RANDOM_SHARE = 1 / 4
+"""Of a sheet: the rows on which a model can be measured fairly."""
 
 
 def suggest(model: Any, texts: Any, count: int, skip: Iterable[int]) -> list[int]:
@@ -24,13 +26,34 @@ def suggest(model: Any, texts: Any, count: int, skip: Iterable[int]) -> list[int
         raise SettingsError(f"n must be a whole number from 1, not {count!r}.")
     model = as_model({} if model is None else model)
     rows = model.schema.rows(texts)
-    fitted = model.__sklearn_is_fitted__()
-    labelled = _flags(skip, len(rows))
     copies = Copies.of_rows(rows, model.n_jobs)
-    candidates = _candidates(rows, copies, labelled | model.has_seen(rows) if fitted else labelled)
+    return _pick(model, rows, copies, _candidates(model, rows, copies, skip), count)
+
+
+def suggest_with_sample(
+    model: TextClassifier, texts: Any, count: int, skip: Iterable[int]
+) -> tuple[list[int], set[int]]:
+    """The rows to label, and those that were drawn at random, which are spread among the rest."""
+    rows = model.schema.rows(texts)
+    copies = Copies.of_rows(rows, model.n_jobs)
+    candidates = _candidates(model, rows, copies, skip)
+    # The same rows are reserved in every round. Draws among what picks had left would be too easy.
+    ranks = fingerprints_of(list(rows), rows.fields).view(np.uint64) / 2**64
+    distinct = _without_copies(candidates[np.argsort(ranks[candidates], kind="stable")], copies)
+    reserved, others = (distinct[(ranks[distinct] < RANDOM_SHARE) == x] for x in (True, False))
+    due = min(int(RANDOM_SHARE * count), len(reserved))
+    picked = _pick(model, rows, copies, others, count - due)
+    drawn = reserved[: count - len(picked)].tolist()
+    places = {row: n / len(part) for part in (picked, drawn) for n, row in enumerate(part)}
+    return sorted(places, key=places.__getitem__), set(drawn)
+
+
+def _pick(
+    model: TextClassifier, rows: Rows, copies: Copies, candidates: Array, count: int
+) -> list[int]:
     if not len(candidates):
         return []
-    if fitted:
+    if model.__sklearn_is_fitted__():
         ranked = candidates[np.argsort(_margins(model, rows, candidates), kind="stable")]
         shortlist = _without_copies(ranked, copies)[: SHORTLIST * count]
         weights = np.linspace(1, 0, len(shortlist), endpoint=False)
@@ -51,8 +74,11 @@ def _flags(positions: Iterable[int], rows: int) -> Array:
     return flags
 
 
-def _candidates(rows: Rows, copies: Copies, labelled: Array) -> Array:
+def _candidates(model: TextClassifier, rows: Rows, copies: Copies, skip: Iterable[int]) -> Array:
     """The rows that are not blank, and that have no labelled copy. Of exact copies, the first."""
+    labelled = _flags(skip, len(rows))
+    if model.__sklearn_is_fitted__():
+        labelled |= model.has_seen(rows)
     filled = np.array([bool(text.strip()) for text in rows], bool)
     for values in rows.fields.values():
         filled |= np.array([value is not None for value in values], bool)

@@ -75,7 +75,9 @@ def test_suggest_passes_over_what_needs_no_label(run, write_csv):
     labels = ["", "", "", " ", "", "billing"]
     write_csv("new.csv", [["本文", "分類"], *zip(texts, labels, strict=True)])
     result = run("suggest", "model.shiwake", "new.csv")
-    assert rows_of(result) == [{"本文": "Where is it?", "分類": None, "source_row": 4}]
+    [row] = rows_of(result)
+    assert row.pop("chosen_by") in ("model", "chance")
+    assert row == {"本文": "Where is it?", "分類": None, "source_row": 4}
     assert "Found only 1 row" in result.stderr
 
 

@@ -114,6 +114,8 @@ def test_an_export_that_is_labelled_further_still_says_which_rows_were_picked(
     write_csv([["text", "label", "chosen_by"], ["one", "a", "model"], ["two", "", ""]])
     write_answers([("two", "b", "random")])
     assert shiwake.read(ANSWERS).column("chosen_by") == ["model", "chance"]
+    write_csv([["text", "label", "chosen_by"], ["one", "a", "model"], ["two", "", "model"]])
+    assert shiwake.read(ANSWERS).column("chosen_by") == ["model", "model"]
 
 
 @pytest.mark.parametrize("is_hidden", [True, False])

@@ -44,6 +44,7 @@ def test_the_sheet_teaches_the_new_category(run, sheet):
     table = pd.DataFrame(shiwake.read(sheet, labelled=False).rows)
     ids = table["id"].astype(int)
     assert table["label"].tolist() == [""] * 60
+    assert table["chosen_by"].tolist() == ["model"] * 60
     assert (table["source_row"].astype(int) == ids + 2).all()
     assert (ids[pd.to_numeric(table["new_group"]) == 0] >= 300).mean() > 0.8
     table.assign(label=["shop" * (row >= 300) for row in ids]).to_csv("filled.csv", index=False)
