@@ -9,6 +9,7 @@ from typing import Any
 
 import shiwake
 from shiwake._util.wording import counted, listed
+from shiwake.cli.unchecked import UNMEASURED
 from shiwake.evaluation.thresholds import format_threshold
 
 Scores = Mapping[str, Any]
@@ -66,6 +67,8 @@ def how_to_improve(model: shiwake.TextClassifier, scores: Scores | None) -> str:
     each = int(counts.sum()) // len(counts)
     if not model.pipeline_.rows:
         return "label some rows with `shiwake label`, and train again."
+    if not scores and UNMEASURED in model.pipeline_.notes:
+        return "label some rows with `shiwake label`, and measure it with `shiwake evaluate`."
     if step := _correct_spelling(model) or _teach_promised_labels(model):
         return step
     if scores is None and (each >= FEWEST_ROWS or not model.validate):

@@ -16,13 +16,13 @@ from shiwake.cli.report import page_option, report_language
 from shiwake.cli.results import ResultWriter, format_option, output_option, overwrite_option
 from shiwake.cli.tables import Column, numeric_columns, show_table
 from shiwake.cli.terminal import kept_notes, note, progress
+from shiwake.cli.unchecked import GROUP_COLUMNS
 from shiwake.data.column_finder import as_options
 from shiwake.reports.groups import LONGEST_EXCERPT, NAMES_FILE, groups_page
 from shiwake.reports.translation import _, speaking
 from shiwake.writing.destination import check_destination
 from shiwake.writing.table import ResultTable, unused_names
 
-COLUMNS = ("group", "group_keywords")
 KEYWORDS_IN_BRIEF, EXAMPLES_IN_SHEET = 5, 3
 
 
@@ -73,7 +73,7 @@ def discover(
     gives_rows = output or format_name
     if writer.path or not gives_rows:
         _show_groups(found)
-    columns = unused_names(COLUMNS, data.columns) if gives_rows else COLUMNS
+    columns = unused_names(GROUP_COLUMNS, data.columns) if gives_rows else GROUP_COLUMNS
     if gives_rows:
         _write_rows(writer, data, found, list(columns))
     if names_file:

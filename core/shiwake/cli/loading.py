@@ -14,6 +14,7 @@ import shiwake
 from shiwake._util.wording import listed
 from shiwake.cli.options import FILE_OPTIONS, warn_if_given
 from shiwake.cli.terminal import note, progress, warn
+from shiwake.cli.unchecked import UNCHECKED, are_groups
 from shiwake.data.text_columns import format_stand_in, is_plain_text
 from shiwake.errors import DataError
 from shiwake.evaluation.groups import ReaderGroups
@@ -138,6 +139,8 @@ def _mention_answers(sources: Sequence[str]) -> None:
 def _note_reading(data: shiwake.Dataset, trained: Sequence[str]) -> None:
     choices = [] if is_plain_text(data.columns) else data.text_choices
     note(*data.notes)
+    if are_groups(data):
+        warn(f"{UNCHECKED}. A score on them is only agreement with the groups.")
     warn(*filter(None, (format_stand_in(choice, trained) for choice in choices)))
 
 

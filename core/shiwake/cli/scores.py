@@ -7,6 +7,7 @@ import shiwake
 from shiwake._util.wording import counted
 from shiwake.cli.advice import LOW_PRECISION, how_to_improve, routable
 from shiwake.cli.terminal import warn
+from shiwake.cli.unchecked import UNMEASURED
 from shiwake.errors import DataError
 from shiwake.evaluation.metrics import format_levels
 from shiwake.evaluation.picked import is_about_picked
@@ -46,6 +47,8 @@ def format_routable(scores: Mapping[str, Any]) -> str:
 def _why_unmeasured(model: shiwake.TextClassifier) -> str:
     if not model.pipeline_.rows:
         return "No row had a label, so the accuracy is unmeasured."
+    if UNMEASURED in model.pipeline_.notes:
+        return UNMEASURED
     if not model.validate:
         return "Validation was turned off, so the accuracy is unknown."
     if model.pipeline_.calibrated:

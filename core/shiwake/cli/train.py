@@ -25,6 +25,7 @@ from shiwake.cli.options import (
 from shiwake.cli.scores import format_verdict, require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say, warn
+from shiwake.cli.unchecked import UNMEASURED, leave_unmeasured
 from shiwake.cli.unlabelled import (
     mention_unlabelled,
     read_described,
@@ -80,6 +81,7 @@ def train(
     if model.streams and sources and not (unlabelled or model.teacher):
         batches = read_corrected_batches(sources, corrections, [model], **options)
         held_out = holdout.arguments(first := next(batches), [model], options)
+        is_unchecked = leave_unmeasured(model, first, holdout.source)
         batches = chain(iter([first]), batches)
         del first  # Or it would stay in memory beside all the others.
         with progress("Training"):
@@ -94,11 +96,14 @@ def train(
             [data] = with_labels_checked(holdout.watch([data]))
         if not unlabelled:
             mention_unlabelled(data, sources)
+        is_unchecked = leave_unmeasured(model, data, holdout.source)
         more = holdout.arguments(data, [model], options)
         more["unlabelled"] = read_unlabelled(unlabelled, sources, model, options)
         more["categories"] = read_described(categories, data) or kept_categories(answers)
         with progress("Training"):
             model.fit(data if sources else [], data.labels, **more)
+    if is_unchecked:
+        model.pipeline_.notes.append(Detail(UNMEASURED))
     require_promise(model)
     model.save(output)
     note(*(x for x in model.describe(words=0)["notes"] if verbose or not isinstance(x, Detail)))

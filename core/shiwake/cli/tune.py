@@ -27,7 +27,8 @@ from shiwake.cli.report import report_option, write_report
 from shiwake.cli.scores import require_promise
 from shiwake.cli.settings import pop_model, settings_options
 from shiwake.cli.terminal import note, progress, say
-from shiwake.errors import SettingsError
+from shiwake.cli.unchecked import UNCHECKED, are_groups
+from shiwake.errors import DataError, SettingsError
 from shiwake.evaluation.metrics import format_accuracy
 from shiwake.evaluation.promise_text import format_promise
 from shiwake.writing.destination import check_destination
@@ -100,6 +101,10 @@ def tune(
     grid = _grid(model, grid_file, sets)
     candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
     [data] = holdout.watch([read_corrected(sources, corrections, list(candidates), **options)])
+    if are_groups(data) and not holdout.source:
+        raise DataError(
+            f"{UNCHECKED}. Give rows that a person labelled as --validation."
+        )
     held_out = holdout.arguments(data, candidates, options)
     test = read_beside(test_source, data, candidates, options) if test_source else None
     with progress("Tuning"):

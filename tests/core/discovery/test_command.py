@@ -84,6 +84,24 @@ def test_names_in_the_sheet_and_the_printed_command_give_a_model(ending):
     assert "--overwrite" in run(f"discover inbox.csv --names {names}", status=1).stderr
 
 
+@pytest.mark.parametrize("preset", ["fast", "streaming"])
+def test_groups_vouch_for_no_accuracy_and_no_precision(topics, preset):
+    run("discover inbox.csv -n 3 -o groups.csv")
+    write("names.csv", [["group", "name"], [0, "parcel"], [1, "password"], [2, "refund"]])
+    data = "groups.csv --label-column group --label-map names.csv -o model.shiwake"
+    train = f"train {data} --preset {preset}"
+    for said in (run(train).stdout, run("info model.shiwake").stdout):
+        assert "nobody has checked, so the accuracy is unknown" in said
+        assert "%" not in said
+    assert shiwake.load("model.shiwake").validation_ is None
+    assert "no precision" in run(f"{train} --precision 0.9", status=1).stderr
+    assert "nobody has checked" in run(f"tune {data}", status=1).stderr
+    texts, labels = topics(seed=1)
+    checked = zip(texts, labels, strict=True)
+    write("checked.csv", [["text", "group"], *checked])
+    assert "held-out rows" in run(f"{train} --validation checked.csv --precision 0.6").stdout
+
+
 def test_names_on_the_page_give_a_model_and_texts_stay_text(browser, inbox):
     texts = [x.replace("parcel", f"parcel {HOSTILE} zanzibar@example.com") for x in inbox[0]]
     write("mail.csv", [["text"], *([text] for text in texts)])
