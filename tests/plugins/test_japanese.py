@@ -3,6 +3,7 @@ import pickle
 import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
@@ -224,6 +225,34 @@ def test_a_model_works_saved_or_pickled_without_its_dictionary(dictionary, tmp_p
     for other in [shiwake.load(tmp_path / "model.shiwake"), pickle.loads(pickle.dumps(model))]:
         assert set(WORDS) <= set(other.analyze(SENTENCE))
         assert other.classify("鬼滅の刃が好き").label == "漫画"
+
+
+@pytest.mark.parametrize("texts", [["鬼滅の刃を読んだ", "東京に登った"], ["a comic", "a tower"]])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        lambda path: {"tokenizer": ("janome", {"user_dictionary": str(path)})},
+        lambda path: {"tokenizer": {"name": "janome", "user_dictionary": path}},
+        lambda path: {"tokenizer": janome(user_dictionary=f"../{path.parent.name}/{path.name}")},
+        lambda path: {
+            "classifier": (
+                "voting",
+                {"members": ["fast", {"tokenizer": ("janome", {"user_dictionary": path})}]},
+            )
+        },
+    ],
+    ids=["pair", "table", "object", "member"],
+)
+def test_a_model_file_does_not_say_where_its_dictionary_was(tmp_path, monkeypatch, settings, texts):
+    (folder := tmp_path / "secret-client").mkdir()
+    (path := folder / "words.csv").write_text(SIMPLE, "utf-8")
+    monkeypatch.chdir(folder)
+    model = shiwake.TextClassifier(**settings(path)).fit(texts, ["comic", "tour"])
+    model.save(saved := tmp_path / "model.shiwake")
+    path.unlink()
+    with ZipFile(saved) as archive:
+        assert not any(b"secret-client" in archive.read(name) for name in archive.namelist())
+    assert shiwake.load(saved).classify_many(texts) == model.classify_many(texts)
 
 
 @pytest.fixture(scope="module")

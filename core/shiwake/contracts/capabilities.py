@@ -62,6 +62,7 @@ class TokenizerCapabilities(_PerLanguage):
     tokenize_batch: Callable[[list[str]], Tokens] | None = None
     characters_per_second: float | None = None
     releases_gil: bool = False
+    saved_files: Collection[str] = ()
 
 
 @dataclass(frozen=True)

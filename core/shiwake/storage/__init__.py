@@ -15,10 +15,13 @@ from shiwake.registry import Registry
 def save(settings: Settings, pipeline: Pipeline, file: BinaryIO) -> None:
     from shiwake.storage.archive import write_archive
     from shiwake.storage.encoding import Encoder
+    from shiwake.storage.paths import with_paths
     from shiwake.storage.versions import versions_of
 
     encoder = Encoder(settings.factory)
     tree = encoder.model(vars(settings), pipeline)
+    if encoder.shorter_paths:
+        tree = with_paths(tree, encoder.shorter_paths)
     tree["saved_with"] = versions_of(encoder.packages, settings.factory.registry)
     write_archive(file, tree, encoder.members)
 

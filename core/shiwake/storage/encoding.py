@@ -18,6 +18,7 @@ from shiwake.contracts.protocols import Stateful
 from shiwake.errors import ModelFileError
 from shiwake.pipeline.pipeline import Pipeline
 from shiwake.registry import HOOKS
+from shiwake.storage.paths import shorter_paths
 
 DEFAULTS = {kind.__name__: kind for kind in (int, float, list, set, dict, Counter)}
 """What a saved defaultdict may give for a new key."""
@@ -39,6 +40,7 @@ class Encoder:
         self.factory = factory
         self.members: dict[str, bytes] = {}
         self.packages: set[str] = set()
+        self.shorter_paths: dict[tuple[str, str], str] = {}
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -96,6 +98,7 @@ class Encoder:
     def _pipeline(self, pipeline: Pipeline) -> Any:
         analyzer, features = pipeline.analyzer.without_unused(), pipeline.features
         router = analyzer.router
+        self.shorter_paths.update(shorter_paths(pipeline.analyzer.tokenizers.values()))
         per_label = pipeline.classifier.per_label
         tokenizers = list(dict.fromkeys(analyzer.tokenizers.values()))
         return {

@@ -29,6 +29,7 @@ class IpadicTokenizer(ABC):
     """
 
     languages = frozenset({"ja"})
+    saved_files = ("user_dictionary",)
 
     def __init__(
         self,
