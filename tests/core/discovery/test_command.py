@@ -96,7 +96,7 @@ def test_groups_vouch_for_no_accuracy_and_no_precision(topics, preset):
     assert shiwake.load("model.shiwake").validation_ is None
     assert "no precision" in run(f"{train} --precision 0.9", status=1).stderr
     assert "nobody has checked" in run(f"tune {data}", status=1).stderr
-    texts, labels = topics(seed=1)
+    texts, labels = topics(sizes=(90, 90, 90))
     checked = zip(texts, labels, strict=True)
     write("checked.csv", [["text", "group"], *checked])
     assert "held-out rows" in run(f"{train} --validation checked.csv --precision 0.6").stdout
