@@ -1,4 +1,4 @@
-"""A model of hashed features abstains on scripts that it has not seen."""
+"""A model of hashed features abstains on scripts and words that it has not seen."""
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -40,7 +40,8 @@ def test_ordinary_text_keeps_its_confidence(tickets):
         "ＰＤＦが開けません(´Д`)",
         "I paid 5 € to Иван twice",
     ]
-    tracking, plain = streaming(*tickets), streaming(*tickets, vectorizer__track_scripts=False)
+    tracking = streaming(*tickets, vectorizer__track_words=False)
+    plain = streaming(*tickets, vectorizer={"track_words": False, "track_scripts": False})
     assert_array_equal(tracking.assess(texts).confidence, plain.assess(texts).confidence)
     assert plain.classify(RUSSIAN).label is not None
 
@@ -55,7 +56,21 @@ def test_an_update_teaches_a_script_and_a_new_fit_forgets_it(model, english, rel
 
 def test_an_emoticon_teaches_no_script():
     model = streaming(
-        ["荷物がまだ届きません(´Д`)", "請求がふたつあります"], ["delivery", "billing"]
+        ["荷物がまだ届きません(´Д`)", "請求がふたつあります"],
+        ["delivery", "billing"],
+        vectorizer__track_words=False,
     )
     assert model.classify(RUSSIAN).label is None
     assert model.classify("ニモツ").label is not None
+
+
+def test_it_abstains_on_gibberish_until_an_update_teaches_it(model, english, reloaded):
+    texts = ["qzxv wkjh", *english[0], "", "qzxv parcel"]
+    plain = streaming(*english, vectorizer__track_words=False).assess(texts).confidence
+    assert plain[0] > 0
+    for each in (model, reloaded(model)):
+        assert each.classify(texts[0]).label is None
+        assert_array_equal(each.assess(texts).confidence, [0, *plain[1:]])
+    updated = reloaded(reloaded(model).update([(["qzxv"], ["delivery"])]))
+    assert updated.classify(texts[0]).label is not None
+    assert updated.fit(*english).classify(texts[0]).label is None

@@ -102,9 +102,7 @@ def tune(
     candidates = models_of(model, points_of(grid, tries, model.random_state)).values()
     [data] = holdout.watch([read_corrected(sources, corrections, list(candidates), **options)])
     if are_groups(data) and not holdout.source:
-        raise DataError(
-            f"{UNCHECKED}. Give rows that a person labelled as --validation."
-        )
+        raise DataError(f"{UNCHECKED}. Give rows that a person labelled as --validation.")
     held_out = holdout.arguments(data, candidates, options)
     test = read_beside(test_source, data, candidates, options) if test_source else None
     with progress("Tuning"):

@@ -11,7 +11,9 @@ ShorterPaths = Mapping[tuple[str, str], str]
 """What to save in place of each option and path."""
 
 
-def shorter_paths(tokenizers: Iterable[TokenizerComponent]) -> Iterator[tuple[tuple[str, str], str]]:
+def shorter_paths(
+    tokenizers: Iterable[TokenizerComponent],
+) -> Iterator[tuple[tuple[str, str], str]]:
     """The items of `ShorterPaths`. A path within the working folder stays, to train with again."""
     for tokenizer in tokenizers:
         for option in tokenizer.capabilities.saved_files:

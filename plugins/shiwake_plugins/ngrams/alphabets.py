@@ -66,10 +66,13 @@ class HashedWords:
     """Encodes each token as its CRC-32, so that no vocabulary is needed."""
 
     def encode(self, batch: shiwake.Batch, *, learn: bool = False) -> tuple[Int32s, Int64s]:
-        encoded = (word.encode("utf-8", "surrogatepass") for word in batch.tokens.distinct)
+        return self.hash(batch.tokens.distinct).take(batch.tokens.ids), batch.tokens.offsets
+
+    @staticmethod
+    def hash(words: list[str]) -> Int32s:
+        encoded = (word.encode("utf-8", "surrogatepass") for word in words)
         checksums = np.fromiter(map(zlib.crc32, encoded), np.int64)
-        ids = (checksums % (2**31 - 1) + 1).astype(np.int32)
-        return ids.take(batch.tokens.ids), batch.tokens.offsets
+        return (checksums % (2**31 - 1) + 1).astype(np.int32)
 
 
 class Characters:

@@ -14,6 +14,7 @@ from shiwake_plugins.ngrams.alphabets import HashedWords, Vocabulary
 from shiwake_plugins.ngrams.base import NgramVectorizer
 from shiwake_plugins.ngrams.counting import apply_tfidf
 from shiwake_plugins.ngrams.scripts import learn_scripts, scale_familiarity
+from shiwake_plugins.ngrams.seen_words import SeenWords
 from shiwake_plugins.ngrams.trie import Trie
 
 _NO_IDF = np.empty(0, np.float32)
@@ -194,6 +195,8 @@ class HashingVectorizer(NgramVectorizer):
         sublinear_tf: Whether, in such rows, a count `n` is replaced by `1 + log(n)`.
         track_scripts: Whether it remembers the scripts of the training texts, such as Latin, so
             that a text in another is unfamiliar and the model abstains.
+        track_words: Whether it remembers a hash of each token, so that a text with none that it has
+            seen is unfamiliar too.
     """
 
     incremental = fixed_width = True
@@ -207,6 +210,7 @@ class HashingVectorizer(NgramVectorizer):
         normalize: bool = True,
         sublinear_tf: bool = False,
         track_scripts: bool = False,
+        track_words: bool = False,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(ngram_range, analyzer, edges, n_jobs)
@@ -215,30 +219,39 @@ class HashingVectorizer(NgramVectorizer):
         self.n_features = n_features
         self.normalize, self.sublinear_tf = bool(normalize), bool(sublinear_tf)
         self.track_scripts, self.scripts = bool(track_scripts), frozenset[str]()
+        self.track_words = bool(track_words)
+        self.words = SeenWords() if track_words else None
         if analyzer == "word":
             self.alphabet = HashedWords()
 
     def fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
-        self.scripts = frozenset()
+        self.scripts, self.words = frozenset(), self.words and SeenWords()
         return self.partial_fit(batch)
 
     def partial_fit(self, batch: shiwake.Batch, labels: object = None) -> Self:
         if self.track_scripts:
             self.scripts = learn_scripts(self.scripts, batch.texts)
+        if self.words:
+            self.words.learn(batch)
         return self
 
     def transform(self, batch: shiwake.Batch) -> Block:
         block = super().transform(batch)
         if self.track_scripts:
             scale_familiarity(self.scripts, batch, block.familiarity)
+        if self.words:
+            block.familiarity *= self.words.in_each_row(batch)
         return block
 
     def get_state(self) -> dict[str, Any]:
-        return {"scripts": sorted(self.scripts)} if self.track_scripts else {}
+        state = {"scripts": sorted(self.scripts)} if self.track_scripts else {}
+        return {**state, "words": self.words.bits} if self.words else state
 
     def set_state(self, state: dict[str, Any]) -> None:
         if self.track_scripts:
             self.scripts = frozenset(map(str, state["scripts"]))
+        if self.track_words:
+            self.words = SeenWords(state["words"])
 
     def _lookup_tables(self) -> tuple[Int32s, Int32Matrix, int]:
         return np.empty(0, np.int32), np.empty((0, 4), np.int32), self.n_features

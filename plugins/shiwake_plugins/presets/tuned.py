@@ -102,7 +102,12 @@ def streaming(survey: shiwake.Survey) -> shiwake.Preset:
     blocks = [{"ngram_range": (1, 2), "edges": True}, _characters(corpus)]
     if corpus.length >= LONG_TEXT:
         blocks = [{"ngram_range": (1, 3), "edges": True}]
-    options = {"sublinear_tf": True, "n_features": 2**22, "track_scripts": True}
+    options = {
+        "sublinear_tf": True,
+        "n_features": 2**22,
+        "track_scripts": True,
+        "track_words": True,
+    }
     hashed = [("hashing", block | options) for block in blocks]
     preset = shiwake.Preset({"und": _WORDS}, ["nfkc", "fold", "mask"], hashed, "arow")
     return replace(preset, optional_normalizers=optional_clean_up(survey))
