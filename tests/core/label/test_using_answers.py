@@ -114,8 +114,6 @@ def test_an_export_that_is_labelled_further_still_says_which_rows_were_picked(
     write_csv([["text", "label", "chosen_by"], ["one", "a", "model"], ["two", "", ""]])
     write_answers([("two", "b", "random")])
     assert shiwake.read(ANSWERS).column("chosen_by") == ["model", "chance"]
-    write_csv([["text", "label", "chosen_by"], ["one", "a", "model"], ["two", "", "model"]])
-    assert shiwake.read(ANSWERS).column("chosen_by") == ["model", "model"]
 
 
 @pytest.mark.parametrize("is_hidden", [True, False])
@@ -150,3 +148,10 @@ def test_the_threads_of_mail_are_still_groups(tmp_path, monkeypatch):
     data = shiwake.read("data.mbox.answers.jsonl")
     assert data.texts == mail.texts
     assert data.groups[0] == data.groups[1] != data.groups[2]
+
+
+def test_a_row_drawn_from_a_sheet_of_picked_rows_is_still_picked(write_csv, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv([["text", "label", "chosen_by"], ["one", "", "model"], ["two", "", "model"]])
+    write_answers([("two", "b", "random")])
+    assert shiwake.read(ANSWERS).column("chosen_by") == ["model"]
