@@ -89,20 +89,24 @@ class AnsweredTable:
         )
 
     def _choosers(self) -> Iterator[str | None]:
-        """What brought each row to be labelled, unless it had a label already.
-
-        Once every row has been answered, the order in which they came biases nothing.
-        """
-        rows = list(zip(self.keys, self.data.labels, strict=True))
-        unlabelled = {key for key, own in rows if own is None} - {key_of("")}
-        is_whole = bool(rows) and unlabelled <= self.answers.given.keys() | self.answers.skipped
+        """What brought each row to be labelled, unless it had a label already."""
+        rows = zip(self.keys, self.data.labels, strict=True)
         for key, own in [*rows, *((key_of(answer.text), None) for answer in self.missing)]:
-            if is_whole or own is not None or key not in self.answers.given:
+            if own is not None or key not in self.answers.given:
                 yield None
-            elif key in self.answers.drawn:
+            elif key in self.answers.drawn or self._is_read_through:
                 yield "chance"
             else:
                 yield "model" if self.answers.given[key].asked == "model" else "person"
+
+    @cached_property
+    def _is_read_through(self) -> bool:
+        """Whether every row was answered, and most one by one. Their order then biases nothing."""
+        given, rows = self.answers.given, zip(self.keys, self.data.labels, strict=True)
+        unlabelled = {key for key, own in rows if own is None} - {key_of("")}
+        listed = sum(answer.asked == "list" for answer in given.values())
+        is_whole = bool(self.keys) and unlabelled <= given.keys() | self.answers.skipped
+        return is_whole and 2 * listed < len(given)
 
     @cached_property
     def _labels(self) -> list[Labels | None]:
