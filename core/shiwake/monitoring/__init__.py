@@ -1,5 +1,6 @@
 """Noticing, without labels, that later rows differ from those that a model was trained on."""
 
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from shiwake._util.arrays import Array
 from shiwake._util.progress import track, watch_progress
 from shiwake._util.wording import counted
+from shiwake.data.dates import MISSING
 from shiwake.data.rows import Rows
 from shiwake.errors import DataError, SettingsError
 from shiwake.model import TextClassifier
@@ -16,6 +18,7 @@ from shiwake.monitoring.shifts import (
     FEWEST_ROWS,
     expected_routed,
     has_other_mix,
+    is_far_more_confident,
     is_less_confident,
     label_changes,
     routes_far_fewer,
@@ -43,27 +46,28 @@ def drift(model: TextClassifier, texts: Any, *, n_to_check: int = 100) -> Drift:
     if not (pipeline.calibrated or pipeline.word_counts):
         raise DataError(" ".join(["This model has nothing to compare rows with.", *lacks]))
     given = model.schema.rows(texts)
-    filled = np.flatnonzero([bool(given.fields or text.strip()) for text in given])
+    filled = np.flatnonzero([bool(given.fields) or not _is_blank(text) for text in given])
     if len(filled) < FEWEST_ROWS:
         raise DataError(
             f"It takes {FEWEST_ROWS} rows to tell drift from chance, and the data has only "
             f"{counted(len(filled), 'row')}, not counting blank ones."
         )
     rows = given.take(filled)
-    confidence, right, routed, shares = _predictions(pipeline, rows, model.n_jobs)
+    confidence, best, right, routed, shares = _predictions(pipeline, rows, model.n_jobs)
     sample = Sample.of(rows, model)
-    groups = sample.new_groups(confidence)
-    distinct, usual = sample.distinct, pipeline.usual_confidence
+    groups = sample.new_groups(confidence, best, right)
+    distinct = sample.distinct
     labels = label_changes(pipeline, shares, sample.effective_rows) if pipeline.calibrated else []
     found = {
         "new_groups": bool(groups),
         "fewer_routed": routes_far_fewer(pipeline, routed[distinct].mean(), len(distinct)),
-        "lower_confidence": usual and is_less_confident(usual, confidence[distinct]),
+        "lower_confidence": is_less_confident(pipeline, confidence[distinct]),
         "label_mix": has_other_mix(labels),
     }
     signs = [sign for sign, is_found in found.items() if is_found]
     to_check = sample.rows_to_check(groups, confidence, n_to_check)
     accuracy = _estimated_accuracy(pipeline, float(right.mean()))
+    is_doubtful = signs or is_far_more_confident(pipeline, confidence[distinct])
     return Drift(
         drifted=bool(signs),
         signs=signs,
@@ -74,7 +78,7 @@ def drift(model: TextClassifier, texts: Any, *, n_to_check: int = 100) -> Drift:
         expected_routed=expected_routed(pipeline),
         estimated_accuracy=accuracy,
         expected_accuracy=pipeline.validation and pipeline.validation["accuracy"],
-        estimate_is_reliable=accuracy is not None and not signs,
+        estimate_is_reliable=accuracy is not None and not is_doubtful,
         labels=labels,
         new_groups=[
             {
@@ -92,8 +96,14 @@ def drift(model: TextClassifier, texts: Any, *, n_to_check: int = 100) -> Drift:
     )
 
 
+def _is_blank(text: str) -> bool:
+    """Whether it is a placeholder, or only spaces, punctuation and invisible characters."""
+    is_empty = all(unicodedata.category(each)[0] in "ZPC" for each in text)
+    return is_empty or unicodedata.normalize("NFKC", text).strip().strip("()").lower() in MISSING
+
+
 def _predictions(pipeline: Pipeline, rows: Rows, n_jobs: int | None) -> list[Array]:
-    """Of each row, the confidence, the chance of being right, and whether it gets a label.
+    """Of each row, the confidence, the best label, the chance it is right, and if it is routed.
 
     After those comes each label's mean probability.
     """
@@ -103,7 +113,7 @@ def _predictions(pipeline: Pipeline, rows: Rows, n_jobs: int | None) -> list[Arr
         with watch_progress(None):
             assessment = pipeline.assess(rows.take(range(len(rows))[start : start + step]), n_jobs)
         routed = [bool(result.labels) for result in pipeline.results(assessment)]
-        parts.append((assessment.confidence, chance_right(assessment), routed))
+        parts.append((assessment.confidence, assessment.best, chance_right(assessment), routed))
         totals += assessment.probabilities.sum(axis=0)
     return [*map(np.concatenate, zip(*parts, strict=True)), totals / len(rows)]
 
@@ -123,7 +133,9 @@ def _lacks(model: TextClassifier) -> list[str]:
     pipeline, lacks = model.pipeline_, []
     if not pipeline.word_counts:
         cause = "Its file is from an older shiwake. Train it anew."
-        if model.max_size is not None:
+        # Every calibrated model that could have had the counts has its usual confidence.
+        is_older = pipeline.calibrated and not pipeline.usual_confidence
+        if model.max_size is not None and not is_older:
             cause = "Train it anew, with a max_size of 100 kB or more."
         lacks.append(f"The model has no counts of words, so it cannot find new groups. {cause}")
     if not pipeline.calibrated:
@@ -131,10 +143,9 @@ def _lacks(model: TextClassifier) -> list[str]:
             "The model is not calibrated, so it cannot estimate the accuracy, the share routed or "
             "the labels' shares. Train it with validation, on enough rows to hold some out."
         )
-    elif not pipeline.usual_confidence:
-        also = ", or estimate the accuracy" if model.multilabel_ else ""
+    elif not pipeline.usual_confidence and model.multilabel_:
         lacks.append(
             "The model has no record of its usual confidence, so it cannot tell whether that "
-            f"fell{also}. Train it anew."
+            "fell, or estimate the accuracy. Train it anew."
         )
     return lacks

@@ -1,8 +1,8 @@
 """Finding groups of rows that look like a new category.
 
-The sign of one is a word that is far commoner than in training. Its rows gather their like over the
-graph of nearest neighbours. Those make a group if the model is unsure of them, and if their other
-words are commoner than in training too.
+The sign of one is a word that is far commoner than in training, and is no boilerplate. Its rows
+gather their like over the graph of nearest neighbours. Those make a group if the model is unsure of
+them, and if their other words are commoner than in training too.
 """
 
 from dataclasses import dataclass
@@ -14,10 +14,15 @@ import numpy as np
 from shiwake._util.arrays import Array
 from shiwake.data.neighbours import neighbour_graph, smooth
 from shiwake.discovery.documents import Documents
+from shiwake.monitoring.shifts import BEYOND_CHANCE
 from shiwake.pipeline.word_counts import WordCounts
 
 MOST_WORDS_TRIED, FEWEST_WITH_WORD, LEAST_RATIO = 5, 5, 1.5
 DOUBT_WEIGHT, FEWEST_TESTED = 0.7, 1_000
+LEAST_ASSOCIATION, LEAST_FALL, FALL_ERRORS = 0.25, 0.15, 2
+"""A word is boilerplate if its phi squared with the labels and the fall in `right` are less."""
+LEAST_UNSEEN = 0.5
+"""A text is new if the training rows lack more than this share of its words."""
 MOST_EFFECTIVE_ROWS = 1_500
 """More rows count as this many, or the slightest change in wording would raise the alarm."""
 TESTED_ROWS, NOVELTY_WEIGHT, ALARM = 15, 0.4, 7.5
@@ -36,11 +41,17 @@ class GroupFinder:
     Attributes:
         words: (n_documents, n_buckets), a sparse matrix of 0 and 1.
         confidence: That of each document.
+        best: The index of each document's likeliest label.
+        right: The chance that all of each document's labels are right.
+        usual: The mean of that chance on held-out rows, or 1 if it is unknown.
     """
 
     documents: Documents
     words: Any
     confidence: Array
+    best: Array
+    right: Array
+    usual: float
     trained: WordCounts
 
     def groups(self) -> list[Array]:
@@ -63,14 +74,20 @@ class GroupFinder:
         return groups
 
     @cached_property
+    def _counts(self) -> Array:
+        """The rows of each document. Copies of a text in familiar words count as one."""
+        unseen = self.words @ (self.trained.counts == 0)
+        return np.where(unseen > LEAST_UNSEEN * self.words.sum(axis=1), self.documents.counts, 1)
+
+    @cached_property
     def _weights(self) -> Array:
-        """Copies are no independent evidence, and yet a flood of them is news."""
-        return np.sqrt(self.documents.counts)
+        """Copies are no independent evidence, and yet a flood of a new text is news."""
+        return np.sqrt(self._counts)
 
     @cached_property
     def _scale(self) -> float:
         """The factor that holds the rows to their effective most."""
-        return float(min(1, MOST_EFFECTIVE_ROWS / self.documents.counts.sum()))
+        return float(min(1, MOST_EFFECTIVE_ROWS / self._counts.sum()))
 
     @cached_property
     def _graph(self) -> Any:
@@ -91,6 +108,26 @@ class GroupFinder:
         log_ratios -= np.average(log_ratios, weights=later)
         return _ranks(self.words @ log_ratios / np.sqrt(self.words.sum(axis=1).clip(1)))
 
+    @cached_property
+    def _is_boilerplate(self) -> Array:
+        """Of each word, whether its documents get the same labels as any, about as confidently.
+
+        Such a word is a template's or a footer's, and tells nothing of the category.
+        """
+        from scipy import sparse
+
+        _, best, sizes = np.unique(self.best, return_inverse=True, return_counts=True)
+        labels = sparse.csr_array((np.ones(len(best)), (best, np.arange(len(best)))))
+        having = self.words.sum(axis=0).clip(1)
+        chi_squared = (len(best) / sizes) @ (labels @ self.words).power(2) / having - having
+        fall = self.usual - self.right @ self.words / having
+        # Each is taken less what chance may add, since many words are tried.
+        freedom = len(sizes) - 1
+        association = (chi_squared - freedom - BEYOND_CHANCE * np.sqrt(2 * freedom)) / having
+        fall -= FALL_ERRORS * self.right.std() / np.sqrt(having)
+        is_spread = (association < LEAST_ASSOCIATION) & (having >= FEWEST_WITH_WORD)
+        return np.asarray(is_spread & (fall < LEAST_FALL))
+
     def _word_evidence(self, free: Array) -> Array:
         """By how many standard errors each word stands above the best that chance would give.
 
@@ -102,7 +139,7 @@ class GroupFinder:
 
         weights, scale, words = self._weights * free, self._scale, self.words
         later, earlier = scale * (weights @ words), self.trained.counts.clip(1) + 0.5
-        share = 1 / (1 + self.trained.rows / (scale * self.documents.counts.sum()))
+        share = 1 / (1 + self.trained.rows / (scale * self._counts.sum()))
         both = later + earlier
         deviance = rel_entr(later, share * both) + rel_entr(earlier, (1 - share) * both)
         excess = np.sqrt(2 * deviance.clip(0))
@@ -112,7 +149,8 @@ class GroupFinder:
         scores = (excess + DOUBT_WEIGHT * np.minimum(doubt, excess)) / np.hypot(1, DOUBT_WEIGHT)
         is_tested = later >= FEWEST_WITH_WORD
         by_chance = np.sqrt(2 * np.log(max(is_tested.sum(), FEWEST_TESTED)))
-        return np.where(is_tested & is_commoner, scores - by_chance, -np.inf)
+        is_sign = is_tested & is_commoner & ~self._is_boilerplate
+        return np.where(is_sign, scores - by_chance, -np.inf)
 
     def _stouffer(self, ranks: Array, positions: Array) -> float:
         """How high these documents rank together, in standard errors."""

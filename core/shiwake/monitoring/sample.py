@@ -62,7 +62,7 @@ class Sample:
         counts = self._copies[1]
         return float(counts.sum() ** 2 / (counts @ counts))
 
-    def new_groups(self, confidence: Array) -> list[Group]:
+    def new_groups(self, confidence: Array, best: Array, right: Array) -> list[Group]:
         from scipy import sparse
 
         pipeline, documents = self.model.pipeline_, self.documents
@@ -74,7 +74,9 @@ class Sample:
         registry = self.model.settings.factory.registry
         pairs = hashed_words(texts, pipeline.analyzer, registry, buckets)
         words = sparse.csc_array((np.ones(len(pairs[0])), pairs), shape=(len(texts), buckets))
-        masks = GroupFinder(documents, words, confidence[firsts], trained).groups()
+        usual = (pipeline.usual_confidence and pipeline.usual_confidence.chance_right) or 1
+        predictions = confidence[firsts], best[firsts], right[firsts]
+        masks = GroupFinder(documents, words, *predictions, usual, trained).groups()
         if not masks:
             return []
         # The rows of no group are one more, which the keywords tell the others from.

@@ -9,7 +9,6 @@ import numpy as np
 
 from shiwake._util.arrays import Array
 from shiwake.pipeline.pipeline import Pipeline
-from shiwake.pipeline.usual_confidence import UsualConfidence
 
 BEYOND_CHANCE = 3.3
 """In standard errors. Chance passes it once in 2,000 times."""
@@ -41,11 +40,28 @@ def routes_far_fewer(
     return bool(is_certain and routed < (1 - FEWER_ROUTED) * expected)
 
 
-def is_less_confident(usual: UsualConfidence, confidence: Array) -> bool:
-    """By Welch's test of the two means."""
-    fall = usual.quantiles.mean() - confidence.mean()
-    error = np.sqrt(usual.quantiles.var() / usual.rows + confidence.var() / len(confidence))
-    return bool(fall > max(LOWER_CONFIDENCE, BEYOND_CHANCE * error))
+def is_less_confident(pipeline: Pipeline, confidence: Array) -> bool:
+    return bool(_change_in_confidence(pipeline, confidence) < -LOWER_CONFIDENCE)
+
+
+def is_far_more_confident(pipeline: Pipeline, confidence: Array) -> bool:
+    """Whether over half of the usual doubt is gone, as it is on the training rows themselves."""
+    return bool(_change_in_confidence(pipeline, confidence) > 1 - confidence.mean())
+
+
+def _change_in_confidence(pipeline: Pipeline, confidence: Array) -> float:
+    """From the mean on held-out rows, or 0 if that is unknown or Welch's test allows chance."""
+    if usual := pipeline.usual_confidence:
+        mean, variance = usual.quantiles.mean(), usual.quantiles.var() / usual.rows
+    elif pipeline.calibrated and pipeline.form == "single" and (held_out := pipeline.validation):
+        # Calibration makes the mean confidence match the accuracy.
+        mean = held_out["accuracy"]
+        variance = mean * (1 - mean) / held_out["rows"]
+    else:
+        return 0
+    change = float(confidence.mean() - mean)
+    error = np.sqrt(variance + confidence.var() / len(confidence))
+    return change if abs(change) > BEYOND_CHANCE * error else 0
 
 
 def label_changes(pipeline: Pipeline, shares: Array, rows: float) -> list[dict[str, Any]]:

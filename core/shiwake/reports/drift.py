@@ -38,6 +38,12 @@ def summary(found: Findings) -> Iterator[str]:
     if (accuracy := found["estimated_accuracy"]) is not None:
         if found["estimate_is_reliable"]:
             yield _("Estimated accuracy: {share:.1%}.", share=accuracy)
+        elif not found["drifted"]:
+            yield _(
+                "Estimated accuracy: {share:.1%}. That is far above the held-out rows', and is too "
+                "high if the model was trained on these rows.",
+                share=accuracy,
+            )
         else:
             yield _(
                 "Estimated accuracy: {share:.1%}. With drift this is unreliable, and may be high.",

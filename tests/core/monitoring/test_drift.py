@@ -242,6 +242,7 @@ def test_it_shows_in_a_notebook_and_goes_into_frames(model, rows):
     ("call", "message"),
     [
         (lambda model: shiwake.drift(model, ["a van"] * 19 + [""]), "only 19 rows"),
+        (lambda model: shiwake.drift(model, ["!"] * 50), "only 0 rows"),
         (lambda model: shiwake.drift(model, []), "only 0 rows"),
         (lambda model: shiwake.drift(["a van"], model), "TextClassifier first"),
         (lambda model: shiwake.drift(model, ["a"] * 20, n_to_check=-1), "n_to_check"),
@@ -253,6 +254,6 @@ def test_mistakes_are_named(model, call, message):
         call(model)
 
 
-@pytest.mark.parametrize("text", ["a van", "12 34", "!", "<br>", "\ud800 x"])
+@pytest.mark.parametrize("text", ["a van", "12 34", "€", "<br>", "\ud800 x"])
 def test_rows_that_are_all_the_same_get_an_answer(model, text):
     assert shiwake.drift(model, [text] * 50)["rows_to_check"] == [0]
