@@ -141,6 +141,20 @@ def test_the_vectorizer_works_in_searches_columns_and_regressions(english):
     assert "textvectorizer__tfidf-1__parcel" in columns.get_feature_names_out()
 
 
+def test_the_vectorizer_takes_the_default_output_and_refuses_frames(english):
+    pipeline = make_pipeline(TextVectorizer("fast"), LogisticRegression())
+    assert pipeline.set_output(transform="default").fit(*english).score(*english) > 0.9
+    with pytest.raises(shiwake.SettingsError, match=r"sparse matrix.*'pandas'"):
+        pipeline.set_output(transform="pandas")
+
+
+def test_the_vectorizer_says_how_to_give_one_text():
+    vectorizer = TextVectorizer("fast").fit(["red wine", "tea"])
+    for use in vectorizer.transform, vectorizer.fit:
+        with pytest.raises(shiwake.DataError, match=r"give \[text\]"):
+            use("tea")
+
+
 def test_fields_and_foreign_vectorizers_name_their_features():
     rows = [{"text": "red wine", "plan": "pro"}, {"text": "tea", "plan": "free"}]
     names = (

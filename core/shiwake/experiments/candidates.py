@@ -1,5 +1,6 @@
 """The models in an experiment, and the rows as each of them reads them."""
 
+import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,20 +18,31 @@ from shiwake.evaluation.groups import ReaderGroups
 from shiwake.evaluation.holdout import Holdout, checked_pair
 from shiwake.experiments.foreign import ForeignEstimator, can_predict
 from shiwake.model import TextClassifier
+from shiwake.registry import default_registry
 
 Candidate = TextClassifier | ForeignEstimator
 
 
 def as_models(candidates: Any) -> dict[str, Candidate]:
     """From a dict of candidates by name, or a list of presets."""
-    if isinstance(candidates, list | tuple) and all(isinstance(each, str) for each in candidates):
+    if isinstance(candidates, list | tuple) and all(map(_is_name, candidates)):
         candidates = {name: name for name in candidates}
     if not isinstance(candidates, Mapping) or not candidates:
+        # What came instead may be the texts, so it is not quoted.
         raise SettingsError(
-            "Give the candidates as a dict of models by name, or a list of presets, "
-            f"not {candidates!r}."
+            "Give the candidates as a dict of models by name, or a list of presets. They come "
+            "first, as in compare(candidates, texts, labels)."
         )
     return {str(name): as_candidate(candidate) for name, candidate in candidates.items()}
+
+
+def _is_name(value: Any) -> bool:
+    """Whether it is a preset's name or may be a misspelt one, rather than a text."""
+    if not isinstance(value, str):
+        return False
+    return value in default_registry().entries("preset") or bool(
+        re.fullmatch(r"(?a)[\w.:-]+", value)
+    )
 
 
 def as_candidate(candidate: Any) -> Candidate:
@@ -48,7 +60,7 @@ def as_model(candidate: Any) -> TextClassifier:
         return TextClassifier().set_params(**candidate)
     raise SettingsError(
         "A candidate is a TextClassifier, a preset's name or a dict of settings, "
-        f"not {candidate!r}. compare also takes an estimator that has fit and predict."
+        f"not {type(candidate).__name__}. compare also takes an estimator that has fit and predict."
     )
 
 

@@ -16,6 +16,8 @@ from shiwake.config.settings import Settings
 from shiwake.contracts.presets import Spec
 from shiwake.data.features import join
 from shiwake.data.labels import Targets
+from shiwake.data.rows import Rows
+from shiwake.data.schema import InputSchema
 from shiwake.data.training_set import TrainingSet
 from shiwake.errors import DataError, NotFittedError, SettingsError
 from shiwake.evaluation.holdout import Holdout
@@ -62,7 +64,7 @@ class TextVectorizer(Estimator):
     def fit_transform(self, texts: Any, labels: Any = None) -> Any:
         settings, cache, data = self.settings, StageCache(), None
         schema = PipelineConfig(settings).schema()
-        if not (rows := schema.rows(texts)):
+        if not (rows := _rows(schema, texts)):
             raise DataError("There are no rows.")
         schema.refuse_label(getattr(labels, "name", None))
         with suppress(DataError):  # There are none, or they are the targets of a regression.
@@ -94,7 +96,7 @@ class TextVectorizer(Estimator):
     def transform(self, texts: Any) -> Any:
         """(n_texts, n_features): a CSR matrix, or an array if every vectorizer gives one."""
         pipeline = self._fitted()
-        batch = pipeline.analyzer.analyze(pipeline.schema.rows(texts), self.n_jobs)
+        batch = pipeline.analyzer.analyze(_rows(pipeline.schema, texts), self.n_jobs)
         return join(pipeline.features.transform(batch))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
@@ -102,6 +104,15 @@ class TextVectorizer(Estimator):
         features = self._fitted().features
         blocks = (names_in_block(features, i, range(n)) for i, n in enumerate(features.widths))
         return np.array([name for names in blocks for name in names], object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """As scikit-learn's pipelines call it. Only its default is possible."""
+        if transform not in (None, "default"):
+            raise SettingsError(
+                f"The features are a sparse matrix, and cannot be given as {transform!r}. "
+                'Use set_output(transform="default").'
+            )
+        return self
 
     def _fitted(self) -> Pipeline:
         if self._pipeline is None:
@@ -113,3 +124,9 @@ class TextVectorizer(Estimator):
 
     def __sklearn_tags__(self) -> Any:
         return text_vectorizer_tags()
+
+
+def _rows(schema: InputSchema, texts: Any) -> Rows:
+    if isinstance(texts, str):
+        raise DataError("Expected a list of texts, not one string. For one, give [text].")
+    return schema.rows(texts)

@@ -52,7 +52,7 @@ def is_far_more_confident(pipeline: Pipeline, confidence: Array) -> bool:
 def _change_in_confidence(pipeline: Pipeline, confidence: Array) -> float:
     """From the mean on held-out rows, or 0 if that is unknown or Welch's test allows chance."""
     if usual := pipeline.usual_confidence:
-        mean, variance = usual.quantiles.mean(), usual.quantiles.var() / usual.rows
+        mean, variance = float(usual.quantiles.mean()), float(usual.quantiles.var() / usual.rows)
     elif pipeline.calibrated and pipeline.form == "single" and (held_out := pipeline.validation):
         # Calibration makes the mean confidence match the accuracy.
         mean = held_out["accuracy"]

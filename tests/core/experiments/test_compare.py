@@ -254,6 +254,14 @@ def test_mistakes_are_named(english, candidates, options, message):
         shiwake.compare(candidates, *english, **options)
 
 
+@pytest.mark.parametrize("container", [list, np.array, lambda texts: {"text": texts}])
+def test_texts_in_the_place_of_the_candidates_are_not_quoted(english, container):
+    texts, labels = english
+    with pytest.raises(shiwake.SettingsError, match="candidate") as caught:
+        shiwake.compare(container(texts), labels, ["fast"])
+    assert not any(text in str(caught.value) for text in texts)
+
+
 @pytest.mark.parametrize(
     ("setting", "value"), [("recall", 0.5), ("precision", 0.5), ("class_weight", 2)]
 )
