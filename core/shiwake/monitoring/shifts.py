@@ -50,13 +50,13 @@ def is_far_more_confident(pipeline: Pipeline, confidence: Array) -> bool:
 
 
 def _change_in_confidence(pipeline: Pipeline, confidence: Array) -> float:
-    """From the mean on held-out rows, or 0 if that is unknown or Welch's test allows chance."""
+    """From the mean on held-out rows, or 0 if that is unknown or if the change may be chance."""
     if usual := pipeline.usual_confidence:
         mean, variance = float(usual.quantiles.mean()), float(usual.quantiles.var() / usual.rows)
     elif pipeline.calibrated and pipeline.form == "single" and (held_out := pipeline.validation):
-        # Calibration makes the mean confidence match the accuracy.
-        mean = held_out["accuracy"]
-        variance = mean * (1 - mean) / held_out["rows"]
+        # A score test, of whether the held-out rows were right as often as these expect to be.
+        mean, now = held_out["accuracy"], float(confidence.mean())
+        variance = now * (1 - now) / held_out["rows"]
     else:
         return 0
     change = float(confidence.mean() - mean)

@@ -56,3 +56,11 @@ def test_an_older_model_compares_its_confidence_with_its_accuracy(name):
     (lack,) = report["lacks"]
     assert "from an older shiwake" in lack
     assert not shiwake.drift(model, shiwake.read(SAMPLE).texts)["drifted"]
+
+
+def test_an_older_model_that_held_out_few_rows_still_sees_a_large_fall():
+    model = shiwake.load(FIXTURES / "classic.shiwake")  # It was right on 12 of 40.
+    known = shiwake.read(SAMPLE).texts[:12]
+    unknown = [f"zq{a}x{b} vk{b}j" for a in "abcdefgh" for b in "stuvwxyz"]
+    assert 0.07 < model.assess([*known, *unknown]).confidence.mean() < 0.12
+    assert "lower_confidence" in shiwake.drift(model, [*known, *unknown])["signs"]
