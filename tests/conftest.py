@@ -61,6 +61,7 @@ SLOW_FIXTURES = {"browser", "corpora", "tiny_encoder"}
 SLOW_PARAMETERS = {"embeddings", "semantic", "transformer"}
 EXTRAS = {
     "dask": ["distributed"],
+    "dev": ["mypy", "ruff"],
     "documents": ["docx", "pdfminer"],
     "parquet": ["pyarrow"],
     "serve": ["fastapi", "prometheus_client", "uvicorn"],
@@ -95,8 +96,10 @@ def pytest_collection_modifyitems(items):
 def skip_if_an_extra_is_missing(report, path, error):
     """It is missing if shiwake said to install it, or if a test could not import it."""
     for extra, modules in EXTRAS.items():
-        signs = [f'pip install ".[{extra}]"', *(f"No module named '{name}" for name in modules)]
-        is_missing = any(sign in error for sign in signs) and not all(map(find_spec, modules))
+        signs = [f'pip install ".[{extra}]"', *(f"No module named {name}" for name in modules)]
+        is_missing = any(sign in error.replace("'", "") for sign in signs) and not all(
+            map(find_spec, modules)
+        )
         if is_missing and os.environ.get("CI") != "true":
             report.outcome, report.longrepr = "skipped", (str(path), 0, f"Needs the {extra} extra.")
 

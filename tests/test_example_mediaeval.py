@@ -32,7 +32,7 @@ def test_it_runs_from_the_tables_to_the_t_tests(corpora, monkeypatch, capsys):
     assert 3 == kept.count(" on ") < len(example["kept"]) < 10
     assert t_tests.count("p = ") == 7
 
-    on_test = combined.split("\n\n")[4].splitlines()
+    on_test = combined.split("\n\n")[5].splitlines()
     f1 = {line.split("  ")[-1].strip(): line.split()[4][:5] for line in on_test[1:]}
     assert f1.pop("(baseline)") == f"{f1_score(answers == 'good', np.ones(223, bool)):.3f}"
     for way, settings in example["ensembles"].items():

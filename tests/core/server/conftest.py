@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from prometheus_client.parser import text_string_to_metric_families
 
 import shiwake
 
@@ -61,6 +60,8 @@ class Server:
         return self.send("/explain", {"texts": texts, **options}).json["explanations"]
 
     def metric(self, name, **labels):
+        from prometheus_client.parser import text_string_to_metric_families
+
         families = text_string_to_metric_families(self.send("/metrics").body.decode())
         samples = (sample for family in families for sample in family.samples)
         found = (x for x in samples if x.name == f"shiwake_{name}" and x.labels == labels)
