@@ -19,6 +19,8 @@ from shiwake.labelling.session.session import Session
 from shiwake.reading.answers import is_given, kept_options, options_to_keep, refuse_other_texts
 from shiwake.server import require_extra
 
+COLLECTIONS_BETWEEN_FULL = 1_000
+
 
 @click.command()
 @click.argument("source", metavar="DATA")
@@ -58,7 +60,8 @@ def label(
         model = shiwake.TextClassifier(preset, random_state=seed)
         session = _open(data_path, AnswerFile(answers_path), model, reading, multilabel=multi_label)
         app = build_app(session)
-        gc.freeze()  # Or each full collection would search all the rows, and delay a key.
+        # A full collection holds up a key for 100 ms or more, and finds next to nothing.
+        gc.set_threshold(*gc.get_threshold()[:2], COLLECTIONS_BETWEEN_FULL)
         session.background.start()
         if answered := len(session.answers.given):
             note(f"Going on from {counted(answered, 'answer')}.")
