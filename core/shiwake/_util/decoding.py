@@ -15,6 +15,9 @@ SIGNATURE_BYTES = 2**14
 CHARDET_LINES = 1000
 SURELY_UTF8 = 8
 """So many characters in another encoding are next to never all valid UTF-8."""
+ENCODINGS_BY_COUNTRY: dict[bytes | None, list[str]] = {
+    b"jp": ["utf-8", "cp932", "euc_jis_2004", "iso2022_jp_ext"]
+}
 SUPERSETS = {
     "big5": "cp950",
     "euc-jp": "euc_jis_2004",
@@ -81,7 +84,8 @@ def _detect_legacy_encoding(file: BinaryIO, country: bytes | None) -> str:
         from chardetng_py import EncodingDetector
     except ModuleNotFoundError:  # It has no wheel for Python 3.15, so it is not required there.
         lines = (line for line in file if not line.isascii() or b"\x1b$" in line)
-        return _ask_chardet(b"".join(islice(lines, CHARDET_LINES))) or "utf-8"
+        sample = b"".join(islice(lines, CHARDET_LINES))
+        return _ask_chardet(sample, ENCODINGS_BY_COUNTRY.get(country)) or "utf-8"
 
     detector = EncodingDetector()
     for block in blocks(file):
@@ -90,12 +94,13 @@ def _detect_legacy_encoding(file: BinaryIO, country: bytes | None) -> str:
     return _superset(detector.guess(tld=country, allow_utf8=True))
 
 
-def _ask_chardet(data: bytes) -> str | None:
+def _ask_chardet(data: bytes, among: list[str] | None = None) -> str | None:
     import chardet
 
     # With the old Mac, DOS and mainframe encodings in the running, short cp1252 files lose.
     era = chardet.EncodingEra.MODERN_WEB
-    name = chardet.detect(data, encoding_era=era, prefer_superset=True)["encoding"]
+    found = chardet.detect(data, encoding_era=era, prefer_superset=True, include_encodings=among)
+    name = found["encoding"]
     return name and _superset(name)
 
 
