@@ -40,10 +40,14 @@ class Threads:
     def __init__(self, messages: Iterable[bytes]) -> None:
         self._links = sqlite3.connect("", check_same_thread=False)
         self._links.execute("CREATE TABLE links (id TEXT PRIMARY KEY, parent TEXT) WITHOUT ROWID")
-        for ids in map(message_ids, messages):
-            if ids[1:]:
-                root, *others = dict.fromkeys(map(self._root, ids))
-                self._link(others, root)
+        try:
+            for ids in map(message_ids, messages):
+                if ids[1:]:
+                    root, *others = dict.fromkeys(map(self._root, ids))
+                    self._link(others, root)
+        except BaseException:  # The caller then has nothing to close.
+            self.close()
+            raise
 
     def thread_of(self, message: bytes) -> str:
         """The id of the thread's first message, or nothing for a message with no ids."""
